@@ -1,0 +1,17 @@
+#pragma once
+
+#include "libflame/model/flame-profile-private.h"
+
+FLAME_SHARED_BEGIN
+
+/* What every view and report must tell its reader, a sentence each: when and how much of the
+ * timeline was dropped, which processes have a problem, and what the figures leave out. */
+GStrv flame_profile_get_notes (FlameProfile *self);
+
+/* "main", "main + 3 workers", "2 workers" */
+char *flame_profile_describe_sources (FlameProfile *self);
+
+/* "main", "pool-app (4711)" */
+char *flame_thread_describe (const FlameThread *self);
+
+FLAME_SHARED_END

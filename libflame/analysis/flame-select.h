@@ -1,0 +1,20 @@
+#pragma once
+
+#include "libflame/model/flame-profile-private.h"
+
+FLAME_SHARED_BEGIN
+
+/* Profiles made from profiles, so that no view or writer has options of its own for these. */
+
+/* @source is "all", "main", "workers" or a pid; @thread a name or a tid; NULL is all of them.
+ * If nothing matches, the error lists what there is. */
+FlameProfile *
+flame_profile_select (FlameProfile *self, const char *source, const char *thread, GError **error);
+
+/* With a timeline of only the scopes longer than @min_duration_ns. Tallies stay. */
+FlameProfile *flame_profile_drop_short (FlameProfile *self, gint64 min_duration_ns);
+
+/* With each scope as long as its CPU time. Fails if that was not recorded. */
+FlameProfile *flame_profile_on_cpu_clock (FlameProfile *self, GError **error);
+
+FLAME_SHARED_END

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "libflame/analysis/flame-tree.h"
+
+FLAME_SHARED_BEGIN
+
+typedef enum
+{
+  FLAME_COLUMN_NAME,
+  FLAME_COLUMN_CALLS,
+  FLAME_COLUMN_SELF,
+  FLAME_COLUMN_SELF_PER_CALL,
+  FLAME_COLUMN_TOTAL,
+  FLAME_COLUMN_TOTAL_PER_CALL,
+  FLAME_COLUMN_P50,
+  FLAME_COLUMN_P95,
+  FLAME_COLUMN_P99,
+  FLAME_COLUMN_MAX,
+  FLAME_COLUMN_CPU,
+  FLAME_COLUMN_LOCATION,
+  FLAME_N_COLUMNS,
+} FlameColumn;
+
+typedef enum
+{
+  FLAME_FIGURE_EXACT,
+  FLAME_FIGURE_AT_MOST, /* a percentile among the calls that were too short for the timeline */
+  FLAME_FIGURE_RECENT,  /* a percentile of what a full buffer has left of the timeline */
+  FLAME_FIGURE_UNKNOWN, /* the profile does not have it */
+} FlameFigureKind;
+
+typedef struct
+{
+  gint64 value; /* calls or nanoseconds */
+  FlameFigureKind kind;
+} FlameFigure;
+
+/* Calls from one name to another. Times count a call only if no call along the same edge is
+ * around it. */
+typedef struct
+{
+  guint32 caller; /* rows */
+  guint32 callee;
+  gint64 n_calls;
+  gint64 n_outermost_calls; /* those with no call of the callee around them */
+  gint64 total_ns;
+  gint64 self_ns;
+} FlameEdge;
+
+/* One name. Recursion counts once: total_ns and cpu_ns sum the outermost calls. */
+typedef struct
+{
+  const FlameLabel *label;
+  gint64 n_calls;
+  gint64 n_outermost_calls;
+  gint64 self_ns;
+  gint64 total_ns;
+  gint64 max_ns;
+  gint64 cpu_ns;
+  FlameFigure p50;
+  FlameFigure p95;
+  FlameFigure p99;
+  const FlameThread *slowest_thread; /* the longest call in the timeline, or NULL */
+  const FlameEvent *slowest;
+} FlameRow;
+
+/* Immutable and ref-counted. */
+typedef struct
+{
+  FlameTree *tree;
+  FlameRow *rows; /* by total, largest first */
+  guint n_rows;
+  FlameEdge *edges; /* by caller, and each caller's by total, largest first */
+  guint n_edges;
+
+  /*< private >*/
+  guint32 *row_of_name;
+} FlameTable;
+
+/* Reads every scope in @range, or in the whole timeline if that is NULL, for the percentiles. */
+FlameTable *flame_table_new (FlameProfile *profile, const FlameRange *range);
+
+/* Without percentiles and slowest calls, at a cost that follows the size of @tree alone. */
+FlameTable *flame_table_new_for_tree (FlameTree *tree);
+
+FlameTable *flame_table_ref (FlameTable *self);
+void flame_table_unref (FlameTable *self);
+
+/* NULL if it never ran. */
+const FlameRow *flame_table_find (const FlameTable *self, const char *name);
+const FlameRow *flame_table_find_label (const FlameTable *self, guint32 label);
+
+/* For any column but the name and the location. */
+FlameFigure
+flame_table_get_figure (const FlameTable *self, const FlameRow *row, FlameColumn column);
+
+/* The text of a cell: "1,204", "12.4 ms", "≤ 1 ms", "main.c:12". */
+char *flame_table_format (const FlameTable *self, const FlameRow *row, FlameColumn column);
+
+/* Ascending. */
+int flame_table_compare (const FlameTable *self,
+                         const FlameRow *a,
+                         const FlameRow *b,
+                         FlameColumn column);
+
+/* "file:line", "file" or "". */
+char *flame_label_format_location (const FlameLabel *self);
+
+/* Whether the name or the location holds @text, in any case. */
+gboolean flame_label_matches (const FlameLabel *self, const char *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameTable, flame_table_unref)
+
+FLAME_SHARED_END

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "libflame/model/flame-profile-private.h"
+
+FLAME_SHARED_BEGIN
+
+typedef struct
+{
+  gint64 start_ns;
+  gint64 end_ns;
+} FlameRange;
+
+typedef struct
+{
+  guint32 label; /* one of those with its name */
+  guint32 parent;
+  guint32 first_child; /* the children lie side by side, heaviest first */
+  guint32 n_children;
+  guint32 depth;
+  gint64 offset_ns; /* its left edge in a flame graph */
+  gint64 n_calls;
+  gint64 n_kept;
+  gint64 total_ns; /* at least the sum of its children's */
+  gint64 self_ns;
+  gint64 max_ns;
+  gint64 cpu_ns;
+} FlameNode;
+
+/* All threads of a profile, merged by the names along each call path. Immutable and ref-counted.
+ * Node 0 is the root, whose total is the sum of its children's. Nodes are in breadth-first order,
+ * so those of one depth lie side by side, by offset. */
+typedef struct
+{
+  FlameProfile *profile;
+  FlameNode *nodes;
+  guint n_nodes;
+  guint max_depth;
+  gboolean timeline_only; /* of a range, and there are calls that the timeline does not have */
+} FlameTree;
+
+/* With a NULL @range, from the tallies: every call, at a cost that follows the number of paths.
+ * Otherwise from the timeline's scopes, clipped to @range. */
+FlameTree *flame_tree_new (FlameProfile *profile, const FlameRange *range);
+
+/* Bottom-up: the root's children are the names by self time, and a node's children its callers. */
+FlameTree *flame_tree_invert (const FlameTree *self);
+
+FlameTree *flame_tree_ref (FlameTree *self);
+void flame_tree_unref (FlameTree *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameTree, flame_tree_unref)
+
+FLAME_SHARED_END

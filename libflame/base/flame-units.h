@@ -1,0 +1,31 @@
+#pragma once
+
+#include "libflame/base/flame-shared.h"
+
+FLAME_SHARED_BEGIN
+
+#define FLAME_NS_PER_US G_GINT64_CONSTANT (1000)
+#define FLAME_NS_PER_MS G_GINT64_CONSTANT (1000000)
+#define FLAME_NS_PER_S G_GINT64_CONSTANT (1000000000)
+
+/* These take any case, a space before the unit, and a decimal point or comma. A duration needs a
+ * unit unless it is 0; a size without one is in bytes; the sign of a percentage is optional. */
+gboolean flame_parse_duration (const char *text, gint64 *duration_ns, GError **error);
+gboolean flame_parse_size (const char *text, gint64 *n_bytes, GError **error);
+gboolean flame_parse_percent (const char *text, double *percent, GError **error);
+
+/* About three significant digits, in any locale: "840 ns", "1 ms", "12.4 ms", "-3.07 s". */
+char *flame_format_duration (gint64 duration_ns);
+
+/* Sums of figures from a file must not overflow, whatever the file holds. */
+static inline gint64
+flame_add_saturating (gint64 a, gint64 b)
+{
+  gint64 sum;
+
+  if (G_UNLIKELY (__builtin_add_overflow (a, b, &sum)))
+    return b < 0 ? G_MININT64 : G_MAXINT64;
+  return sum;
+}
+
+FLAME_SHARED_END

@@ -1,0 +1,5 @@
+libflame_sources += files(
+  'flame-error.c',
+  'flame-message.c',
+  'flame-units.c',
+)

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "libflame/flame-profile.h"
+#include "libflame/model/flame-thread.h"
+
+FLAME_SHARED_BEGIN
+
+#define FLAME_NAME_OTHER "(other)"
+#define FLAME_NAME_PROFILER "(profiler)"
+#define FLAME_PREFIX_SLOT "[SLOT] "
+#define FLAME_PREFIX_SIGNAL "[SIG] "
+
+/* These values are stored in .flame files. */
+typedef enum
+{
+  FLAME_LABEL_SYSTEM = 1 << 0, /* a function of a system library, not of the application */
+} FlameLabelFlags;
+
+/* A name and where it comes from. Label 0 is the empty name. All text in a profile is valid UTF-8,
+ * but may hold any character other than NUL. */
+typedef struct
+{
+  const char *name;
+  const char *file; /* empty if not known */
+  guint32 line;     /* 0 if not known */
+  guint32 flags;
+  guint32 name_id; /* the first label with this name: group by it */
+} FlameLabel;
+
+typedef struct
+{
+  gint64 pid;
+  const char *name;
+  const char *problem; /* NULL, or what completes "worker 12 ...", as "was killed by signal 9" */
+  gboolean is_main;
+} FlameProcess;
+
+/* These values are stored in .flame files. */
+typedef enum
+{
+  FLAME_PROFILE_CPU_TIME = 1 << 0,  /* scopes and tallies have their CPU time */
+  FLAME_PROFILE_CPU_CLOCK = 1 << 1, /* made by flame_profile_on_cpu_clock() */
+  FLAME_PROFILE_SAMPLED = 1 << 2,   /* from weighted stacks: totals are true, calls are not */
+} FlameProfileFlags;
+
+typedef struct
+{
+  gint64 started_at_us;   /* since 1970; 0 if not known */
+  gint64 duration_ns;     /* no event ends later */
+  gint64 min_duration_ns; /* see flame_duration_is_kept() */
+  gint64 stall_ns;        /* 0 if stalls were not watched for */
+  guint32 flags;
+} FlameProfileInfo;
+
+/* Nothing here changes once it is built, so any thread may read it. Successive collections of one
+ * recording agree on the numbers of labels, and on those of each thread's paths. */
+struct _FlameProfile
+{
+  GObject parent_instance;
+
+  FlameProfileInfo info;
+  const FlameLabel *labels;
+  guint n_labels;
+  FlameProcess *processes; /* the main one first; no pid stands twice */
+  guint n_processes;
+  FlameThread **threads; /* in the order of their processes, each one's main thread first */
+  guint n_threads;
+  GStrv warnings; /* about reading it, such as lines that were skipped; not saved */
+
+  /*< private >*/
+  GBytes *label_storage;
+  GBytes *text_storage;
+};
+
+/* The main process's name, or "" if there is no process. */
+const char *flame_profile_get_program (FlameProfile *self);
+
+const FlameProcess *flame_profile_find_process (FlameProfile *self, gint64 pid);
+
+/* The thread for a format that holds only one: the first that has scopes, or NULL. */
+const FlameThread *flame_profile_get_main_thread (FlameProfile *self);
+
+typedef gboolean (*FlameThreadFilter) (const FlameProcess *process,
+                                       const FlameThread *thread,
+                                       gpointer user_data);
+
+/* The threads that @filter accepts, and their processes. No event is copied. For a process without
+ * threads, @filter is asked with a NULL thread. */
+FlameProfile *
+flame_profile_filter (FlameProfile *self, FlameThreadFilter filter, gpointer user_data);
+
+static inline const FlameLabel *
+flame_profile_get_path_label (FlameProfile *self, const FlameThread *thread, guint32 path)
+{
+  return &self->labels[thread->paths[path].label];
+}
+
+/* Whether a scope belongs in the timeline. */
+static inline gboolean
+flame_duration_is_kept (gint64 duration_ns, gint64 min_duration_ns)
+{
+  return min_duration_ns == 0 || duration_ns > min_duration_ns;
+}
+
+FLAME_SHARED_END

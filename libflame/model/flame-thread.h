@@ -1,0 +1,113 @@
+#pragma once
+
+#include "libflame/model/flame-series.h"
+
+FLAME_SHARED_BEGIN
+
+#define FLAME_ROOT_PATH 0
+
+/* Counts every call, whether or not the timeline has it. No member is negative. */
+typedef struct
+{
+  gint64 n_calls;
+  gint64 n_kept; /* the calls that were long enough for the timeline, even if since dropped */
+  gint64 total_ns;
+  gint64 max_ns;
+  gint64 cpu_ns;
+  gint64 max_cpu_ns;
+} FlameTally;
+
+/* One stack of scopes. A parent comes before its children. A path may have no calls. */
+typedef struct
+{
+  guint32 parent;
+  guint32 label;
+  guint32 depth; /* 0 for the root, which has no tally; its children's scopes are in row 0 */
+  FlameTally tally;
+} FlamePath;
+
+/* These values are stored in .flame files. */
+typedef enum
+{
+  FLAME_TRACK_LOOP,    /* main loop iterations longer than the minimum duration */
+  FLAME_TRACK_FRAMES,  /* GTK's frames */
+  FLAME_TRACK_PHASES,  /* their phases: update, layout, paint */
+  FLAME_TRACK_MARKS,   /* instants */
+  FLAME_TRACK_SPANS,   /* asynchronous work */
+  FLAME_TRACK_COUNTER, /* instants with a value, all of one label */
+  FLAME_N_TRACK_KINDS,
+} FlameTrackKind;
+
+/* A strip beside the scopes. Events that overlap are spread over several tracks of their kind. */
+typedef struct
+{
+  FlameTrackKind kind;
+  FlameSeries *events; /* never empty */
+} FlameTrack;
+
+/* One stack that a stalled thread was seen in. */
+typedef struct
+{
+  gint64 weight_ns;
+  guint32 path;        /* the scopes that were open */
+  guint32 first_frame; /* in the stall's frames */
+  guint32 n_frames;
+} FlameSample;
+
+typedef struct
+{
+  FlameEvent event; /* cpu_ns is always measured; id is 0 */
+  gint64 n_iterations;
+  GArray *scopes;  /* FlameEvent: its own copy of the long scopes that overlap it, in no order */
+  GArray *samples; /* FlameSample */
+  GArray *frames;  /* guint32: the labels of functions, each sample's outermost first */
+} FlameStall;
+
+typedef struct
+{
+  gint64 pid;
+  gint64 tid;
+  gboolean is_main; /* its process's first thread, which also holds its spans and counters */
+  gint64 n_threads; /* more than 1 if short-lived threads took turns in it */
+
+  /* What a full buffer cost the timeline. Tallies lose nothing. */
+  gint64 n_dropped;
+  gint64 dropped_until_ns;
+
+  /* The default main loop, if it ran here, over the whole recording. */
+  gint64 n_iterations;
+  gint64 busy_ns;
+  gint64 idle_ns;
+  gint64 n_stalls; /* only the worst are listed */
+  gint64 stalled_ns;
+} FlameThreadInfo;
+
+/* Immutable, and shared between profiles for as long as the thread records nothing new.
+ *
+ * The timeline is a row of scopes for each depth. A scope's parent is the scope in the row above
+ * that contains it and has its path's parent. Damaged input may leave a scope without one. */
+typedef struct
+{
+  FlameThreadInfo info;
+  char *name; /* may be empty */
+  FlamePath *paths;
+  guint n_paths;
+  FlameSeries **rows;
+  guint n_rows;
+  FlameTrack *tracks; /* by kind */
+  guint n_tracks;
+  FlameStall **stalls; /* by start */
+  guint n_stalls;
+} FlameThread;
+
+FlameThread *flame_thread_ref (FlameThread *self);
+void flame_thread_unref (FlameThread *self);
+
+FlameStall *flame_stall_new (void);
+FlameStall *flame_stall_ref (FlameStall *self);
+void flame_stall_unref (FlameStall *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameThread, flame_thread_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameStall, flame_stall_unref)
+
+FLAME_SHARED_END

@@ -1,0 +1,8 @@
+libflame_sources += files(
+  'flame-builder.c',
+  'flame-profile.c',
+  'flame-series.c',
+  'flame-thread.c',
+  'flame-thread-builder.c',
+  'flame-tracks.c',
+)

@@ -1,0 +1,48 @@
+#pragma once
+
+/* What the panel and the preload module need of the recorder. All of it is safe to call on any
+ * thread, keeps errno, and does nothing while the profiler is off. */
+
+#include "libflame/base/flame-shared.h"
+#include "libflame/flame-macros.h"
+
+FLAME_SHARED_BEGIN
+
+enum
+{
+  FLAME_SITE_PROFILER = 100, /* no scope inside it is recorded */
+};
+
+/* Records the rest of the block as "(profiler)". */
+#define FLAME_PROFILER_SCOPE() FLAME_MACRO_SCOPE (__COUNTER__, FLAME_SITE_PROFILER, "(profiler)")
+
+/* Whether the profiler is on and FLAME_PROFILER_AUTO allows scopes that nobody wrote. */
+gboolean flame_hooks_are_wanted (void);
+
+/* Hooks into the default main context, once. This makes the context, so never call it from a
+ * constructor. Any scope, request or public query does the same. */
+void flame_hooks_attach (void);
+
+/* Sites for flame_macro_begin() that last for ever. Each call allocates: keep the result.
+ * @kind is FLAME_SITE_SCOPE, _SLOT, _SIGNAL or _PROFILER, and gives the name its prefix. */
+FlameSite *flame_site_new (guint32 kind, const char *name);
+
+/* Named after @function, which is looked up only when a profile is collected. If it is a slot
+ * and the function has a FLAME_PROFILE_SLOT of its own, only that one is recorded. */
+FlameSite *flame_site_new_for_function (guint32 kind, gconstpointer function);
+
+/* The recorder's clock, for flame_hooks_add_frame(); 0 while nothing is being recorded. */
+guint64 flame_hooks_now (void);
+
+/* Each ends now. A frame is late if it took longer than @refresh_interval_us. */
+void flame_hooks_add_frame (guint64 start, gint64 refresh_interval_us);
+void flame_hooks_add_phase (guint64 start, const char *name);
+
+/* Changes whenever a start, stop or clear has been applied, in any process of the recording. */
+guint32 flame_hooks_get_generation (void);
+
+/* Calls @func from the default main context after this process has applied requests. The caller
+ * attaches nothing, and ends it with g_source_remove(). Returns 0 while the profiler is off. */
+guint flame_hooks_add_state_watch (GSourceFunc func, gpointer user_data);
+
+FLAME_SHARED_END

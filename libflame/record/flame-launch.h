@@ -1,0 +1,35 @@
+#pragma once
+
+/* Recording another program, for the command. */
+
+#include "libflame/base/flame-shared.h"
+#include "libflame/flame-profile.h"
+
+FLAME_SHARED_BEGIN
+
+/* A session that this process owns, and that a command and its children will join. */
+typedef struct _FlameLaunch FlameLaunch;
+
+/* With @record, it is recording from the start; without, the program may start it. */
+FlameLaunch *flame_launch_new (gboolean record, GError **error);
+
+/* Removes what the processes have stored, unless flame_launch_keep() was called. */
+void flame_launch_free (FlameLaunch *self);
+void flame_launch_keep (FlameLaunch *self);
+
+/* Turns the profiler on in @envp, which it takes, and points it to this session. The settings,
+ * such as FLAME_PROFILER_BUFFER, are read from the same environment by each process. */
+GStrv flame_launch_prepare_environ (FlameLaunch *self, GStrv envp);
+
+void flame_launch_set_started (FlameLaunch *self, GPid pid);
+void flame_launch_set_ended (FlameLaunch *self, int wait_status);
+
+/* Has no process if none ever reached the recorder. */
+FlameProfile *flame_launch_collect (FlameLaunch *self);
+
+/* What the program with @pid has stored, be it dead or running; with 0, the one that began last. */
+FlameProfile *flame_recover (GPid pid, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameLaunch, flame_launch_free)
+
+FLAME_SHARED_END

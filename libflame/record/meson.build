@@ -1,0 +1,1 @@
+libflame_sources += files()

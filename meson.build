@@ -1,0 +1,72 @@
+project('flame-profiler', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+gnome = import('gnome')
+pkgconfig = import('pkgconfig')
+cc = meson.get_compiler('c')
+
+if host_machine.system() != 'linux'
+  error('flame-profiler runs on Linux only')
+endif
+
+glib_dep = dependency('gio-2.0', version: '>= 2.74')
+json_glib_dep = dependency('json-glib-1.0')
+threads_dep = dependency('threads')
+math_dep = cc.find_library('m', required: false)
+yajl_dep = dependency('yajl', required: get_option('json-import'))
+libdw_dep = dependency('libdw', required: get_option('symbols'))
+gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gtk'))
+
+pkglibdir = get_option('libdir') / 'flame-profiler-1'
+root_inc = include_directories('.')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DG_LOG_DOMAIN="Flame"',
+  '-DGETTEXT_PACKAGE="flame-profiler"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+    '-Wduplicated-branches',
+    '-Wduplicated-cond',
+    '-Wformat=2',
+    '-Wimplicit-fallthrough',
+    '-Wlogical-op',
+    '-Wmissing-declarations',
+    '-Wmissing-prototypes',
+    '-Wold-style-definition',
+    '-Wpointer-arith',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+
+config = configuration_data()
+config.set_quoted('FLAME_LOCALEDIR', get_option('prefix') / get_option('localedir'))
+config.set10('FLAME_HAVE_YAJL', yajl_dep.found())
+config.set10('FLAME_HAVE_LIBDW', libdw_dep.found())
+configure_file(output: 'flame-config.h', configuration: config)
+
+subdir('libflame')
+
+if gtk_dep.found()
+  subdir('gtk-viewer')
+endif
+
+if not meson.is_subproject()
+  if gtk_dep.found()
+    subdir('demo')
+  endif
+  if get_option('tests')
+    subdir('tests')
+  endif
+endif

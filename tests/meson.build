@@ -1,0 +1,28 @@
+test_env = environment({
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'G_DEBUG': 'gc-friendly,fatal-warnings',
+  'G_SLICE': 'always-malloc',
+  'GIO_USE_VFS': 'local',
+  'GSETTINGS_BACKEND': 'memory',
+  'FLAME_PROFILER': '',
+})
+
+# For test(): a GTest program that reports each of its cases.
+gtest_kwargs = {'protocol': 'tap', 'args': ['--tap'], 'env': test_env, 'timeout': 180}
+
+subdir('support')
+
+subdir('base')
+subdir('model')
+subdir('record')
+subdir('analysis')
+subdir('formats')
+subdir('cli')
+subdir('preload')
+if gtk_dep.found()
+  subdir('gtk-viewer')
+endif
+subdir('integration')
+subdir('fuzz')
+subdir('bench')
