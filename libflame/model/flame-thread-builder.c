@@ -1,0 +1,428 @@
+#include "libflame/model/flame-thread-builder.h"
+
+#include <math.h>
+
+#include "libflame/base/flame-units.h"
+#include "libflame/model/flame-tracks.h"
+
+typedef struct
+{
+  guint32 parent;
+  guint32 label;
+  guint32 path;
+} PathKey;
+
+struct _FlameThreadBuilder
+{
+  FlameThreadInfo info;
+  char *name;
+  GArray *paths;
+  GHashTable *path_keys;
+  GPtrArray *rows;
+  FlameTracks *tracks;
+  GPtrArray *stalls;
+  GArray *unfinished_scopes;
+  GArray *unfinished_spans;
+
+  FlameThread *built; /* the last result, for as long as it is up to date but for its info */
+};
+
+static guint
+path_key_hash (gconstpointer data)
+{
+  const PathKey *key = data;
+
+  return key->parent * 0x9e3779b1u + key->label;
+}
+
+static gboolean
+path_key_equal (gconstpointer a, gconstpointer b)
+{
+  return memcmp (a, b, G_STRUCT_OFFSET (PathKey, path)) == 0;
+}
+
+static void
+invalidate (FlameThreadBuilder *self)
+{
+  g_clear_pointer (&self->built, flame_thread_unref);
+}
+
+static FlamePath *
+get_path (FlameThreadBuilder *self, guint32 path)
+{
+  return &g_array_index (self->paths, FlamePath, path);
+}
+
+FlameThreadBuilder *
+flame_thread_builder_new (gint64 pid, gint64 tid)
+{
+  FlameThreadBuilder *self = g_new0 (FlameThreadBuilder, 1);
+
+  self->info.pid = pid;
+  self->info.tid = tid;
+  self->info.n_threads = 1;
+  self->name = g_strdup ("");
+  self->paths = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (FlamePath)), 1);
+  self->path_keys = g_hash_table_new_full (path_key_hash, path_key_equal, g_free, NULL);
+  self->rows = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_series_free);
+  self->tracks = flame_tracks_new ();
+  self->stalls = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_stall_unref);
+  self->unfinished_scopes = g_array_new (FALSE, FALSE, sizeof (FlameEvent));
+  self->unfinished_spans = g_array_new (FALSE, FALSE, sizeof (FlameEvent));
+  return self;
+}
+
+void
+flame_thread_builder_free (FlameThreadBuilder *self)
+{
+  invalidate (self);
+  g_free (self->name);
+  g_array_unref (self->paths);
+  g_hash_table_unref (self->path_keys);
+  g_ptr_array_unref (self->rows);
+  flame_tracks_free (self->tracks);
+  g_ptr_array_unref (self->stalls);
+  g_array_unref (self->unfinished_scopes);
+  g_array_unref (self->unfinished_spans);
+  g_free (self);
+}
+
+FlameThreadInfo *
+flame_thread_builder_get_info (FlameThreadBuilder *self)
+{
+  return &self->info;
+}
+
+void
+flame_thread_builder_set_name (FlameThreadBuilder *self, const char *name)
+{
+  g_autofree char *valid = g_utf8_make_valid (name, -1);
+
+  if (!g_str_equal (valid, self->name))
+    {
+      g_free (self->name);
+      self->name = g_steal_pointer (&valid);
+      invalidate (self);
+    }
+}
+
+guint32
+flame_thread_builder_add_path (FlameThreadBuilder *self, guint32 parent, guint32 label)
+{
+  PathKey key = { parent, label, self->paths->len };
+  const PathKey *known = g_hash_table_lookup (self->path_keys, &key);
+  FlamePath path = { .parent = parent, .label = label };
+
+  if (known != NULL)
+    return known->path;
+
+  g_assert (parent < self->paths->len);
+  path.depth = get_path (self, parent)->depth + 1;
+  g_array_append_val (self->paths, path);
+  g_hash_table_add (self->path_keys, g_memdup2 (&key, sizeof key));
+  invalidate (self);
+  return key.path;
+}
+
+const FlamePath *
+flame_thread_builder_get_paths (FlameThreadBuilder *self, guint *n_paths)
+{
+  if (n_paths != NULL)
+    *n_paths = self->paths->len;
+  return get_path (self, FLAME_ROOT_PATH);
+}
+
+void
+flame_thread_builder_set_tally (FlameThreadBuilder *self, guint32 path, const FlameTally *tally)
+{
+  FlameTally sound = {
+    .n_calls = MAX (tally->n_calls, 0),
+    .n_kept = MAX (MIN (tally->n_kept, tally->n_calls), 0),
+    .total_ns = MAX (tally->total_ns, 0),
+    .max_ns = MAX (tally->max_ns, 0),
+    .cpu_ns = MAX (tally->cpu_ns, 0),
+    .max_cpu_ns = MAX (tally->max_cpu_ns, 0),
+  };
+
+  g_assert (path < self->paths->len);
+
+  if (path != FLAME_ROOT_PATH && memcmp (&get_path (self, path)->tally, &sound, sizeof sound) != 0)
+    {
+      get_path (self, path)->tally = sound;
+      invalidate (self);
+    }
+}
+
+static gboolean
+times_are_sound (const FlameEvent *event)
+{
+  return event->start_ns >= 0 && event->start_ns <= event->end_ns &&
+         event->end_ns <= FLAME_MAX_TIME_NS;
+}
+
+static gboolean
+event_is_sound (const FlameEvent *event)
+{
+  return times_are_sound (event) && event->cpu_ns >= 0 && event->cpu_ns <= FLAME_MAX_TIME_NS;
+}
+
+static gboolean
+scope_is_sound (FlameThreadBuilder *self, const FlameEvent *scope)
+{
+  return scope->id != FLAME_ROOT_PATH && scope->id < self->paths->len && event_is_sound (scope);
+}
+
+static FlameSeries *
+ensure_row (FlameThreadBuilder *self, GPtrArray *rows, guint32 path)
+{
+  guint depth = get_path (self, path)->depth;
+
+  while (rows->len < depth)
+    g_ptr_array_add (rows, flame_series_new ());
+  return g_ptr_array_index (rows, depth - 1);
+}
+
+static gint64
+get_row_end (const FlameSeries *row)
+{
+  const FlameEvent *last = flame_series_get_last (row);
+
+  return last != NULL ? last->end_ns : -1;
+}
+
+static gboolean
+append_scope (FlameThreadBuilder *self, GPtrArray *rows, const FlameEvent *scope)
+{
+  FlameSeries *row;
+
+  if (!scope_is_sound (self, scope))
+    return FALSE;
+
+  row = ensure_row (self, rows, scope->id);
+  if (scope->start_ns < get_row_end (row))
+    return FALSE;
+
+  flame_series_append (row, scope);
+  return TRUE;
+}
+
+gboolean
+flame_thread_builder_add_scope (FlameThreadBuilder *self, const FlameEvent *scope)
+{
+  invalidate (self);
+  return append_scope (self, self->rows, scope);
+}
+
+gboolean
+flame_thread_builder_add_scopes (FlameThreadBuilder *self, GBytes *scopes)
+{
+  gsize size;
+  const FlameEvent *events = g_bytes_get_data (scopes, &size);
+  FlameSeries *row;
+  gint64 end_ns;
+
+  if (size == 0)
+    return TRUE;
+  if (size % sizeof (FlameEvent) != 0 || !scope_is_sound (self, events))
+    return FALSE;
+
+  row = ensure_row (self, self->rows, events->id);
+  end_ns = get_row_end (row);
+  for (gsize i = 0; i < size / sizeof (FlameEvent); i++)
+    {
+      if (!scope_is_sound (self, &events[i]) || events[i].start_ns < end_ns ||
+          get_path (self, events[i].id)->depth != get_path (self, events->id)->depth)
+        return FALSE;
+      end_ns = events[i].end_ns;
+    }
+
+  flame_series_append_bytes (row, scopes);
+  invalidate (self);
+  return TRUE;
+}
+
+gboolean
+flame_thread_builder_add_call (FlameThreadBuilder *self, const FlameEvent *scope)
+{
+  FlameTally *tally;
+
+  if (!flame_thread_builder_add_scope (self, scope))
+    return FALSE;
+
+  tally = &get_path (self, scope->id)->tally;
+  tally->n_calls = flame_add_saturating (tally->n_calls, 1);
+  tally->n_kept = flame_add_saturating (tally->n_kept, 1);
+  tally->total_ns = flame_add_saturating (tally->total_ns, flame_event_get_duration (scope));
+  tally->max_ns = MAX (tally->max_ns, flame_event_get_duration (scope));
+  tally->cpu_ns = flame_add_saturating (tally->cpu_ns, scope->cpu_ns);
+  tally->max_cpu_ns = MAX (tally->max_cpu_ns, scope->cpu_ns);
+  return TRUE;
+}
+
+gboolean
+flame_thread_builder_add_event (FlameThreadBuilder *self,
+                                FlameTrackKind kind,
+                                const FlameEvent *event)
+{
+  if ((guint) kind >= FLAME_N_TRACK_KINDS)
+    return FALSE;
+  if (kind == FLAME_TRACK_COUNTER ? !times_are_sound (event) || !isfinite (event->value)
+                                  : !event_is_sound (event))
+    return FALSE;
+
+  flame_tracks_add (self->tracks, kind, event);
+  invalidate (self);
+  return TRUE;
+}
+
+static gboolean
+stall_is_sound (FlameThreadBuilder *self, const FlameStall *stall)
+{
+  for (guint i = 0; i < stall->scopes->len; i++)
+    if (!scope_is_sound (self, &g_array_index (stall->scopes, FlameEvent, i)))
+      return FALSE;
+
+  for (guint i = 0; i < stall->samples->len; i++)
+    {
+      const FlameSample *sample = &g_array_index (stall->samples, FlameSample, i);
+
+      if (sample->path >= self->paths->len || sample->weight_ns < 0 ||
+          sample->weight_ns > FLAME_MAX_TIME_NS ||
+          (guint64) sample->first_frame + sample->n_frames > stall->frames->len)
+        return FALSE;
+    }
+
+  return event_is_sound (&stall->event) && stall->n_iterations >= 0;
+}
+
+gboolean
+flame_thread_builder_add_stall (FlameThreadBuilder *self, FlameStall *stall)
+{
+  if (!stall_is_sound (self, stall))
+    return FALSE;
+
+  g_ptr_array_add (self->stalls, flame_stall_ref (stall));
+  invalidate (self);
+  return TRUE;
+}
+
+void
+flame_thread_builder_remove_stall (FlameThreadBuilder *self, FlameStall *stall)
+{
+  if (g_ptr_array_remove (self->stalls, stall))
+    invalidate (self);
+}
+
+void
+flame_thread_builder_add_unfinished_scope (FlameThreadBuilder *self, const FlameEvent *scope)
+{
+  g_array_append_vals (self->unfinished_scopes, scope, 1);
+  invalidate (self);
+}
+
+void
+flame_thread_builder_add_unfinished_span (FlameThreadBuilder *self, const FlameEvent *span)
+{
+  if (event_is_sound (span))
+    g_array_append_vals (self->unfinished_spans, span, 1);
+  invalidate (self);
+}
+
+void
+flame_thread_builder_drop_until (FlameThreadBuilder *self, gint64 time_ns)
+{
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      FlameSeries *row = g_ptr_array_index (self->rows, i);
+
+      flame_series_remove_first (row, flame_series_find (row, time_ns));
+    }
+
+  flame_tracks_drop_until (self->tracks, time_ns);
+  invalidate (self);
+}
+
+gsize
+flame_thread_builder_count_scopes (FlameThreadBuilder *self)
+{
+  gsize n_scopes = 0;
+
+  for (guint i = 0; i < self->rows->len; i++)
+    n_scopes += flame_series_get_length (g_ptr_array_index (self->rows, i));
+  return n_scopes;
+}
+
+gint64
+flame_thread_builder_get_row_end (FlameThreadBuilder *self, guint32 path)
+{
+  guint depth = get_path (self, path)->depth;
+
+  return depth > 0 && depth <= self->rows->len
+             ? get_row_end (g_ptr_array_index (self->rows, depth - 1))
+             : -1;
+}
+
+static void
+build_rows (FlameThreadBuilder *self, FlameThread *thread)
+{
+  GPtrArray *rows = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->rows->len; i++)
+    g_ptr_array_add (rows, flame_series_copy (g_ptr_array_index (self->rows, i)));
+
+  for (guint i = 0; i < self->unfinished_scopes->len; i++)
+    append_scope (self, rows, &g_array_index (self->unfinished_scopes, FlameEvent, i));
+
+  while (rows->len > 0 && flame_series_get_length (g_ptr_array_index (rows, rows->len - 1)) == 0)
+    flame_series_free (g_ptr_array_steal_index (rows, rows->len - 1));
+
+  thread->n_rows = rows->len;
+  thread->rows = (FlameSeries **) g_ptr_array_free (rows, FALSE);
+}
+
+static int
+compare_stalls (gconstpointer a, gconstpointer b)
+{
+  gint64 first_ns = (*(FlameStall *const *) a)->event.start_ns;
+  gint64 second_ns = (*(FlameStall *const *) b)->event.start_ns;
+
+  return (first_ns > second_ns) - (first_ns < second_ns);
+}
+
+static void
+build_stalls (FlameThreadBuilder *self, FlameThread *thread)
+{
+  g_ptr_array_sort (self->stalls, compare_stalls);
+
+  thread->n_stalls = self->stalls->len;
+  thread->stalls = g_new (FlameStall *, thread->n_stalls);
+  for (guint i = 0; i < thread->n_stalls; i++)
+    thread->stalls[i] = flame_stall_ref (g_ptr_array_index (self->stalls, i));
+}
+
+FlameThread *
+flame_thread_builder_build (FlameThreadBuilder *self)
+{
+  FlameThread *thread;
+
+  /* Copied with memcpy() below, so that the padding compares equal too. */
+  if (self->built != NULL &&
+      memcmp (&self->built->info, &self->info, sizeof self->info) == 0) /* NOLINT */
+    return flame_thread_ref (self->built);
+
+  thread = g_atomic_rc_box_new0 (FlameThread);
+  memcpy (&thread->info, &self->info, sizeof self->info);
+  thread->name = g_strdup (self->name);
+  thread->n_paths = self->paths->len;
+  thread->paths = g_memdup2 (self->paths->data, self->paths->len * sizeof (FlamePath));
+  build_rows (self, thread);
+  build_stalls (self, thread);
+  flame_tracks_build (self->tracks, self->unfinished_spans, thread);
+
+  invalidate (self);
+  if (self->unfinished_scopes->len == 0 && self->unfinished_spans->len == 0)
+    self->built = flame_thread_ref (thread);
+  g_array_set_size (self->unfinished_scopes, 0);
+  g_array_set_size (self->unfinished_spans, 0);
+  return thread;
+}
