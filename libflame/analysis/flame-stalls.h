@@ -15,6 +15,15 @@ typedef struct
 /* A FlameCulprit for each stall, worst first. The profile must outlive them. */
 GArray *flame_stalls_list (FlameProfile *profile);
 
+/* How many there were: more than are listed, once a long recording has kept only the worst. */
+gint64 flame_stalls_count (FlameProfile *profile, gint64 *stalled_ns);
+
+/* Whether any main loop was watched, without which having no stalls means nothing. */
+gboolean flame_stalls_were_watched (FlameProfile *profile);
+
+/* Whether the thread spent at least half of @stall on a processor. */
+gboolean flame_stall_is_computing (const FlameStall *stall);
+
 /* "212 ms, computing, in reflow ← GtkLabel::notify::label ← on_timeout" */
 char *flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit);
 

@@ -35,7 +35,7 @@ typedef struct
   FlameFigureKind kind;
 } FlameFigure;
 
-/* Calls from one name to another. Times count a call only if no call along the same edge is
+/* Calls from one name to another. total_ns counts a call only if no call along the same edge is
  * around it. */
 typedef struct
 {
@@ -53,6 +53,7 @@ typedef struct
   const FlameLabel *label;
   gint64 n_calls;
   gint64 n_outermost_calls;
+  gint64 n_kept;
   gint64 self_ns;
   gint64 total_ns;
   gint64 max_ns;
@@ -74,7 +75,8 @@ typedef struct
   guint n_edges;
 
   /*< private >*/
-  guint32 *row_of_name;
+  guint32 *row_of_name; /* by name_id: the row, plus 1 */
+  GHashTable *row_of_text;
 } FlameTable;
 
 /* Reads every scope in @range, or in the whole timeline if that is NULL, for the percentiles. */
@@ -94,7 +96,10 @@ const FlameRow *flame_table_find_label (const FlameTable *self, guint32 label);
 FlameFigure
 flame_table_get_figure (const FlameTable *self, const FlameRow *row, FlameColumn column);
 
-/* The text of a cell: "1,204", "12.4 ms", "≤ 1 ms", "main.c:12". */
+/* "1,204" or "12.4 ms"; by its kind, "≤ 1 ms", "~12.4 ms" or "–". */
+char *flame_figure_format (FlameFigure figure, FlameColumn column);
+
+/* The text of a cell: a name, a figure, or a location such as "main.c:12". */
 char *flame_table_format (const FlameTable *self, const FlameRow *row, FlameColumn column);
 
 /* Ascending. */

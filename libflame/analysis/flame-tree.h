@@ -36,13 +36,16 @@ typedef struct
   guint n_nodes;
   guint max_depth;
   gboolean timeline_only; /* of a range, and there are calls that the timeline does not have */
+  gboolean truncated;     /* inverted, and some chains of callers stop short */
 } FlameTree;
 
 /* With a NULL @range, from the tallies: every call, at a cost that follows the number of paths.
  * Otherwise from the timeline's scopes, clipped to @range. */
 FlameTree *flame_tree_new (FlameProfile *profile, const FlameRange *range);
 
-/* Bottom-up: the root's children are the names by self time, and a node's children its callers. */
+/* Bottom-up: the root's children are the names by self time, and a node's children its callers.
+ * A node's self time is that of the chains which end in it. So that the cost stays linear, the
+ * lightest chains of a very deep or large tree lose their outer callers, but none of their time. */
 FlameTree *flame_tree_invert (const FlameTree *self);
 
 FlameTree *flame_tree_ref (FlameTree *self);

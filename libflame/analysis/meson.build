@@ -1,1 +1,17 @@
-libflame_sources += files()
+libflame_sources += files(
+  'flame-blame-functions.c',
+  'flame-blame-scopes.c',
+  'flame-columns.c',
+  'flame-diff.c',
+  'flame-figures.c',
+  'flame-notes.c',
+  'flame-percentiles.c',
+  'flame-retime.c',
+  'flame-select.c',
+  'flame-stalls.c',
+  'flame-table.c',
+  'flame-text.c',
+  'flame-tree.c',
+  'flame-trie.c',
+  'flame-walk.c',
+)

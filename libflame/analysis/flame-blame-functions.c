@@ -1,0 +1,182 @@
+#include "libflame/analysis/flame-blame.h"
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-text.h"
+#include "libflame/analysis/flame-trie.h"
+
+/* From a function that runs a loop to its poll(), there are at most this many frames. */
+#define MAX_FRAMES_TO_POLL 3
+
+/* Labels, outermost first. */
+typedef struct
+{
+  const guint32 *begin;
+  const guint32 *end;
+} Stack;
+
+typedef struct
+{
+  guint32 label;
+  guint32 parent;
+  guint32 heaviest_child;
+  gboolean is_system_call; /* a leaf, whose time is also its parent's self time */
+  guint32 heaviest_system_call;
+  gint64 total_ns;
+  gint64 self_ns;
+} Function;
+
+static gboolean
+is_system (FlameProfile *profile, guint32 label)
+{
+  return (profile->labels[label].flags & FLAME_LABEL_SYSTEM) != 0;
+}
+
+/* As opposed to "libgtk-4.so.1+0x2f00". */
+static gboolean
+has_symbol (FlameProfile *profile, guint32 label)
+{
+  return strstr (profile->labels[label].name, "+0x") == NULL;
+}
+
+/* A loop that polls in a stall is on a private context, as in a synchronous D-Bus call. The stall
+ * is then the fault of whoever runs that loop. */
+static gboolean
+is_dispatching (FlameProfile *profile, const guint32 *frame, const guint32 *end)
+{
+  const char *name = profile->labels[*frame].name;
+
+  if (g_str_has_prefix (name, "g_main_context_dispatch"))
+    return TRUE;
+  if (!g_str_equal (name, "g_main_context_iteration") && !g_str_equal (name, "g_main_loop_run"))
+    return FALSE;
+
+  for (int i = 1; i <= MAX_FRAMES_TO_POLL && i < end - frame; i++)
+    if (is_system (profile, frame[i]) && g_str_has_suffix (profile->labels[frame[i]].name, "poll"))
+      return FALSE;
+  return TRUE;
+}
+
+static Stack
+get_dispatched_stack (FlameProfile *profile, const FlameStall *stall, const FlameSample *sample)
+{
+  const guint32 *first = &g_array_index (stall->frames, guint32, sample->first_frame);
+  Stack stack = { first + sample->n_frames, first + sample->n_frames };
+
+  while (stack.begin > first && !is_dispatching (profile, stack.begin - 1, stack.end))
+    stack.begin--;
+  return stack;
+}
+
+/* The library function that the application called last. Where the application has no frame, the
+ * innermost one that has a name. */
+static guint32
+find_system_call (FlameProfile *profile, Stack stack, gboolean *has_application)
+{
+  guint32 innermost = 0;
+  guint32 outermost = 0;
+
+  *has_application = FALSE;
+  for (const guint32 *frame = stack.end; frame > stack.begin && !*has_application;)
+    if (!is_system (profile, *--frame))
+      *has_application = TRUE;
+    else if (has_symbol (profile, *frame))
+      {
+        outermost = *frame;
+        innermost = innermost != 0 ? innermost : *frame;
+      }
+  return *has_application ? outermost : innermost;
+}
+
+static guint32
+add_function (FlameTrie *trie, FlameProfile *profile, guint32 parent, Function function)
+{
+  guint32 key = profile->labels[function.label].name_id * 2 + function.is_system_call;
+  guint32 index = flame_trie_descend (trie, parent, key);
+  Function *node = flame_trie_get (trie, index);
+
+  node->label = function.label;
+  node->parent = parent;
+  node->is_system_call = function.is_system_call;
+  flame_accumulate (&node->total_ns, function.total_ns);
+  return index;
+}
+
+static void
+add_stack (FlameTrie *trie,
+           FlameProfile *profile,
+           GHashTable *scope_names,
+           Stack stack,
+           gint64 weight_ns)
+{
+  gboolean has_application;
+  guint32 system_call = find_system_call (profile, stack, &has_application);
+  gboolean names_system = !has_application && g_hash_table_size (scope_names) == 0;
+  const guint32 *frame = stack.end;
+  guint32 node = 0;
+
+  while (frame > stack.begin &&
+         !g_hash_table_contains (scope_names, profile->labels[frame[-1]].name))
+    frame--;
+
+  for (; frame < stack.end; frame++)
+    if (!is_system (profile, *frame) ||
+        (names_system && (system_call == 0 || has_symbol (profile, *frame))))
+      node = add_function (trie, profile, node, (Function){ *frame, .total_ns = weight_ns });
+
+  flame_accumulate (&((Function *) flame_trie_get (trie, node))->self_ns, weight_ns);
+  if (system_call != 0 && !names_system)
+    add_function (trie, profile, node,
+                  (Function){ system_call, .is_system_call = TRUE, .total_ns = weight_ns });
+}
+
+static void
+descend_by_weight (Function *functions, guint n_functions, FlameCulprit *culprit)
+{
+  const Function *at = functions;
+  const Function *system_call;
+
+  for (guint i = 1; i < n_functions; i++)
+    {
+      Function *parent = &functions[functions[i].parent];
+      guint32 *heaviest =
+          functions[i].is_system_call ? &parent->heaviest_system_call : &parent->heaviest_child;
+
+      if (*heaviest == 0 || functions[i].total_ns > functions[*heaviest].total_ns)
+        *heaviest = i;
+    }
+
+  while (at->heaviest_child != 0 && functions[at->heaviest_child].total_ns >= at->self_ns)
+    {
+      at = &functions[at->heaviest_child];
+      g_array_append_val (culprit->path, at->label);
+    }
+
+  system_call = &functions[at->heaviest_system_call];
+  if (system_call->total_ns > at->self_ns / 2)
+    culprit->system_call = system_call->label;
+}
+
+void
+flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culprit)
+{
+  const FlameStall *stall = culprit->stall;
+  g_autoptr (GHashTable) scope_names = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (FlameTrie) trie = flame_trie_new (sizeof (Function));
+
+  for (guint i = 0; i < culprit->path->len; i++)
+    {
+      const char *name = profile->labels[g_array_index (culprit->path, guint32, i)].name;
+
+      g_hash_table_add (scope_names, (gpointer) flame_name_skip_prefix (name));
+    }
+
+  for (guint i = 0; i < stall->samples->len; i++)
+    {
+      const FlameSample *sample = &g_array_index (stall->samples, FlameSample, i);
+
+      if (sample->path == path && sample->n_frames > 0 && sample->weight_ns > 0)
+        add_stack (trie, profile, scope_names, get_dispatched_stack (profile, stall, sample),
+                   sample->weight_ns);
+    }
+
+  descend_by_weight (flame_trie_get (trie, 0), flame_trie_get_length (trie), culprit);
+}

@@ -1,0 +1,151 @@
+/* A table's cells: their values, their text and their order. */
+
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-table.h"
+#include "libflame/analysis/flame-text.h"
+
+static FlameFigure
+exact_if (gboolean is_known, gint64 value)
+{
+  return is_known ? (FlameFigure){ value, FLAME_FIGURE_EXACT }
+                  : (FlameFigure){ 0, FLAME_FIGURE_UNKNOWN };
+}
+
+static FlameFigure
+per_call (gint64 time_ns, gint64 n_calls)
+{
+  return exact_if (n_calls > 0, time_ns / MAX (n_calls, 1));
+}
+
+FlameFigure
+flame_table_get_figure (const FlameTable *self, const FlameRow *row, FlameColumn column)
+{
+  guint32 flags = self->tree->profile->info.flags;
+
+  if ((flags & FLAME_PROFILE_SAMPLED) && column != FLAME_COLUMN_SELF &&
+      column != FLAME_COLUMN_TOTAL)
+    return exact_if (FALSE, 0);
+
+  switch (column)
+    {
+    case FLAME_COLUMN_CALLS:
+      return exact_if (TRUE, row->n_calls);
+    case FLAME_COLUMN_SELF:
+      return exact_if (TRUE, row->self_ns);
+    case FLAME_COLUMN_SELF_PER_CALL:
+      return per_call (row->self_ns, row->n_calls);
+    case FLAME_COLUMN_TOTAL:
+      return exact_if (TRUE, row->total_ns);
+    case FLAME_COLUMN_TOTAL_PER_CALL:
+      return per_call (row->total_ns, row->n_outermost_calls);
+    case FLAME_COLUMN_P50:
+      return row->p50;
+    case FLAME_COLUMN_P95:
+      return row->p95;
+    case FLAME_COLUMN_P99:
+      return row->p99;
+    case FLAME_COLUMN_MAX:
+      return exact_if (row->n_calls > 0, row->max_ns);
+    case FLAME_COLUMN_CPU:
+      return exact_if ((flags & FLAME_PROFILE_CPU_TIME) != 0, row->cpu_ns);
+    default:
+      g_return_val_if_reached (exact_if (FALSE, 0));
+    }
+}
+
+char *
+flame_figure_format (FlameFigure figure, FlameColumn column)
+{
+  g_autofree char *value = column == FLAME_COLUMN_CALLS ? flame_format_count (figure.value)
+                                                        : flame_format_duration (figure.value);
+
+  switch (figure.kind)
+    {
+    case FLAME_FIGURE_EXACT:
+      return g_steal_pointer (&value);
+    case FLAME_FIGURE_AT_MOST:
+      return g_strconcat ("≤ ", value, NULL);
+    case FLAME_FIGURE_RECENT:
+      return g_strconcat ("~", value, NULL);
+    default:
+      return g_strdup ("–");
+    }
+}
+
+char *
+flame_table_format (const FlameTable *self, const FlameRow *row, FlameColumn column)
+{
+  if (column == FLAME_COLUMN_NAME)
+    return g_strdup (row->label->name);
+  if (column == FLAME_COLUMN_LOCATION)
+    return flame_label_format_location (row->label);
+  return flame_figure_format (flame_table_get_figure (self, row, column), column);
+}
+
+static int
+compare_text (const char *a, const char *b)
+{
+  int order = g_ascii_strcasecmp (a, b);
+
+  return order != 0 ? order : strcmp (a, b);
+}
+
+int
+flame_table_compare (const FlameTable *self,
+                     const FlameRow *a,
+                     const FlameRow *b,
+                     FlameColumn column)
+{
+  FlameFigure x;
+  FlameFigure y;
+
+  if (column == FLAME_COLUMN_NAME)
+    return compare_text (a->label->name, b->label->name);
+
+  if (column == FLAME_COLUMN_LOCATION)
+    {
+      int order = compare_text (a->label->file, b->label->file);
+
+      return order != 0 ? order : FLAME_COMPARE (a->label->line, b->label->line);
+    }
+
+  x = flame_table_get_figure (self, a, column);
+  y = flame_table_get_figure (self, b, column);
+
+  /* The kinds go from the most certain to the least, which sorts lowest. */
+  return x.value != y.value ? FLAME_COMPARE (x.value, y.value) : FLAME_COMPARE (y.kind, x.kind);
+}
+
+char *
+flame_label_format_location (const FlameLabel *self)
+{
+  if (self->file[0] == '\0' || self->line == 0)
+    return g_strdup (self->file);
+  return g_strdup_printf ("%s:%u", self->file, self->line);
+}
+
+/* One spelling for all cases, and for both ways to write an accent. */
+static char *
+fold (const char *text)
+{
+  g_autofree char *valid = NULL;
+  g_autofree char *folded = NULL;
+
+  if (g_str_is_ascii (text))
+    return g_ascii_strdown (text, -1);
+
+  valid = g_utf8_make_valid (text, -1);
+  folded = g_utf8_casefold (valid, -1);
+  return g_utf8_normalize (folded, -1, G_NORMALIZE_NFKC);
+}
+
+gboolean
+flame_label_matches (const FlameLabel *self, const char *text)
+{
+  g_autofree char *wanted = fold (text != NULL ? text : "");
+  g_autofree char *name = fold (self->name);
+  g_autofree char *location = flame_label_format_location (self);
+  g_autofree char *folded_location = fold (location);
+
+  return strstr (name, wanted) != NULL || strstr (folded_location, wanted) != NULL;
+}

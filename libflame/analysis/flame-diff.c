@@ -1,0 +1,110 @@
+#include "libflame/analysis/flame-diff.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "libflame/analysis/flame-figures.h"
+
+static void
+add_change (GArray *changes, const FlameLabel *label, const FlameRow *before, const FlameRow *after)
+{
+  FlameChange change = {
+    .label = label,
+    .baseline_row = before,
+    .row = after,
+    .baseline_total_ns = before != NULL ? before->total_ns : 0,
+    .total_ns = after != NULL ? after->total_ns : 0,
+  };
+
+  g_array_append_val (changes, change);
+}
+
+static int
+compare_largest_first (gconstpointer a, gconstpointer b)
+{
+  const FlameChange *x = a;
+  const FlameChange *y = b;
+
+  return FLAME_COMPARE (ABS (y->total_ns - y->baseline_total_ns),
+                        ABS (x->total_ns - x->baseline_total_ns));
+}
+
+GArray *
+flame_diff_tables (const FlameTable *baseline, const FlameTable *table)
+{
+  GArray *changes = g_array_sized_new (FALSE, FALSE, sizeof (FlameChange), table->n_rows);
+
+  for (const FlameRow *row = table->rows; row < table->rows + table->n_rows; row++)
+    add_change (changes, row->label, flame_table_find (baseline, row->label->name), row);
+
+  for (const FlameRow *row = baseline->rows; row < baseline->rows + baseline->n_rows; row++)
+    if (flame_table_find (table, row->label->name) == NULL)
+      add_change (changes, row->label, row, NULL);
+
+  g_array_sort (changes, compare_largest_first);
+  return changes;
+}
+
+static gpointer
+get_name (const FlameTree *tree, guint32 node)
+{
+  return (gpointer) tree->profile->labels[tree->nodes[node].label].name;
+}
+
+gint64 *
+flame_diff_trees (const FlameTree *baseline, const FlameTree *tree)
+{
+  g_autoptr (GHashTable) children = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autofree const FlameNode **twins = g_new0 (const FlameNode *, tree->n_nodes);
+  gint64 *totals_ns = g_new0 (gint64, tree->n_nodes);
+
+  twins[0] = baseline->nodes;
+  for (guint i = 0; i < tree->n_nodes; i++)
+    {
+      const FlameNode *node = &tree->nodes[i];
+      const FlameNode *twin = twins[i];
+
+      if (twin == NULL)
+        continue;
+
+      totals_ns[i] = twin->total_ns;
+      g_hash_table_remove_all (children);
+      for (guint child = twin->first_child; child < twin->first_child + twin->n_children; child++)
+        g_hash_table_insert (children, get_name (baseline, child), &baseline->nodes[child]);
+      for (guint child = node->first_child; child < node->first_child + node->n_children; child++)
+        twins[child] = g_hash_table_lookup (children, get_name (tree, child));
+    }
+  return totals_ns;
+}
+
+double
+flame_change_get_strength (gint64 baseline_ns, gint64 time_ns)
+{
+  return baseline_ns == time_ns ? 0 : (double) (time_ns - baseline_ns) / MAX (baseline_ns, time_ns);
+}
+
+char *
+flame_change_format_duration (gint64 baseline_ns, gint64 time_ns)
+{
+  g_autofree char *change = flame_format_duration (time_ns - baseline_ns);
+
+  if (time_ns == baseline_ns)
+    return g_strdup ("0");
+  return g_strconcat (time_ns > baseline_ns ? "+" : "", change, NULL);
+}
+
+char *
+flame_change_format_percent (gint64 baseline_ns, gint64 time_ns)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  double percent;
+
+  if (time_ns == baseline_ns)
+    return g_strdup ("0%");
+  if (baseline_ns == 0 || time_ns == 0)
+    return g_strdup (baseline_ns == 0 ? _ ("new") : _ ("gone"));
+
+  percent = 100.0 * (time_ns - baseline_ns) / baseline_ns;
+  g_ascii_formatd (digits, sizeof digits, fabs (percent) < 9.95 ? "%.1f" : "%.0f", percent);
+  return g_strconcat (percent > 0 ? "+" : "", digits, "%", NULL);
+}

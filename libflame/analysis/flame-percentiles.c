@@ -1,0 +1,120 @@
+#include "libflame/analysis/flame-percentiles.h"
+
+#include <math.h>
+
+#include "libflame/analysis/flame-figures.h"
+
+/* The durations of one name's calls in the timeline. */
+typedef struct
+{
+  gint64 *values;
+  gsize length;
+  gint64 longest_ns;
+} Durations;
+
+typedef struct
+{
+  FlameTable *table;
+  Durations *of_row;
+  const FlameThread *thread;
+  guint32 *row_of_path;
+} Scan;
+
+static void
+count_duration (const FlameEvent *scope, gint64 duration_ns, gpointer user_data)
+{
+  Scan *scan = user_data;
+
+  scan->of_row[scan->row_of_path[scope->id]].length++;
+}
+
+static void
+store_duration (const FlameEvent *scope, gint64 duration_ns, gpointer user_data)
+{
+  Scan *scan = user_data;
+  guint32 index = scan->row_of_path[scope->id];
+  Durations *durations = &scan->of_row[index];
+
+  if (index == scan->table->n_rows)
+    return;
+
+  if (durations->length == 0 || duration_ns > durations->longest_ns)
+    {
+      durations->longest_ns = duration_ns;
+      scan->table->rows[index].slowest = scope;
+      scan->table->rows[index].slowest_thread = scan->thread;
+    }
+  durations->values[durations->length++] = duration_ns;
+}
+
+static void
+scan_timeline (FlameTable *table, Durations *of_row, const FlameRange *range, FlameScopeFunc func)
+{
+  FlameProfile *profile = table->tree->profile;
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    {
+      const FlameThread *thread = profile->threads[i];
+      g_autofree guint32 *row_of_path = g_new (guint32, thread->n_paths);
+      Scan scan = { table, of_row, thread, row_of_path };
+
+      /* In a damaged file, a scope may have no tally and so no row. */
+      for (guint path = 0; path < thread->n_paths; path++)
+        {
+          const FlameRow *row = flame_table_find_label (table, thread->paths[path].label);
+
+          row_of_path[path] = row != NULL ? row - table->rows : table->n_rows;
+        }
+      flame_thread_foreach_scope (thread, range, func, &scan);
+    }
+}
+
+/* In ascending order, a name's calls are those too short for the timeline, then the kept ones. */
+static FlameFigure
+get_percentile (const FlameRow *row, Durations *durations, gint64 min_duration_ns, int percent)
+{
+  gint64 n_left = (gint64) durations->length;
+  gint64 n_kept = MAX (row->n_kept, n_left);
+  gint64 n_calls = MAX (row->n_calls, n_kept);
+  gint64 rank = flame_percentile_get_rank (percent, n_calls) - (n_calls - n_kept);
+  FlameFigureKind kind = n_left < n_kept ? FLAME_FIGURE_RECENT : FLAME_FIGURE_EXACT;
+
+  if (rank <= 0 && n_calls > 0 && min_duration_ns > 0)
+    return (FlameFigure){ min_duration_ns, FLAME_FIGURE_AT_MOST };
+  if (rank <= 0 || n_left == 0)
+    return (FlameFigure){ 0, FLAME_FIGURE_UNKNOWN };
+
+  if (kind == FLAME_FIGURE_RECENT)
+    rank = MIN (n_left, ceil ((double) rank * n_left / n_kept));
+  return (FlameFigure){ flame_values_select (durations->values, n_left, rank - 1), kind };
+}
+
+void
+flame_table_add_percentiles (FlameTable *self, const FlameRange *range)
+{
+  gint64 min_duration_ns = self->tree->profile->info.min_duration_ns;
+  g_autofree Durations *of_row = g_new0 (Durations, self->n_rows + 1);
+  g_autofree gint64 *values = NULL;
+  gsize n_values = 0;
+
+  scan_timeline (self, of_row, range, count_duration);
+  for (guint i = 0; i < self->n_rows; i++)
+    n_values += of_row[i].length;
+
+  values = g_new (gint64, n_values + 1);
+  for (guint i = 0; i < self->n_rows; i++)
+    {
+      n_values -= of_row[i].length;
+      of_row[i] = (Durations){ .values = values + n_values };
+    }
+  scan_timeline (self, of_row, range, store_duration);
+
+  for (guint i = 0; i < self->n_rows; i++)
+    {
+      FlameRow *row = &self->rows[i];
+
+      row->p50 = get_percentile (row, &of_row[i], min_duration_ns, 50);
+      row->p95 = get_percentile (row, &of_row[i], min_duration_ns, 95);
+      row->p99 = get_percentile (row, &of_row[i], min_duration_ns, 99);
+    }
+}

@@ -1,0 +1,163 @@
+#include "libflame/analysis/flame-stalls.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "libflame/analysis/flame-blame.h"
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-text.h"
+
+/* A sentence leaves out the middle of a longer path. */
+#define MAX_NAMES 7
+
+static FlameCulprit
+find_culprit (FlameProfile *profile, const FlameThread *thread, const FlameStall *stall)
+{
+  FlameCulprit culprit = { thread, stall, g_array_new (FALSE, FALSE, sizeof (guint32)) };
+  guint32 path = flame_blame_scopes (thread, stall);
+
+  g_array_set_size (culprit.path, thread->paths[path].depth);
+  for (const FlamePath *at = &thread->paths[path]; at->depth > 0; at = &thread->paths[at->parent])
+    g_array_index (culprit.path, guint32, at->depth - 1) = at->label;
+
+  flame_blame_functions (profile, path, &culprit);
+  return culprit;
+}
+
+static void
+clear_culprit (gpointer data)
+{
+  g_array_unref (((FlameCulprit *) data)->path);
+}
+
+static int
+compare_worst_first (gconstpointer a, gconstpointer b)
+{
+  return FLAME_COMPARE (flame_event_get_duration (&((const FlameCulprit *) b)->stall->event),
+                        flame_event_get_duration (&((const FlameCulprit *) a)->stall->event));
+}
+
+GArray *
+flame_stalls_list (FlameProfile *profile)
+{
+  GArray *culprits = g_array_new (FALSE, FALSE, sizeof (FlameCulprit));
+
+  g_array_set_clear_func (culprits, clear_culprit);
+  for (guint i = 0; i < profile->n_threads; i++)
+    {
+      const FlameThread *thread = profile->threads[i];
+
+      for (guint j = 0; j < thread->n_stalls; j++)
+        {
+          FlameCulprit culprit = find_culprit (profile, thread, thread->stalls[j]);
+
+          g_array_append_val (culprits, culprit);
+        }
+    }
+  g_array_sort (culprits, compare_worst_first);
+  return culprits;
+}
+
+gint64
+flame_stalls_count (FlameProfile *profile, gint64 *stalled_ns)
+{
+  gint64 n_stalls = 0;
+  gint64 total_ns = 0;
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    {
+      const FlameThread *thread = profile->threads[i];
+      gint64 listed_ns = 0;
+
+      for (guint j = 0; j < thread->n_stalls; j++)
+        flame_accumulate (&listed_ns, flame_event_get_duration (&thread->stalls[j]->event));
+      flame_accumulate (&n_stalls, MAX (thread->info.n_stalls, thread->n_stalls));
+      flame_accumulate (&total_ns, MAX (thread->info.stalled_ns, listed_ns));
+    }
+
+  if (stalled_ns != NULL)
+    *stalled_ns = total_ns;
+  return n_stalls;
+}
+
+gboolean
+flame_stalls_were_watched (FlameProfile *profile)
+{
+  for (guint i = 0; i < profile->n_threads; i++)
+    if (profile->threads[i]->n_stalls > 0 ||
+        (profile->info.stall_ns > 0 && profile->threads[i]->info.n_iterations > 0))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+flame_stall_is_computing (const FlameStall *stall)
+{
+  return stall->event.cpu_ns >= flame_event_get_duration (&stall->event) / 2;
+}
+
+static char *
+describe_length (const FlameEvent *event)
+{
+  g_autofree char *duration = flame_format_duration (flame_event_get_duration (event));
+
+  if (event->flags & FLAME_EVENT_DIED)
+    return g_strdup_printf (_ ("%s until the process died"), duration);
+  if (event->flags & FLAME_EVENT_CUT)
+    return g_strdup_printf (_ ("%s until the recording ended"), duration);
+  if (event->flags & FLAME_EVENT_OPEN)
+    return g_strdup_printf (_ ("%s and still going"), duration);
+  return g_steal_pointer (&duration);
+}
+
+static char *
+describe_activity (const FlameStall *stall)
+{
+  g_autofree char *count = flame_format_count (stall->n_iterations);
+
+  if (stall->event.flags & FLAME_EVENT_SPIN)
+    return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "the loop spinning through %s iteration",
+                                         "the loop spinning through %s iterations",
+                                         stall->n_iterations),
+                            count);
+  return g_strdup (flame_stall_is_computing (stall) ? _ ("computing") : _ ("waiting"));
+}
+
+static char *
+describe_path (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  GString *text = g_string_new (NULL);
+  guint length = culprit->path->len;
+
+  for (guint i = 0; i < length; i++)
+    {
+      guint32 label = g_array_index (culprit->path, guint32, length - 1 - i);
+
+      if (length > MAX_NAMES && i >= MAX_NAMES - 2 && i < length - 1)
+        {
+          g_string_append (text, i == length - 2 ? " ← …" : "");
+          continue;
+        }
+
+      g_string_append (text, i > 0 ? " ← " : "");
+      g_string_append (text, flame_name_skip_prefix (profile->labels[label].name));
+      if (i == 0 && culprit->system_call != 0)
+        g_string_append_printf (text, _ (" (calling %s)"),
+                                profile->labels[culprit->system_call].name);
+    }
+  return g_string_free (text, FALSE);
+}
+
+char *
+flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  g_autofree char *length = describe_length (&culprit->stall->event);
+  g_autofree char *activity = describe_activity (culprit->stall);
+  g_autofree char *path = describe_path (profile, culprit);
+
+  if (culprit->path->len == 0)
+    return g_strdup_printf (_ ("%s, %s, with no scope or stack sample to say where"), length,
+                            activity);
+
+  /* Translators: as in "212 ms, computing, in reflow ← on_timeout" */
+  return g_strdup_printf (_ ("%s, %s, in %s"), length, activity, path);
+}

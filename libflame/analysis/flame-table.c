@@ -1,0 +1,257 @@
+#include "libflame/analysis/flame-table.h"
+
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-percentiles.h"
+#include "libflame/analysis/flame-trie.h"
+
+/* An edge while it is being summed. In its trie, the key of the caller leads to the callee's. */
+typedef struct
+{
+  FlameEdge edge;
+  guint n_open;
+  gboolean is_edge;
+} Call;
+
+typedef struct
+{
+  FlameTable *table;
+  FlameTrie *calls;
+  guint *n_open_of_row;
+} Summing;
+
+static guint32
+get_row_index (const FlameTable *self, guint32 label)
+{
+  return self->row_of_name[self->tree->profile->labels[label].name_id] - 1;
+}
+
+static void
+create_rows (FlameTable *self)
+{
+  const FlameTree *tree = self->tree;
+  const FlameFigure unknown = { 0, FLAME_FIGURE_UNKNOWN };
+
+  self->row_of_name = g_new0 (guint32, tree->profile->n_labels);
+  self->rows = g_new (FlameRow, MIN (tree->n_nodes, tree->profile->n_labels));
+
+  for (guint i = 1; i < tree->n_nodes; i++)
+    {
+      const FlameLabel *label = &tree->profile->labels[tree->nodes[i].label];
+      guint32 *row = &self->row_of_name[label->name_id];
+
+      if (*row == 0)
+        {
+          *row = ++self->n_rows;
+          self->rows[*row - 1] =
+              (FlameRow){ .label = label, .p50 = unknown, .p95 = unknown, .p99 = unknown };
+        }
+      else if (self->rows[*row - 1].label->file[0] == '\0')
+        self->rows[*row - 1].label = label;
+    }
+}
+
+/* NULL for an outermost scope, which has no caller. */
+static Call *
+find_call (Summing *summing, const FlameNode *node)
+{
+  const FlameTable *table = summing->table;
+  guint32 caller;
+  guint32 callee;
+  Call *call;
+
+  if (node->parent == 0)
+    return NULL;
+
+  caller = get_row_index (table, table->tree->nodes[node->parent].label);
+  callee = get_row_index (table, node->label);
+  call = flame_trie_get (
+      summing->calls,
+      flame_trie_descend (summing->calls, flame_trie_descend (summing->calls, 0, caller), callee));
+  call->edge.caller = caller;
+  call->edge.callee = callee;
+  call->is_edge = TRUE;
+  return call;
+}
+
+static void
+enter_node (Summing *summing, const FlameNode *node)
+{
+  guint32 index = get_row_index (summing->table, node->label);
+  FlameRow *row = &summing->table->rows[index];
+  gboolean is_outermost = summing->n_open_of_row[index]++ == 0;
+  Call *call = find_call (summing, node);
+
+  flame_accumulate (&row->n_calls, node->n_calls);
+  flame_accumulate (&row->n_kept, node->n_kept);
+  flame_accumulate (&row->self_ns, node->self_ns);
+  row->max_ns = MAX (row->max_ns, node->max_ns);
+  if (is_outermost)
+    {
+      flame_accumulate (&row->n_outermost_calls, node->n_calls);
+      flame_accumulate (&row->total_ns, node->total_ns);
+      flame_accumulate (&row->cpu_ns, node->cpu_ns);
+    }
+
+  if (call == NULL)
+    return;
+
+  flame_accumulate (&call->edge.n_calls, node->n_calls);
+  flame_accumulate (&call->edge.self_ns, node->self_ns);
+  if (is_outermost)
+    flame_accumulate (&call->edge.n_outermost_calls, node->n_calls);
+  if (call->n_open++ == 0)
+    flame_accumulate (&call->edge.total_ns, node->total_ns);
+}
+
+static void
+leave_node (Summing *summing, const FlameNode *node)
+{
+  Call *call = find_call (summing, node);
+
+  summing->n_open_of_row[get_row_index (summing->table, node->label)]--;
+  if (call != NULL)
+    call->n_open--;
+}
+
+/* Depth first, so that it is known which names and edges are around each node. */
+static void
+sum_nodes (FlameTable *self, FlameTrie *calls)
+{
+  g_autofree guint *n_open_of_row = g_new0 (guint, self->n_rows + 1);
+  Summing summing = { self, calls, n_open_of_row };
+  const FlameNode *root = self->tree->nodes;
+  const FlameNode *parent = root;
+  guint32 next = root->first_child;
+
+  for (;;)
+    if (next < parent->first_child + parent->n_children)
+      {
+        parent = &root[next];
+        next = parent->first_child;
+        enter_node (&summing, parent);
+      }
+    else if (parent != root)
+      {
+        leave_node (&summing, parent);
+        next = parent - root + 1;
+        parent = &root[parent->parent];
+      }
+    else
+      break;
+}
+
+static int
+compare_rows (const void *a, const void *b)
+{
+  const FlameRow *x = a;
+  const FlameRow *y = b;
+
+  if (x->total_ns != y->total_ns)
+    return FLAME_COMPARE (y->total_ns, x->total_ns);
+  return strcmp (x->label->name, y->label->name);
+}
+
+static int
+compare_edges (const void *a, const void *b)
+{
+  const FlameEdge *x = a;
+  const FlameEdge *y = b;
+
+  if (x->caller != y->caller)
+    return FLAME_COMPARE (x->caller, y->caller);
+  if (x->total_ns != y->total_ns)
+    return FLAME_COMPARE (y->total_ns, x->total_ns);
+  return FLAME_COMPARE (x->callee, y->callee);
+}
+
+static void
+sort_rows_and_edges (FlameTable *self, FlameTrie *calls)
+{
+  g_autofree guint32 *new_index = g_new0 (guint32, self->n_rows + 1);
+
+  qsort (self->rows, self->n_rows, sizeof (FlameRow), compare_rows);
+  self->row_of_text = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = 0; i < self->n_rows; i++)
+    {
+      const FlameLabel *label = self->rows[i].label;
+
+      new_index[self->row_of_name[label->name_id] - 1] = i;
+      self->row_of_name[label->name_id] = i + 1;
+      g_hash_table_insert (self->row_of_text, (gpointer) label->name, &self->rows[i]);
+    }
+
+  self->edges = g_new (FlameEdge, flame_trie_get_length (calls));
+  for (guint i = 0; i < flame_trie_get_length (calls); i++)
+    {
+      Call *call = flame_trie_get (calls, i);
+
+      if (!call->is_edge)
+        continue;
+      call->edge.caller = new_index[call->edge.caller];
+      call->edge.callee = new_index[call->edge.callee];
+      self->edges[self->n_edges++] = call->edge;
+    }
+  qsort (self->edges, self->n_edges, sizeof (FlameEdge), compare_edges);
+}
+
+FlameTable *
+flame_table_new_for_tree (FlameTree *tree)
+{
+  FlameTable *self = g_atomic_rc_box_new0 (FlameTable);
+  g_autoptr (FlameTrie) calls = flame_trie_new (sizeof (Call));
+
+  self->tree = flame_tree_ref (tree);
+  create_rows (self);
+  sum_nodes (self, calls);
+  sort_rows_and_edges (self, calls);
+  return self;
+}
+
+FlameTable *
+flame_table_new (FlameProfile *profile, const FlameRange *range)
+{
+  g_autoptr (FlameTree) tree = flame_tree_new (profile, range);
+  FlameTable *self = flame_table_new_for_tree (tree);
+
+  flame_table_add_percentiles (self, range);
+  return self;
+}
+
+FlameTable *
+flame_table_ref (FlameTable *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+flame_table_clear (gpointer data)
+{
+  FlameTable *self = data;
+
+  g_hash_table_unref (self->row_of_text);
+  g_free (self->row_of_name);
+  g_free (self->edges);
+  g_free (self->rows);
+  flame_tree_unref (self->tree);
+}
+
+void
+flame_table_unref (FlameTable *self)
+{
+  g_atomic_rc_box_release_full (self, flame_table_clear);
+}
+
+const FlameRow *
+flame_table_find (const FlameTable *self, const char *name)
+{
+  return g_hash_table_lookup (self->row_of_text, name);
+}
+
+const FlameRow *
+flame_table_find_label (const FlameTable *self, guint32 label)
+{
+  /* A view may ask with a label of a later collection. */
+  guint32 index = label < self->tree->profile->n_labels ? get_row_index (self, label) : G_MAXUINT32;
+
+  return index < self->n_rows ? &self->rows[index] : NULL;
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "libflame/base/flame-shared.h"
+
+FLAME_SHARED_BEGIN
+
+/* "1,204", in any locale. */
+char *flame_format_count (gint64 count);
+
+/* @text for a terminal or one line of a file: control characters, and those that would reorder
+ * the line, are spelt out as in C. */
+char *flame_text_make_printable (const char *text);
+
+/* @name without "[SLOT] " or "[SIG] ". */
+const char *flame_name_skip_prefix (const char *name);
+
+FLAME_SHARED_END

@@ -1,0 +1,254 @@
+#include "libflame/analysis/flame-tree.h"
+
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-trie.h"
+
+/* Inverting visits about twice this many callers at most, or a few for each node. */
+#define MIN_INVERT_STEPS 500000
+
+/* A tree starts as a draft: a trie of FlameNode, in which only self times are known. */
+
+static guint32
+draft_descend (FlameTrie *draft, FlameProfile *profile, guint32 parent, guint32 label)
+{
+  guint32 index = flame_trie_descend (draft, parent, profile->labels[label].name_id);
+  FlameNode *node = flame_trie_get (draft, index);
+
+  node->parent = parent;
+  if (profile->labels[node->label].file[0] == '\0')
+    node->label = label;
+  return index;
+}
+
+static void
+add_calls (FlameNode *node, gint64 n_calls, gint64 n_kept, gint64 max_ns, gint64 cpu_ns)
+{
+  flame_accumulate (&node->n_calls, n_calls);
+  flame_accumulate (&node->n_kept, n_kept);
+  flame_accumulate (&node->cpu_ns, cpu_ns);
+  node->max_ns = MAX (node->max_ns, max_ns);
+}
+
+static void
+count_scope (const FlameEvent *scope, gint64 overlap_ns, gpointer user_data)
+{
+  FlameTally *tally = (FlameTally *) user_data + scope->id;
+  gint64 duration_ns = flame_event_get_duration (scope);
+  gint64 cpu_ns = MAX (scope->cpu_ns, 0);
+
+  if (overlap_ns < duration_ns)
+    cpu_ns = (double) MIN (cpu_ns, duration_ns) * overlap_ns / duration_ns;
+
+  tally->n_calls++;
+  tally->n_kept++;
+  tally->total_ns += overlap_ns;
+  tally->max_ns = MAX (tally->max_ns, overlap_ns);
+  flame_accumulate (&tally->cpu_ns, cpu_ns);
+}
+
+static void
+draft_add_thread (FlameTrie *draft,
+                  FlameProfile *profile,
+                  const FlameThread *thread,
+                  const FlameRange *range)
+{
+  g_autofree FlameTally *tallies = g_new0 (FlameTally, thread->n_paths);
+  g_autofree gint64 *children_ns = g_new0 (gint64, thread->n_paths);
+  g_autofree guint32 *node_of_path = g_new0 (guint32, thread->n_paths);
+
+  if (range != NULL)
+    flame_thread_foreach_scope (thread, range, count_scope, tallies);
+
+  for (guint i = 1; i < thread->n_paths; i++)
+    {
+      const FlamePath *path = &thread->paths[i];
+
+      node_of_path[i] = draft_descend (draft, profile, node_of_path[path->parent], path->label);
+      if (range == NULL)
+        tallies[i] = path->tally;
+    }
+
+  for (guint i = thread->n_paths; i-- > 1;)
+    {
+      const FlameTally *tally = &tallies[i];
+      FlameNode *node = flame_trie_get (draft, node_of_path[i]);
+      gint64 total_ns = MAX (tally->total_ns, children_ns[i]);
+
+      add_calls (node, tally->n_calls, tally->n_kept, tally->max_ns, tally->cpu_ns);
+      flame_accumulate (&node->self_ns, total_ns - children_ns[i]);
+      flame_accumulate (&children_ns[thread->paths[i].parent], total_ns);
+    }
+}
+
+/* Sums the totals, and links each node to those of its children in which anything ran: from its
+ * first_child through the array that is returned. */
+static guint32 *
+draft_link (FlameNode *nodes, guint n_nodes)
+{
+  guint32 *next_sibling = g_new0 (guint32, n_nodes);
+
+  for (guint i = n_nodes - 1; i > 0; i--)
+    {
+      FlameNode *node = &nodes[i];
+      FlameNode *parent = &nodes[node->parent];
+
+      flame_accumulate (&node->total_ns, node->self_ns);
+      if (node->total_ns == 0 && node->n_calls == 0 && node->first_child == 0)
+        continue;
+
+      flame_accumulate (&parent->total_ns, node->total_ns);
+      if (node->parent == 0)
+        flame_accumulate (&parent->cpu_ns, node->cpu_ns);
+      next_sibling[i] = parent->first_child;
+      parent->first_child = i;
+    }
+  return next_sibling;
+}
+
+static int
+compare_siblings (const void *a, const void *b, void *user_data)
+{
+  const FlameNode *x = a;
+  const FlameNode *y = b;
+  FlameProfile *profile = user_data;
+
+  if (x->total_ns != y->total_ns)
+    return FLAME_COMPARE (y->total_ns, x->total_ns);
+  return strcmp (profile->labels[x->label].name, profile->labels[y->label].name);
+}
+
+static FlameTree *
+draft_finish (FlameTrie *draft, FlameProfile *profile)
+{
+  FlameTree *self = g_atomic_rc_box_new0 (FlameTree);
+  FlameNode *drafted = flame_trie_get (draft, 0);
+  g_autofree guint32 *next_sibling = draft_link (drafted, flame_trie_get_length (draft));
+
+  self->profile = g_object_ref (profile);
+  self->nodes = g_new (FlameNode, flame_trie_get_length (draft));
+  self->nodes[self->n_nodes++] = drafted[0];
+
+  for (guint i = 0; i < self->n_nodes; i++)
+    {
+      FlameNode *node = &self->nodes[i];
+      guint32 first_child = self->n_nodes;
+      gint64 offset_ns = node->offset_ns;
+
+      for (guint32 child = node->first_child; child != 0; child = next_sibling[child])
+        self->nodes[self->n_nodes++] = drafted[child];
+
+      node->first_child = first_child;
+      node->n_children = self->n_nodes - first_child;
+      qsort_r (self->nodes + first_child, node->n_children, sizeof *node, compare_siblings,
+               profile);
+
+      for (guint child = first_child; child < self->n_nodes; child++)
+        {
+          self->nodes[child].parent = i;
+          self->nodes[child].depth = node->depth + 1;
+          self->nodes[child].offset_ns = offset_ns;
+          flame_accumulate (&offset_ns, self->nodes[child].total_ns);
+        }
+      self->max_depth = node->depth;
+    }
+  return self;
+}
+
+static gboolean
+timeline_lacks_calls (const FlameThread *thread)
+{
+  gint64 n_calls = 0;
+
+  for (guint i = 1; i < thread->n_paths; i++)
+    flame_accumulate (&n_calls, thread->paths[i].tally.n_calls);
+  for (guint i = 0; i < thread->n_rows; i++)
+    n_calls -= (gint64) flame_series_get_length (thread->rows[i]);
+  return n_calls > 0;
+}
+
+FlameTree *
+flame_tree_new (FlameProfile *profile, const FlameRange *range)
+{
+  g_autoptr (FlameTrie) draft = flame_trie_new (sizeof (FlameNode));
+  FlameTree *self;
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    draft_add_thread (draft, profile, profile->threads[i], range);
+
+  self = draft_finish (draft, profile);
+  for (guint i = 0; range != NULL && i < profile->n_threads; i++)
+    self->timeline_only |= timeline_lacks_calls (profile->threads[i]);
+  return self;
+}
+
+static gint64
+get_self_cpu (const FlameTree *self, const FlameNode *node)
+{
+  gint64 cpu_ns = node->cpu_ns;
+
+  for (guint i = 0; i < node->n_children; i++)
+    cpu_ns = MAX (0, cpu_ns - self->nodes[node->first_child + i].cpu_ns);
+  return cpu_ns;
+}
+
+FlameTree *
+flame_tree_invert (const FlameTree *self)
+{
+  g_autoptr (FlameTrie) draft = flame_trie_new (sizeof (FlameNode));
+  double max_steps = MAX (MIN_INVERT_STEPS, self->n_nodes);
+  double n_steps = 0;
+  double total_ns = 1; /* summed here, since the root's may have saturated */
+  gboolean truncated = FALSE;
+  FlameTree *inverted;
+
+  for (guint i = 1; i < self->n_nodes; i++)
+    {
+      n_steps += self->nodes[i].depth;
+      total_ns += self->nodes[i].self_ns;
+    }
+
+  for (const FlameNode *leaf = self->nodes + 1; leaf < self->nodes + self->n_nodes; leaf++)
+    {
+      /* Half of the steps are shared out equally, and half by weight. */
+      double share = 1 + max_steps / self->n_nodes + max_steps * (leaf->self_ns / total_ns);
+      guint length = n_steps <= max_steps ? leaf->depth : MIN (leaf->depth, share);
+      gint64 cpu_ns = get_self_cpu (self, leaf);
+      const FlameNode *caller = leaf;
+      guint32 node = 0;
+
+      for (guint i = 0; i < length; i++, caller = &self->nodes[caller->parent])
+        {
+          node = draft_descend (draft, self->profile, node, caller->label);
+          add_calls (flame_trie_get (draft, node), leaf->n_calls, leaf->n_kept, leaf->max_ns,
+                     cpu_ns);
+        }
+      flame_accumulate (&((FlameNode *) flame_trie_get (draft, node))->self_ns, leaf->self_ns);
+      truncated |= length < leaf->depth;
+    }
+
+  inverted = draft_finish (draft, self->profile);
+  inverted->timeline_only = self->timeline_only;
+  inverted->truncated = truncated;
+  return inverted;
+}
+
+FlameTree *
+flame_tree_ref (FlameTree *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+flame_tree_clear (gpointer data)
+{
+  FlameTree *self = data;
+
+  g_object_unref (self->profile);
+  g_free (self->nodes);
+}
+
+void
+flame_tree_unref (FlameTree *self)
+{
+  g_atomic_rc_box_release_full (self, flame_tree_clear);
+}
