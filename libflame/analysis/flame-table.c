@@ -98,7 +98,10 @@ enter_node (Summing *summing, const FlameNode *node)
   flame_accumulate (&call->edge.n_calls, node->n_calls);
   flame_accumulate (&call->edge.self_ns, node->self_ns);
   if (is_outermost)
-    flame_accumulate (&call->edge.n_outermost_calls, node->n_calls);
+    {
+      flame_accumulate (&call->edge.n_outermost_calls, node->n_calls);
+      flame_accumulate (&call->edge.outermost_ns, node->total_ns);
+    }
   if (call->n_open++ == 0)
     flame_accumulate (&call->edge.total_ns, node->total_ns);
 }

@@ -43,6 +43,7 @@ typedef struct
   guint32 callee;
   gint64 n_calls;
   gint64 n_outermost_calls; /* those with no call of the callee around them */
+  gint64 outermost_ns;      /* their time: the edges into a name never sum to more than its total */
   gint64 total_ns;
   gint64 self_ns;
 } FlameEdge;
