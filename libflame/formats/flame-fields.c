@@ -1,0 +1,21 @@
+#include "libflame/formats/flame-fields.h"
+
+const FlameField flame_profile_fields[] = {
+  { "started_at_us", offsetof (FlameProfileInfo, started_at_us) },
+  { "duration_ns", offsetof (FlameProfileInfo, duration_ns) },
+  { "min_duration_ns", offsetof (FlameProfileInfo, min_duration_ns) },
+  { "stall_ns", offsetof (FlameProfileInfo, stall_ns) },
+  { NULL },
+};
+
+const FlameField flame_thread_fields[] = {
+  { "n_threads", offsetof (FlameThreadInfo, n_threads) },
+  { "n_dropped", offsetof (FlameThreadInfo, n_dropped) },
+  { "dropped_until_ns", offsetof (FlameThreadInfo, dropped_until_ns) },
+  { "n_iterations", offsetof (FlameThreadInfo, n_iterations) },
+  { "busy_ns", offsetof (FlameThreadInfo, busy_ns) },
+  { "idle_ns", offsetof (FlameThreadInfo, idle_ns) },
+  { "n_stalls", offsetof (FlameThreadInfo, n_stalls) },
+  { "stalled_ns", offsetof (FlameThreadInfo, stalled_ns) },
+  { NULL },
+};

@@ -1,0 +1,73 @@
+#include "libflame/formats/flame-registry.h"
+
+#include "libflame/formats/flame-watch.h"
+
+#define ADDRESS_OF(id) &flame_format_##id,
+
+const FlameFormat *const *
+flame_format_list (void)
+{
+  static const FlameFormat *const formats[] = { FLAME_FORMATS (ADDRESS_OF) NULL };
+
+  return formats;
+}
+
+static char *
+list_formats (gboolean by_suffix)
+{
+  GString *list = g_string_new (NULL);
+
+  for (const FlameFormat *const *format = flame_format_list (); *format != NULL; format++)
+    {
+      if (list->len > 0)
+        g_string_append (list, format[1] != NULL ? ", " : " or ");
+      g_string_append (list, by_suffix ? (*format)->suffixes[0] : (*format)->id);
+    }
+
+  return g_string_free (list, FALSE);
+}
+
+const FlameFormat *
+flame_format_for_id (const char *id, GError **error)
+{
+  g_autofree char *shown = NULL;
+  g_autofree char *known = NULL;
+
+  for (const FlameFormat *const *format = flame_format_list (); *format != NULL; format++)
+    if (g_ascii_strcasecmp ((*format)->id, id) == 0)
+      return *format;
+
+  shown = flame_describe_path (id, "“-”");
+  known = list_formats (FALSE);
+  g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNKNOWN_FORMAT, "%s is not a format; use %s", shown,
+               known);
+  return NULL;
+}
+
+/* The longest suffix wins, so that ".trace.json" comes before ".json". */
+const FlameFormat *
+flame_format_for_path (const char *path, GError **error)
+{
+  g_autofree char *lower = g_ascii_strdown (path, -1);
+  g_autofree char *shown = NULL;
+  g_autofree char *known = NULL;
+  const FlameFormat *best = NULL;
+  gsize best_length = 0;
+
+  for (const FlameFormat *const *format = flame_format_list (); *format != NULL; format++)
+    for (const char *const *suffix = (*format)->suffixes; *suffix != NULL; suffix++)
+      if (g_str_has_suffix (lower, *suffix) && strlen (*suffix) > best_length)
+        {
+          best = *format;
+          best_length = strlen (*suffix);
+        }
+
+  if (best != NULL)
+    return best;
+
+  shown = flame_describe_path (path, "to standard output");
+  known = list_formats (TRUE);
+  g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNKNOWN_FORMAT,
+               "Cannot write %s: only a name that ends in %s tells the format", shown, known);
+  return NULL;
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "libflame/formats/flame-format.h"
+
+/* Every format, in the order that people see them and that input is tried in. The row for ID stands
+ * for the flame_format_ID that flame-format-ID.c defines. */
+/* clang-format off */
+#define FLAME_FORMATS(ROW) \
+  ROW (flame) \
+  /* end */
+/* clang-format on */
+
+#define FLAME_DECLARE_FORMAT(id) extern const FlameFormat flame_format_##id;
+FLAME_FORMATS (FLAME_DECLARE_FORMAT)

@@ -1,0 +1,67 @@
+#include "libflame/formats/flame-watch.h"
+
+char *
+flame_describe_path (const char *path, const char *stream_name)
+{
+  g_autofree char *shown = NULL;
+
+  if (g_str_equal (path, "-"))
+    return g_strdup (stream_name);
+
+  shown = g_filename_display_name (path);
+  for (char *c = shown; *c != '\0'; c++)
+    if (g_ascii_iscntrl (*c))
+      *c = '?';
+
+  return g_strdup_printf ("“%s”", shown);
+}
+
+void
+flame_watch_init (FlameWatch *self, const char *verb, const char *name, const FlameMonitor *monitor)
+{
+  *self = (FlameWatch){ .subject = g_strdup_printf ("Cannot %s %s", verb, name), .permille = -1 };
+  if (monitor != NULL)
+    self->monitor = *monitor;
+}
+
+void
+flame_watch_clear (FlameWatch *self)
+{
+  g_clear_pointer (&self->subject, g_free);
+  g_clear_error (&self->error);
+}
+
+void
+flame_watch_fail (FlameWatch *self, FlameError code, const char *cause)
+{
+  if (self->error == NULL)
+    self->error = g_error_new (FLAME_ERROR, code, "%s: %s", self->subject, cause);
+}
+
+gboolean
+flame_watch_advance (FlameWatch *self, guint64 n_done, guint64 n_total)
+{
+  if (self->monitor.progress != NULL && self->error == NULL)
+    {
+      double fraction = n_total > 0 ? MIN ((double) n_done / (double) n_total, 1) : -1;
+      int permille = (int) (fraction * 1000);
+
+      if (n_total == 0 || permille != self->permille)
+        self->monitor.progress (fraction, self->monitor.progress_data);
+      self->permille = permille;
+    }
+
+  return flame_watch_check (self, NULL);
+}
+
+gboolean
+flame_watch_check (FlameWatch *self, GError **error)
+{
+  if (self->error == NULL && self->monitor.cancellable != NULL)
+    g_cancellable_set_error_if_cancelled (self->monitor.cancellable, &self->error);
+
+  if (self->error != NULL && error != NULL)
+    g_propagate_error (error, g_error_copy (self->error));
+
+  return self->error == NULL;
+}
