@@ -4,6 +4,21 @@
 #include "libflame/analysis/flame-table.h"
 #include "libflame/analysis/flame-text.h"
 
+const char *
+flame_column_get_id (FlameColumn column)
+{
+  static const char *const ids[FLAME_N_COLUMNS] = {
+    [FLAME_COLUMN_NAME] = "name",   [FLAME_COLUMN_CALLS] = "calls",
+    [FLAME_COLUMN_SELF] = "self",   [FLAME_COLUMN_SELF_PER_CALL] = "self/call",
+    [FLAME_COLUMN_TOTAL] = "total", [FLAME_COLUMN_TOTAL_PER_CALL] = "total/call",
+    [FLAME_COLUMN_P50] = "p50",     [FLAME_COLUMN_P95] = "p95",
+    [FLAME_COLUMN_P99] = "p99",     [FLAME_COLUMN_MAX] = "max",
+    [FLAME_COLUMN_CPU] = "cpu",     [FLAME_COLUMN_LOCATION] = "location",
+  };
+
+  return ids[column];
+}
+
 static FlameFigure
 exact_if (gboolean is_known, gint64 value)
 {
@@ -114,6 +129,37 @@ flame_table_compare (const FlameTable *self,
 
   /* The kinds go from the most certain to the least, which sorts lowest. */
   return x.value != y.value ? FLAME_COMPARE (x.value, y.value) : FLAME_COMPARE (y.kind, x.kind);
+}
+
+typedef struct
+{
+  const FlameTable *table;
+  FlameColumn column;
+} Order;
+
+static int
+compare_listed (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  const Order *order = user_data;
+  const FlameRow *const *x = a;
+  const FlameRow *const *y = b;
+
+  if (flame_column_is_text (order->column))
+    return flame_table_compare (order->table, *x, *y, order->column);
+  return flame_table_compare (order->table, *y, *x, order->column);
+}
+
+GPtrArray *
+flame_table_list_rows (const FlameTable *self, const char *filter, FlameColumn sort)
+{
+  GPtrArray *rows = g_ptr_array_sized_new (self->n_rows);
+
+  for (FlameRow *row = self->rows; row < self->rows + self->n_rows; row++)
+    if (filter == NULL || flame_label_matches (row->label, filter))
+      g_ptr_array_add (rows, row);
+
+  g_ptr_array_sort_with_data (rows, compare_listed, &(Order){ self, sort });
+  return rows;
 }
 
 char *

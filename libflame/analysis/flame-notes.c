@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-text.h"
 
 static char *
@@ -108,6 +109,32 @@ flame_profile_describe_sources (FlameProfile *self)
         n_workers);
   return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u worker", "%u workers", n_workers),
                           n_workers);
+}
+
+char *
+flame_profile_describe_loop (FlameProfile *self)
+{
+  gint64 n_stalls = flame_stalls_count (self, NULL);
+  g_autofree char *stalls = flame_format_count (n_stalls);
+  g_autofree char *busy = NULL;
+  g_autofree char *idle = NULL;
+  gint64 busy_ns = 0;
+  gint64 idle_ns = 0;
+
+  for (guint i = 0; i < self->n_threads; i++)
+    {
+      flame_accumulate (&busy_ns, self->threads[i]->info.busy_ns);
+      flame_accumulate (&idle_ns, self->threads[i]->info.idle_ns);
+    }
+  if (busy_ns == 0 && idle_ns == 0)
+    return NULL;
+
+  busy = flame_format_duration (busy_ns);
+  idle = flame_format_duration (idle_ns);
+  return g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "Main loop: busy for %s and idle for %s, with %s stall.",
+                   "Main loop: busy for %s and idle for %s, with %s stalls.", n_stalls),
+      busy, idle, stalls);
 }
 
 char *

@@ -11,6 +11,9 @@ GStrv flame_profile_get_notes (FlameProfile *self);
 /* "main", "main + 3 workers", "2 workers" */
 char *flame_profile_describe_sources (FlameProfile *self);
 
+/* "Main loop: busy for 310 ms and idle for 1.2 s, with 2 stalls.", or NULL if none ran. */
+char *flame_profile_describe_loop (FlameProfile *self);
+
 /* "main", "pool-app (4711)" */
 char *flame_thread_describe (const FlameThread *self);
 

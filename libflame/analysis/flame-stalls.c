@@ -79,6 +79,71 @@ flame_stalls_count (FlameProfile *profile, gint64 *stalled_ns)
   return n_stalls;
 }
 
+/* Each thread lists its worst stalls, so one that is not listed is no longer than those are. */
+static FlameFigure
+get_percentile (FlameProfile *profile, gint64 n_stalls, int percent)
+{
+  g_autoptr (GArray) listed = g_array_new (FALSE, FALSE, sizeof (gint64));
+  gint64 n_longer = n_stalls - flame_percentile_get_rank (percent, n_stalls);
+  gint64 unlisted_ns = 0;
+  gint64 duration_ns;
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    {
+      const FlameThread *thread = profile->threads[i];
+      gint64 shortest_ns = profile->info.duration_ns;
+
+      for (guint j = 0; j < thread->n_stalls; j++)
+        {
+          duration_ns = flame_event_get_duration (&thread->stalls[j]->event);
+          shortest_ns = MIN (shortest_ns, duration_ns);
+          g_array_append_val (listed, duration_ns);
+        }
+      if (thread->info.n_stalls > thread->n_stalls)
+        unlisted_ns = MAX (unlisted_ns, shortest_ns);
+    }
+
+  if (n_longer < listed->len)
+    {
+      duration_ns = flame_values_select (&g_array_index (listed, gint64, 0), listed->len,
+                                         listed->len - 1 - n_longer);
+      if (duration_ns >= unlisted_ns)
+        return (FlameFigure){ duration_ns, FLAME_FIGURE_EXACT };
+    }
+  return (FlameFigure){ unlisted_ns, FLAME_FIGURE_AT_MOST };
+}
+
+FlameFigure
+flame_stalls_get_figure (FlameProfile *profile, FlameColumn column)
+{
+  gint64 stalled_ns;
+  gint64 n_stalls = flame_stalls_count (profile, &stalled_ns);
+
+  if (column == FLAME_COLUMN_CALLS)
+    return (FlameFigure){ n_stalls, FLAME_FIGURE_EXACT };
+  if (column == FLAME_COLUMN_TOTAL || column == FLAME_COLUMN_SELF)
+    return (FlameFigure){ stalled_ns, FLAME_FIGURE_EXACT };
+  if (n_stalls == 0)
+    return (FlameFigure){ profile->info.stall_ns, FLAME_FIGURE_AT_MOST };
+
+  switch (column)
+    {
+    case FLAME_COLUMN_SELF_PER_CALL:
+    case FLAME_COLUMN_TOTAL_PER_CALL:
+      return (FlameFigure){ stalled_ns / n_stalls, FLAME_FIGURE_EXACT };
+    case FLAME_COLUMN_P50:
+      return get_percentile (profile, n_stalls, 50);
+    case FLAME_COLUMN_P95:
+      return get_percentile (profile, n_stalls, 95);
+    case FLAME_COLUMN_P99:
+      return get_percentile (profile, n_stalls, 99);
+    case FLAME_COLUMN_MAX:
+      return get_percentile (profile, n_stalls, 100);
+    default:
+      return (FlameFigure){ 0, FLAME_FIGURE_UNKNOWN };
+    }
+}
+
 gboolean
 flame_stalls_were_watched (FlameProfile *profile)
 {

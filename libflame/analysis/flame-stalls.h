@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libflame/model/flame-profile-private.h"
+#include "libflame/analysis/flame-table.h"
 
 FLAME_SHARED_BEGIN
 
@@ -17,6 +17,9 @@ GArray *flame_stalls_list (FlameProfile *profile);
 
 /* How many there were: more than are listed, once a long recording has kept only the worst. */
 gint64 flame_stalls_count (FlameProfile *profile, gint64 *stalled_ns);
+
+/* As if each stall were a call of one scope. With none, a length is at most the threshold. */
+FlameFigure flame_stalls_get_figure (FlameProfile *profile, FlameColumn column);
 
 /* Whether any main loop was watched, without which having no stalls means nothing. */
 gboolean flame_stalls_were_watched (FlameProfile *profile);

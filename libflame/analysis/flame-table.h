@@ -93,6 +93,15 @@ void flame_table_unref (FlameTable *self);
 const FlameRow *flame_table_find (const FlameTable *self, const char *name);
 const FlameRow *flame_table_find_label (const FlameTable *self, guint32 label);
 
+/* As a report's title and --sort spell it: "self/call". */
+const char *flame_column_get_id (FlameColumn column);
+
+static inline gboolean
+flame_column_is_text (FlameColumn column)
+{
+  return column == FLAME_COLUMN_NAME || column == FLAME_COLUMN_LOCATION;
+}
+
 /* For any column but the name and the location. */
 FlameFigure
 flame_table_get_figure (const FlameTable *self, const FlameRow *row, FlameColumn column);
@@ -108,6 +117,10 @@ int flame_table_compare (const FlameTable *self,
                          const FlameRow *a,
                          const FlameRow *b,
                          FlameColumn column);
+
+/* The rows whose labels match @filter, which may be NULL. Figures are sorted largest first, and
+ * text from A to Z. */
+GPtrArray *flame_table_list_rows (const FlameTable *self, const char *filter, FlameColumn sort);
 
 /* "file:line", "file" or "". */
 char *flame_label_format_location (const FlameLabel *self);

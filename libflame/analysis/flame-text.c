@@ -2,6 +2,9 @@
 
 #include "libflame/model/flame-profile-private.h"
 
+/* Longer names are compared by their beginnings. */
+#define MAX_COMPARED_LENGTH 80
+
 char *
 flame_format_count (gint64 count)
 {
@@ -48,4 +51,59 @@ flame_name_skip_prefix (const char *name)
   if (g_str_has_prefix (name, FLAME_PREFIX_SIGNAL))
     return name + strlen (FLAME_PREFIX_SIGNAL);
   return name;
+}
+
+/* The number of bytes to add, remove or replace, or @enough if it is no less than that. */
+static gsize
+get_edit_distance (const char *a, const char *b, gsize enough)
+{
+  gsize a_length = strnlen (a, MAX_COMPARED_LENGTH);
+  gsize b_length = strnlen (b, MAX_COMPARED_LENGTH);
+  gsize costs[MAX_COMPARED_LENGTH + 1];
+
+  for (gsize j = 0; j <= MAX_COMPARED_LENGTH; j++)
+    costs[j] = j;
+
+  for (gsize i = 0; i < a_length; i++)
+    {
+      gsize diagonal = costs[0]++;
+      gsize least = costs[0];
+
+      for (gsize j = 0; j < b_length; j++)
+        {
+          gsize replaced = diagonal + (g_ascii_tolower (a[i]) != g_ascii_tolower (b[j]));
+          gsize shifted = MIN (costs[j], costs[j + 1]) + 1;
+
+          diagonal = costs[j + 1];
+          costs[j + 1] = MIN (replaced, shifted);
+          least = MIN (least, costs[j + 1]);
+        }
+      if (least >= enough)
+        return enough;
+    }
+  return MIN (costs[b_length], enough);
+}
+
+const char *
+flame_name_find_nearest (const char *name, const char *const *names, gsize n_names)
+{
+  const char *bare = flame_name_skip_prefix (name);
+  const char *nearest = NULL;
+  gsize least = G_MAXSIZE;
+
+  for (gsize i = 0; i < n_names; i++)
+    {
+      gsize distance = get_edit_distance (bare, flame_name_skip_prefix (names[i]), least);
+
+      /* To leave out a part of a name is like a small slip. */
+      if (distance > 2 && strlen (bare) > 2 && strcasestr (names[i], bare) != NULL)
+        distance = 2;
+
+      if (distance < least)
+        {
+          least = distance;
+          nearest = names[i];
+        }
+    }
+  return nearest;
 }

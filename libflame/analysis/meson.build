@@ -1,6 +1,7 @@
 libflame_sources += files(
   'flame-blame-functions.c',
   'flame-blame-scopes.c',
+  'flame-budget.c',
   'flame-columns.c',
   'flame-diff.c',
   'flame-figures.c',
