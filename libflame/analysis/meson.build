@@ -9,6 +9,7 @@ libflame_sources += files(
   'flame-percentiles.c',
   'flame-retime.c',
   'flame-select.c',
+  'flame-stall-tree.c',
   'flame-stalls.c',
   'flame-table.c',
   'flame-text.c',

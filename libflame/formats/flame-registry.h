@@ -7,6 +7,12 @@
 /* clang-format off */
 #define FLAME_FORMATS(ROW) \
   ROW (flame) \
+  ROW (callgrind) \
+  ROW (pstats) \
+  ROW (dot) \
+  ROW (png) \
+  ROW (html) \
+  ROW (svg) \
   /* end */
 /* clang-format on */
 

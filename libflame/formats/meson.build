@@ -1,12 +1,30 @@
 libflame_sources += files(
+  'flame-call-graph.c',
+  'flame-caption.c',
   'flame-destination.c',
+  'flame-dot.c',
   'flame-fields.c',
   'flame-files.c',
+  'flame-format-callgrind.c',
+  'flame-format-dot.c',
   'flame-format-flame.c',
+  'flame-format-html.c',
+  'flame-format-png.c',
+  'flame-format-pstats.c',
+  'flame-format-svg.c',
+  'flame-graphviz.c',
   'flame-input.c',
   'flame-json-quoter.c',
   'flame-native-writer.c',
   'flame-output.c',
+  'flame-page-data.c',
   'flame-registry.c',
   'flame-watch.c',
+)
+
+# Registered on first use, and not by a constructor.
+libflame_sources += gnome.compile_resources('flame-page-resources', 'page/page.gresource.xml',
+  source_dir: 'page',
+  c_name: 'flame_page',
+  extra_args: '--manual-register',
 )

@@ -1,0 +1,174 @@
+#include "libflame/analysis/flame-stall-tree.h"
+
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/model/flame-builder.h"
+
+/* What is known of one path of the stall's own profile. */
+typedef struct
+{
+  guint32 parent;
+  gint64 scopes_ns;
+  gint64 inner_scopes_ns;
+  gint64 samples_weight_ns; /* of the samples that share its self time */
+  gint64 sampled_ns;        /* its share of an ancestor's */
+} Part;
+
+typedef struct
+{
+  FlameProfile *profile;
+  const FlameCulprit *culprit;
+  FlameBuilder *builder;
+  FlameThreadBuilder *thread;
+  GHashTable *copied_paths;
+  GArray *parts;
+} Draft;
+
+static Part *
+get_part (Draft *self, guint32 path)
+{
+  return &g_array_index (self->parts, Part, path);
+}
+
+static guint32
+descend (Draft *self, guint32 parent, guint32 original_label)
+{
+  const FlameLabel *label = &self->profile->labels[original_label];
+  guint32 path = flame_thread_builder_add_path (
+      self->thread, parent,
+      flame_builder_add_label (self->builder, label->name, label->file, label->line, label->flags));
+
+  if (path == self->parts->len)
+    g_array_append_val (self->parts, ((Part){ .parent = parent }));
+  return path;
+}
+
+static guint32
+copy_path (Draft *self, guint32 original)
+{
+  const FlamePath *paths = self->culprit->thread->paths;
+  g_autoptr (GArray) missing = g_array_new (FALSE, FALSE, sizeof (guint32));
+  gpointer found;
+  guint32 copy;
+
+  for (; !g_hash_table_lookup_extended (self->copied_paths, &paths[original], NULL, &found);
+       original = paths[original].parent)
+    g_array_append_val (missing, original);
+
+  copy = GPOINTER_TO_UINT (found);
+  for (guint i = missing->len; i-- > 0;)
+    {
+      const FlamePath *path = &paths[g_array_index (missing, guint32, i)];
+
+      copy = descend (self, copy, path->label);
+      g_hash_table_insert (self->copied_paths, (gpointer) path, GUINT_TO_POINTER (copy));
+    }
+
+  return copy;
+}
+
+static void
+add_scopes (Draft *self)
+{
+  const FlameStall *stall = self->culprit->stall;
+  FlameRange range = { stall->event.start_ns, stall->event.end_ns };
+
+  get_part (self, FLAME_ROOT_PATH)->scopes_ns = flame_event_get_duration (&stall->event);
+
+  for (guint i = 0; i < stall->scopes->len; i++)
+    {
+      const FlameEvent *scope = &g_array_index (stall->scopes, FlameEvent, i);
+      gint64 overlap_ns = flame_event_get_overlap (scope, &range);
+      Part *part = get_part (self, copy_path (self, scope->id));
+
+      flame_accumulate (&part->scopes_ns, overlap_ns);
+      flame_accumulate (&get_part (self, part->parent)->inner_scopes_ns, overlap_ns);
+    }
+}
+
+/* The innermost scope around @sample that the stall has the time of. Short ones are not kept. */
+static guint32
+find_host (Draft *self, const FlameSample *sample)
+{
+  guint32 path = copy_path (self, sample->path);
+
+  while (path != FLAME_ROOT_PATH && get_part (self, path)->scopes_ns == 0)
+    path = get_part (self, path)->parent;
+  return path;
+}
+
+/* Of a run of library functions, only the one that the application called is of interest. */
+static guint32
+copy_stack (Draft *self, const FlameSample *sample)
+{
+  guint32 path = copy_path (self, sample->path);
+  gboolean was_system = FALSE;
+
+  for (guint i = 0; i < sample->n_frames; i++)
+    {
+      guint32 label =
+          g_array_index (self->culprit->stall->frames, guint32, sample->first_frame + i);
+      gboolean is_system = (self->profile->labels[label].flags & FLAME_LABEL_SYSTEM) != 0;
+
+      if (!is_system || !was_system)
+        path = descend (self, path, label);
+      was_system = is_system;
+    }
+
+  return path;
+}
+
+static void
+add_samples (Draft *self)
+{
+  GArray *samples = self->culprit->stall->samples;
+
+  for (guint i = 0; i < samples->len; i++)
+    {
+      const FlameSample *sample = &g_array_index (samples, FlameSample, i);
+
+      flame_accumulate (&get_part (self, find_host (self, sample))->samples_weight_ns,
+                        sample->weight_ns);
+    }
+
+  for (guint i = 0; i < samples->len; i++)
+    {
+      const FlameSample *sample = &g_array_index (samples, FlameSample, i);
+      guint32 host = find_host (self, sample);
+      Part part = *get_part (self, host);
+      double share = (double) sample->weight_ns / (double) MAX (part.samples_weight_ns, 1);
+      gint64 self_ns = CLAMP (part.scopes_ns - part.inner_scopes_ns, 0, FLAME_MAX_TIME_NS);
+
+      for (guint32 path = copy_stack (self, sample); path != host;
+           path = get_part (self, path)->parent)
+        flame_accumulate (&get_part (self, path)->sampled_ns, share * self_ns);
+    }
+}
+
+FlameTree *
+flame_tree_new_for_stall (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  g_autoptr (GHashTable) copied_paths = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
+  g_autoptr (FlameProfile) own_profile = NULL;
+  Draft draft = { profile,      culprit, builder, flame_builder_add_thread (builder, 0, 0),
+                  copied_paths, parts };
+
+  g_array_set_size (parts, 1);
+  g_hash_table_insert (copied_paths, &culprit->thread->paths[FLAME_ROOT_PATH],
+                       GUINT_TO_POINTER (FLAME_ROOT_PATH));
+  add_scopes (&draft);
+  add_samples (&draft);
+
+  for (guint32 path = 1; path < parts->len; path++)
+    {
+      const Part *part = get_part (&draft, path);
+      FlameTally tally = { .total_ns = flame_add_saturating (part->scopes_ns, part->sampled_ns) };
+
+      flame_thread_builder_set_tally (draft.thread, path, &tally);
+    }
+
+  flame_builder_get_info (builder)->flags = FLAME_PROFILE_SAMPLED;
+  own_profile = flame_builder_build (builder);
+  return flame_tree_new (own_profile, NULL);
+}

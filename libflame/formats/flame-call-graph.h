@@ -1,0 +1,26 @@
+#pragma once
+
+#include "libflame/analysis/flame-table.h"
+
+/* A table's rows and edges as functions and calls, under one function that calls the outermost
+ * scopes. Viewers need it: SnakeViz draws a single root, and callgrind has no place for the number
+ * of calls to a function but its callers. */
+typedef struct
+{
+  FlameTable *table;
+  guint n_functions; /* the table's rows, and then the root */
+  guint root;
+  GArray *edges; /* FlameEdge, by caller */
+
+  /*< private >*/
+  FlameRow root_row;
+  FlameLabel root_label;
+  char *root_name;
+} FlameCallGraph;
+
+FlameCallGraph *flame_call_graph_new (FlameProfile *profile);
+void flame_call_graph_free (FlameCallGraph *self);
+
+const FlameRow *flame_call_graph_get_function (const FlameCallGraph *self, guint index);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameCallGraph, flame_call_graph_free)

@@ -1,0 +1,190 @@
+// Every figure on this page was computed and formatted by the library: see flame-page-data.c.
+
+const MAX_CRUMBS = 6;
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const { labels } = data;
+const tabs = [...document.querySelectorAll("[role=tab]")];
+const wholeTree = new Tree(data.tree);
+const graph = new FlameGraph(byId("graph"), labels);
+const table = new Table(byId("table-view"), data.table, labels, showLabel);
+
+let searchable = null;
+let isMatch = null;
+let matches = [];
+
+function showView(name) {
+  for (const tab of tabs) {
+    const isShown = tab.id === `${name}-tab`;
+    tab.setAttribute("aria-selected", isShown);
+    tab.tabIndex = isShown ? 0 : -1;
+    byId(tab.getAttribute("aria-controls")).hidden = !isShown;
+  }
+  byId("tooltip").hidden = true;
+  showMatchCount();
+}
+
+/** Shows the graph of `stall`, or of the whole profile if that is null. */
+function showGraph(stall) {
+  const tree = stall ? new Tree(stall.tree) : wholeTree;
+  const isEmpty = tree.size === 1;
+
+  byId("stall-banner").hidden = !stall;
+  byId("stall-title").textContent = stall?.description ?? "";
+  byId("graph-empty").textContent = stall
+    ? "No scope was open and no stack was sampled during this stall"
+    : "No scopes were recorded";
+  byId("graph-empty").hidden = !isEmpty;
+  for (const part of [byId("graph"), byId("crumbs"), document.querySelector("footer")])
+    part.hidden = isEmpty;
+
+  showView("graph");
+  graph.show(tree);
+  highlightMatches();
+  if (stall) graph.reveal(tree.findWidest(stall.culprit));
+  byId("graph").focus();
+}
+
+function showLabel(label) {
+  showGraph(null);
+  graph.reveal(wholeTree.findWidest(label));
+}
+
+/** The lines that describe a node of the graph, its name first. */
+function describe(node) {
+  const { label, total, share, self, cpu, calls } = graph.tree;
+  const figures = node === 0 ? [] : [`self ${self[node]}`, cpu && `CPU ${cpu[node]}`, calls[node]];
+
+  return [
+    labels.name[label[node]],
+    `total ${total[node]} (${share[node]})`,
+    ...figures,
+    labels.location[label[node]],
+  ].filter(Boolean);
+}
+
+function showZoomAndSelection() {
+  const path = graph.zoomPath;
+  const crumb = (node) =>
+    element("button", { onclick: () => zoomAndFocus(node) }, labels.name[graph.tree.label[node]]);
+  const last = path.slice(1).slice(-MAX_CRUMBS).flatMap((node) => ["›", crumb(node)]);
+
+  byId("crumbs").replaceChildren(crumb(0), path.length > MAX_CRUMBS + 1 ? "› … " : "", ...last);
+  byId("selection").textContent = describe(graph.selected).join(" · ");
+  byId("tooltip").hidden = true;
+  showMatchCount();
+}
+
+function zoomAndFocus(node) {
+  graph.zoomTo(node);
+  byId("graph").focus();
+}
+
+function showTooltip({ detail: { node, pointer } }) {
+  const tooltip = byId("tooltip");
+
+  tooltip.hidden = node === null;
+  if (node === null) return;
+
+  tooltip.replaceChildren(...describe(node).map((line) => element("div", {}, line)));
+  const x = Math.min(pointer.clientX + 14, innerWidth - tooltip.offsetWidth - 8);
+  const below = pointer.clientY + 18;
+  const y = below + tooltip.offsetHeight < innerHeight ? below : below - 28 - tooltip.offsetHeight;
+  tooltip.style.translate = `${x}px ${y}px`;
+}
+
+function showMatchCount() {
+  const inGraph = !byId("graph-view").hidden;
+  const position = inGraph ? matches.indexOf(graph.selected) + 1 : 0;
+  let count = byId("stalls-view").querySelectorAll("li:not([hidden])").length;
+
+  if (inGraph) count = matches.length;
+  else if (!byId("table-view").hidden) count = table.rows.length;
+
+  const text = `${count.toLocaleString("en")} ${count === 1 ? "match" : "matches"}`;
+  byId("matches").textContent = isMatch ? (position > 0 ? `${position} of ${text}` : text) : "";
+}
+
+function highlightMatches() {
+  const { width } = graph.tree;
+
+  matches = graph.highlight(isMatch).sort((a, b) => width[b] - width[a]);
+  showMatchCount();
+}
+
+function search() {
+  const fold = (text) => text.normalize("NFKC").toLowerCase();
+  const text = fold(byId("search").value);
+
+  searchable ??= labels.name.map((name, label) => fold(`${name}\n${labels.location[label]}`));
+  const found = searchable.map((candidate) => candidate.includes(text));
+  isMatch = text === "" ? null : (label) => found[label];
+
+  table.filter(isMatch);
+  byId("stalls-view").querySelectorAll("li").forEach((item, index) => {
+    item.hidden = !fold(data.stalls[index].description).includes(text);
+  });
+  highlightMatches();
+}
+
+function onSearchKey(event) {
+  if (event.key !== "Enter" || matches.length === 0 || byId("graph-view").hidden) return;
+
+  const index = matches.indexOf(graph.selected);
+  const next = event.shiftKey ? Math.max(index, 0) - 1 : index + 1;
+  graph.reveal(matches.at(next % matches.length));
+}
+
+function onTabKey(event) {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!step) return;
+
+  const tab = tabs.at((tabs.indexOf(event.target) + step) % tabs.length);
+  tab.click();
+  tab.focus();
+}
+
+function onPageKey(event) {
+  const isFind = event.key === "f" && (event.ctrlKey || event.metaKey);
+  if (!isFind && (event.key !== "/" || event.target === byId("search"))) return;
+
+  event.preventDefault();
+  byId("search").focus();
+  byId("search").select();
+}
+
+function listStalls() {
+  const view = byId("stalls-view");
+
+  for (const stall of data.stalls) {
+    const button = element(
+      "button",
+      { onclick: () => showGraph(stall) },
+      element("span", {}, stall.description),
+      element("span", { className: "dim" }, stall.place),
+    );
+    view.querySelector("ol").append(element("li", {}, button));
+  }
+
+  byId("stall-summary").textContent = data.stallSummary;
+  byId("stall-summary").classList.toggle("empty", data.stalls.length === 0);
+  if (data.stalls.length > 0) byId("stalls-tab").append(` (${data.stalls.length})`);
+}
+
+byId("summary").textContent = data.summary;
+for (const note of data.notes) byId("notes").append(element("li", {}, note));
+listStalls();
+
+for (const tab of tabs) {
+  tab.addEventListener("click", () => showView(tab.id.replace("-tab", "")));
+  tab.addEventListener("keydown", onTabKey);
+}
+graph.addEventListener("change", showZoomAndSelection);
+graph.addEventListener("hover", showTooltip);
+byId("leave-stall").addEventListener("click", () => showGraph(null));
+byId("search").addEventListener("input", search);
+byId("search").addEventListener("keydown", onSearchKey);
+document.addEventListener("keydown", onPageKey);
+
+showGraph(null);

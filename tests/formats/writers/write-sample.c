@@ -1,0 +1,166 @@
+/* write-sample NAME FILE [--prune PERCENT] [--filter TEXT]: saves a profile whose figures the tests
+ * know, in the format that FILE implies. */
+
+#include <locale.h>
+
+#include "libflame/base/flame-units.h"
+#include "libflame/formats/flame-format.h"
+#include "tests/support/flame-test-profile.h"
+
+#define MS FLAME_NS_PER_MS
+
+static const char *const hostile_names[] = {
+  "</script><script>document.title='owned'</script>",
+  "<!--<script>",
+  "<img src=x onerror=\"document.title='owned'\">",
+  "&amp; ]]> {{data}} %s%n",
+  "a \"quoted\" name\\",
+  "\\N\\l one;two",
+  "two\nfn=(1) lines\r",
+  "\033[31mred\x1f",
+  "bad \xff byte",
+  "not XML \xef\xbf\xbf",
+  "描画 🔥",
+  "(7) numbered",
+  "(all)",
+  "__proto__",
+  " ",
+};
+
+static FlameThreadBuilder *
+add_process (FlameBuilder *builder, FlameProcess process)
+{
+  FlameThreadBuilder *thread;
+
+  flame_builder_set_process (builder, &process);
+  thread = flame_builder_add_thread (builder, process.pid, process.pid);
+  flame_thread_builder_get_info (thread)->is_main = TRUE;
+  return thread;
+}
+
+static guint32
+add_path (FlameBuilder *builder, FlameThreadBuilder *thread, guint32 parent, const char *name)
+{
+  return flame_thread_builder_add_path (thread, parent,
+                                        flame_builder_add_label (builder, name, NULL, 0, 0));
+}
+
+/* Name number i, from 1, takes i × 10 ms. The last is 100,000 characters long. */
+static FlameProfile *
+make_hostile (void)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  g_autofree char *long_name = g_strnfill (100000, '"');
+  FlameThreadBuilder *thread =
+      add_process (builder, (FlameProcess){ 100, hostile_names[0], hostile_names[6], TRUE });
+  guint32 parent = add_path (builder, thread, FLAME_ROOT_PATH, "main");
+
+  for (guint i = 0; i <= G_N_ELEMENTS (hostile_names); i++)
+    {
+      const char *name = i < G_N_ELEMENTS (hostile_names) ? hostile_names[i] : long_name;
+      guint32 label = flame_builder_add_label (builder, name, "<b>\n\".c", 7, 0);
+
+      flame_thread_builder_set_tally (thread, flame_thread_builder_add_path (thread, parent, label),
+                                      &(FlameTally){ .n_calls = 1, .total_ns = (i + 1) * 10 * MS });
+    }
+
+  return flame_builder_build (builder);
+}
+
+static void
+add_sample (FlameBuilder *builder, FlameStall *stall, guint32 path, const char *name, gint64 weight)
+{
+  FlameSample sample = { weight, path, stall->frames->len, 1 };
+  guint32 label = flame_builder_add_label (builder, name, NULL, 0, 0);
+
+  g_array_append_val (stall->frames, label);
+  g_array_append_val (stall->samples, sample);
+}
+
+static void
+add_stalls (FlameBuilder *builder, FlameThreadBuilder *thread)
+{
+  g_autoptr (FlameStall) bare = flame_stall_new ();
+  g_autoptr (FlameStall) sampled = flame_stall_new ();
+  guint32 path = add_path (builder, thread, FLAME_ROOT_PATH, "on_timeout");
+  FlameEvent scope = { .start_ns = 2000 * MS, .end_ns = 2200 * MS, .id = path };
+
+  bare->event = (FlameEvent){ .start_ns = 1000 * MS, .end_ns = 1060 * MS };
+  sampled->event = (FlameEvent){ .start_ns = 2000 * MS, .end_ns = 2200 * MS, .cpu_ns = 190 * MS };
+  g_array_append_val (sampled->scopes, scope);
+  add_sample (builder, sampled, path, "reflow", 90 * MS);
+  add_sample (builder, sampled, path, "shape", 30 * MS);
+
+  flame_thread_builder_add_call (thread, &scope);
+  flame_thread_builder_add_stall (thread, bare);
+  flame_thread_builder_add_stall (thread, sampled);
+}
+
+/* Stalls, a full buffer, a dead worker, and more calls than 32 bits can count. */
+static FlameProfile *
+make_eventful (void)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = add_process (builder, (FlameProcess){ 100, "test", NULL, TRUE });
+  guint32 tick = flame_builder_add_label (builder, "tick", "src/clock.c", 12, 0);
+
+  flame_builder_get_info (builder)->stall_ns = 50 * MS;
+  flame_thread_builder_get_info (thread)->n_dropped = 1234;
+  flame_thread_builder_get_info (thread)->dropped_until_ns = 500 * MS;
+  flame_thread_builder_set_tally (
+      thread, flame_thread_builder_add_path (thread, FLAME_ROOT_PATH, tick),
+      &(FlameTally){ .n_calls = G_GINT64_CONSTANT (5000000000), .total_ns = 9800 * MS });
+  add_stalls (builder, thread);
+  add_process (builder, (FlameProcess){ 200, "helper", "was killed by signal 9" });
+
+  return flame_builder_build (builder);
+}
+
+static FlameProfile *
+make_sample (const char *name)
+{
+  if (g_str_equal (name, "calls"))
+    return flame_test_profile_new (
+        "open 0 60 { read 0 10 parse 10 50 { parse 12 42 { eval 14 34 { parse 16 26 } } } }"
+        "save 100 140 { read 100 102 tiny 102 102.5 tiny 103 103.5 write 110 140 }",
+        MS);
+  if (g_str_equal (name, "empty"))
+    return flame_test_profile_new ("", MS);
+  if (g_str_equal (name, "hostile"))
+    return make_hostile ();
+  if (g_str_equal (name, "eventful"))
+    return make_eventful ();
+  if (g_str_equal (name, "deep"))
+    return flame_test_profile_new_large (FLAME_TEST_SHAPE_DEEP, 20000);
+  if (g_str_equal (name, "names"))
+    return flame_test_profile_new_large (FLAME_TEST_SHAPE_NAMES, 20000);
+
+  return flame_test_profile_new_random (g_ascii_strtoull (name, NULL, 10));
+}
+
+int
+main (int argc, char **argv)
+{
+  FlameWriteOptions options = FLAME_WRITE_OPTIONS_INIT;
+  g_autofree char *filter = NULL;
+  const GOptionEntry entries[] = {
+    { "prune", 0, 0, G_OPTION_ARG_DOUBLE, &options.prune_percent },
+    { "filter", 0, 0, G_OPTION_ARG_STRING, &filter },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) context = g_option_context_new ("NAME FILE");
+  g_autoptr (FlameProfile) profile = NULL;
+  g_autoptr (GError) error = NULL;
+
+  setlocale (LC_NUMERIC, "");
+  g_option_context_add_main_entries (context, entries, NULL);
+  g_option_context_parse (context, &argc, &argv, &error);
+  g_assert_no_error (error);
+  g_assert_cmpint (argc, ==, 3);
+
+  options.filter = filter;
+  profile = make_sample (argv[1]);
+  flame_profile_write (profile, argv[2], NULL, &options, NULL, &error);
+  g_assert_no_error (error);
+  return EXIT_SUCCESS;
+}
