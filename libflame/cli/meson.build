@@ -1,0 +1,36 @@
+flame_cli_sources = files(
+  '../formats/flame-json-quoter.c',
+  'flame-command-bundle.c',
+  'flame-command-check.c',
+  'flame-command-convert.c',
+  'flame-command-diff.c',
+  'flame-command-report.c',
+  'flame-command-stalls.c',
+  'flame-json.c',
+  'flame-main.c',
+  'flame-profiles.c',
+  'flame-stall-list.c',
+  'flame-terminal.c',
+)
+
+# From the installed command to the library, so that it runs from any prefix, even a moved one.
+bindir_parts = (get_option('prefix') / get_option('bindir')).split('/')
+libdir_parts = (get_option('prefix') / get_option('libdir')).split('/')
+ups = []
+downs = []
+foreach i : range(bindir_parts.length() + libdir_parts.length())
+  if ups.length() + downs.length() > 0 or bindir_parts.get(i, '') != libdir_parts.get(i, '')
+    ups += i < bindir_parts.length() ? ['..'] : []
+    downs += i < libdir_parts.length() ? [libdir_parts[i]] : []
+  endif
+endforeach
+libdir_from_bindir = '/'.join(['.'] + ups + downs)
+
+flame_cli = executable('flame-profiler', flame_cli_sources,
+  dependencies: [libflame_dep, json_glib_dep],
+  gnu_symbol_visibility: 'hidden',
+  export_dynamic: true,
+  install_rpath: '$ORIGIN' / libdir_from_bindir,
+  install: true,
+)
+meson.override_find_program('flame-profiler', flame_cli)

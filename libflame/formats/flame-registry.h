@@ -13,6 +13,7 @@
   ROW (png) \
   ROW (html) \
   ROW (svg) \
+  ROW (text) \
   /* end */
 /* clang-format on */
 

@@ -1,0 +1,157 @@
+#include "libflame/analysis/flame-diff.h"
+#include "libflame/cli/flame-json.h"
+#include "libflame/cli/flame-profiles.h"
+#include "libflame/cli/flame-terminal.h"
+#include "libflame/formats/flame-grid.h"
+
+static gboolean wants_json;
+
+static const GOptionEntry options[] = {
+  { "json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON" },
+  G_OPTION_ENTRY_NULL,
+};
+
+enum
+{
+  COLUMN_BASELINE,
+  COLUMN_TOTAL,
+  COLUMN_CHANGE,
+  COLUMN_PERCENT,
+  COLUMN_BASELINE_CALLS,
+  COLUMN_CALLS,
+  COLUMN_NAME,
+};
+
+static const FlameGridColumn columns[] = {
+  [COLUMN_BASELINE] = { "baseline" },
+  [COLUMN_TOTAL] = { "total" },
+  [COLUMN_CHANGE] = { "change" },
+  [COLUMN_PERCENT] = { "%" },
+  [COLUMN_BASELINE_CALLS] = { "baseline calls" },
+  [COLUMN_CALLS] = { "calls" },
+  [COLUMN_NAME] = { "name", TRUE },
+};
+
+typedef struct
+{
+  FlameTable *baseline;
+  FlameTable *table;
+  GPtrArray *changes;
+} Diff;
+
+static char *
+format_cell (const FlameTable *table, const FlameRow *row, FlameColumn column)
+{
+  if (row == NULL)
+    return flame_figure_format ((FlameFigure){ .kind = FLAME_FIGURE_UNKNOWN }, column);
+  return flame_table_format (table, row, column);
+}
+
+static char *
+get_cell (guint row, guint column, const char **style, gpointer user_data)
+{
+  const Diff *self = user_data;
+  const FlameChange *change = g_ptr_array_index (self->changes, row);
+  gint64 before_ns = change->baseline_total_ns;
+
+  if ((column == COLUMN_CHANGE || column == COLUMN_PERCENT) && change->total_ns != before_ns)
+    *style = change->total_ns > before_ns ? FLAME_STYLE_BAD : FLAME_STYLE_GOOD;
+
+  switch (column)
+    {
+    case COLUMN_BASELINE:
+      return format_cell (self->baseline, change->baseline_row, FLAME_COLUMN_TOTAL);
+    case COLUMN_TOTAL:
+      return format_cell (self->table, change->row, FLAME_COLUMN_TOTAL);
+    case COLUMN_CHANGE:
+      return flame_change_format_duration (before_ns, change->total_ns);
+    case COLUMN_PERCENT:
+      return flame_change_format_percent (before_ns, change->total_ns);
+    case COLUMN_BASELINE_CALLS:
+      return format_cell (self->baseline, change->baseline_row, FLAME_COLUMN_CALLS);
+    case COLUMN_CALLS:
+      return format_cell (self->table, change->row, FLAME_COLUMN_CALLS);
+    default:
+      return g_strdup (change->label->name);
+    }
+}
+
+static void
+write_text (Diff *self, FlameOutput *output)
+{
+  FlameGrid grid = {
+    columns, G_N_ELEMENTS (columns),        self->changes->len, get_cell,
+    self,    flame_terminal_wants_color (),
+  };
+
+  if (grid.n_rows > 0)
+    flame_grid_write (&grid, output);
+  else if (flame_get_filter () != NULL)
+    flame_output_line (output, "No name or location matches “%s”.", flame_get_filter ());
+  else
+    flame_output_line (output, "Neither profile has scopes.");
+
+  flame_output_notes (output, "Note on the baseline: ", self->baseline->tree->profile);
+  flame_output_notes (output, "Note: ", self->table->tree->profile);
+}
+
+static void
+write_json (Diff *self, FlameOutput *output)
+{
+  g_autoptr (FlameJson) json = flame_json_new (self->table->tree->profile, output, "scopes");
+
+  for (guint i = 0; i < self->changes->len; i++)
+    {
+      const FlameChange *change = g_ptr_array_index (self->changes, i);
+      const FlameRow *before = change->baseline_row;
+
+      flame_json_add_item (json, "name", change->label->name);
+      flame_json_add_int (json, "baseline_total_ns", change->baseline_total_ns);
+      flame_json_add_int (json, "total_ns", change->total_ns);
+      flame_json_add_int (json, "baseline_calls", before != NULL ? before->n_calls : 0);
+      flame_json_add_int (json, "calls", change->row != NULL ? change->row->n_calls : 0);
+    }
+
+  flame_json_end_list (json);
+  flame_json_add_notes (json, "baseline_notes", self->baseline->tree->profile);
+  flame_json_end (json);
+}
+
+static int
+run (char **operands, GError **error)
+{
+  g_autoptr (FlameTable) baseline = flame_read_table (operands[0], error);
+  g_autoptr (FlameTable) table = baseline != NULL ? flame_read_table (operands[1], error) : NULL;
+  g_autoptr (FlameOutput) output = table != NULL ? flame_output_open ("-", NULL, error) : NULL;
+  g_autoptr (GPtrArray) matching = g_ptr_array_new ();
+  g_autoptr (GArray) changes = NULL;
+
+  if (output == NULL)
+    return FLAME_EXIT_TROUBLE;
+
+  changes = flame_diff_tables (baseline, table);
+  for (guint i = 0; i < changes->len; i++)
+    {
+      FlameChange *change = &g_array_index (changes, FlameChange, i);
+
+      if (flame_get_filter () == NULL || flame_label_matches (change->label, flame_get_filter ()))
+        g_ptr_array_add (matching, change);
+    }
+
+  (wants_json ? write_json : write_text) (&(Diff){ baseline, table, matching }, output);
+  return flame_exit_status (flame_output_finish (output, error));
+}
+
+const FlameCommand flame_command_diff = {
+  .name = "diff",
+  .operands = "BASELINE FILE",
+  .summary = "Compare each name's total time in two profiles, largest change first",
+  .details = "Examples:\n"
+             "  flame-profiler diff baseline.flame profile.flame\n"
+             "  flame-profiler diff baseline.flame profile.flame --filter parse --json",
+  .flags = FLAME_COMMAND_READS_PROFILE | FLAME_COMMAND_WRITES_TABLE,
+  .min_operands = 2,
+  .max_operands = 2,
+  .options = options,
+  .run = run,
+};

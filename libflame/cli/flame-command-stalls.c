@@ -1,0 +1,82 @@
+#include "libflame/analysis/flame-stalls.h"
+#include "libflame/cli/flame-json.h"
+#include "libflame/cli/flame-profiles.h"
+#include "libflame/cli/flame-stall-list.h"
+#include "libflame/formats/flame-grid.h"
+
+static gboolean wants_json;
+
+static const GOptionEntry options[] = {
+  { "json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON" },
+  G_OPTION_ENTRY_NULL,
+};
+
+static void
+add_culprit (FlameJson *json, FlameProfile *profile, const FlameCulprit *culprit)
+{
+  const FlameEvent *event = &culprit->stall->event;
+  g_autofree char *sentence = flame_culprit_describe (profile, culprit);
+
+  flame_json_add_item (json, "description", sentence);
+  flame_json_add_int (json, "start_ns", event->start_ns);
+  flame_json_add_int (json, "duration_ns", flame_event_get_duration (event));
+  flame_json_add_int (json, "cpu_ns", event->cpu_ns);
+  flame_json_add_names (json, "path", culprit->path);
+  flame_json_add_text (json, "calling",
+                       culprit->system_call ? profile->labels[culprit->system_call].name : NULL);
+  flame_json_add_int (json, "pid", culprit->thread->info.pid);
+  flame_json_add_int (json, "iterations", culprit->stall->n_iterations);
+  flame_json_add_boolean (json, "spinning", (event->flags & FLAME_EVENT_SPIN) != 0);
+  flame_json_add_boolean (json, "unfinished", (event->flags & FLAME_EVENT_UNFINISHED) != 0);
+}
+
+static void
+write_json (FlameProfile *profile, FlameOutput *output)
+{
+  g_autoptr (GArray) culprits = flame_stalls_list (profile);
+  g_autoptr (FlameJson) json = flame_json_new (profile, output, "stalls");
+
+  for (guint i = 0; i < culprits->len; i++)
+    add_culprit (json, profile, &g_array_index (culprits, FlameCulprit, i));
+
+  flame_json_end_list (json);
+  flame_json_add_int (json, "count", flame_stalls_count (profile, NULL));
+  flame_json_add_boolean (json, "watched", flame_stalls_were_watched (profile));
+  flame_json_end (json);
+}
+
+static void
+write_text (FlameProfile *profile, FlameOutput *output)
+{
+  g_autofree char *list = flame_format_stall_list (profile, 0);
+
+  flame_output_text (output, list);
+  flame_output_notes (output, "Note: ", profile);
+}
+
+static int
+run (char **operands, GError **error)
+{
+  g_autoptr (FlameProfile) profile = flame_read_profile (operands[0], error);
+  g_autoptr (FlameOutput) output = profile != NULL ? flame_output_open ("-", NULL, error) : NULL;
+
+  if (output == NULL)
+    return FLAME_EXIT_TROUBLE;
+
+  (wants_json ? write_json : write_text) (profile, output);
+  return flame_exit_status (flame_output_finish (output, error));
+}
+
+const FlameCommand flame_command_stalls = {
+  .name = "stalls",
+  .operands = "FILE",
+  .summary = "Name the cause of each stall of the main loop, worst first",
+  .details = "Examples:\n"
+             "  flame-profiler stalls profile.flame\n"
+             "  flame-profiler stalls profile.flame --source main --json",
+  .flags = FLAME_COMMAND_READS_PROFILE,
+  .min_operands = 1,
+  .max_operands = 1,
+  .options = options,
+  .run = run,
+};

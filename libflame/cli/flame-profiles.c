@@ -1,0 +1,120 @@
+#include "libflame/cli/flame-profiles.h"
+
+#include "libflame/analysis/flame-select.h"
+#include "libflame/cli/flame-terminal.h"
+
+static char *source;
+static char *thread;
+static char *clock_name;
+static char *filter;
+
+static const GOptionEntry reading_options[] = {
+  { "source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Which processes; all by default",
+    "all|main|workers|PID" },
+  { "thread", 0, 0, G_OPTION_ARG_FILENAME, &thread, "Only this thread", "NAME|TID" },
+  { "clock", 0, 0, G_OPTION_ARG_FILENAME, &clock_name, "Which time to measure; wall by default",
+    "wall|cpu" },
+  G_OPTION_ENTRY_NULL,
+};
+
+static const GOptionEntry table_options[] = {
+  { "filter", 0, 0, G_OPTION_ARG_FILENAME, &filter, "Only names and locations with this text",
+    "TEXT" },
+  G_OPTION_ENTRY_NULL,
+};
+
+void
+flame_add_shared_options (GOptionContext *context, FlameCommandFlags flags)
+{
+  if (flags & FLAME_COMMAND_WRITES_TABLE)
+    g_option_context_add_main_entries (context, table_options, NULL);
+  if (flags & FLAME_COMMAND_READS_PROFILE)
+    g_option_context_add_main_entries (context, reading_options, NULL);
+}
+
+const char *
+flame_get_filter (void)
+{
+  return filter;
+}
+
+int
+flame_option_error (GError **error, const char *option)
+{
+  g_autoptr (GError) cause = g_steal_pointer (error);
+
+  return flame_usage_error (error, "%s: %s", option, cause->message);
+}
+
+static FlameProfile *
+read_file (const char *path, GError **error)
+{
+  static gboolean has_read_input;
+  g_autoptr (FlameProgress) progress = flame_progress_new ("Reading", path);
+
+  if (g_str_equal (path, "-") && has_read_input)
+    {
+      flame_usage_error (error, "Only one profile can come from standard input");
+      return NULL;
+    }
+
+  has_read_input |= g_str_equal (path, "-");
+  return flame_profile_read (path, &progress->monitor, error);
+}
+
+FlameProfile *
+flame_read_profile (const char *path, GError **error)
+{
+  gboolean wants_cpu = clock_name != NULL && g_ascii_strcasecmp (clock_name, "cpu") == 0;
+  g_autoptr (FlameProfile) whole = NULL;
+  g_autoptr (FlameProfile) selected = NULL;
+  FlameProfile *profile;
+
+  if (clock_name != NULL && !wants_cpu && g_ascii_strcasecmp (clock_name, "wall") != 0)
+    {
+      flame_usage_error (error, "--clock: “%s” is neither wall nor cpu", clock_name);
+      return NULL;
+    }
+
+  whole = read_file (path, error);
+  if (whole == NULL)
+    return NULL;
+  for (guint i = 0; whole->warnings != NULL && whole->warnings[i] != NULL; i++)
+    flame_terminal_say ("%s", whole->warnings[i]);
+
+  selected = flame_profile_select (whole, source, thread, error);
+  profile = selected != NULL && wants_cpu ? flame_profile_on_cpu_clock (selected, error)
+                                          : g_steal_pointer (&selected);
+  if (profile == NULL)
+    g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? "standard input" : path);
+  return profile;
+}
+
+FlameTable *
+flame_read_table (const char *path, GError **error)
+{
+  g_autoptr (FlameProfile) profile = flame_read_profile (path, error);
+
+  return profile != NULL ? flame_table_new (profile, NULL) : NULL;
+}
+
+gboolean
+flame_write_profile (FlameProfile *profile,
+                     const char *path,
+                     const FlameFormat *format,
+                     const FlameWriteOptions *options,
+                     GError **error)
+{
+  g_autoptr (FlameProgress) progress = flame_progress_new ("Writing", path);
+  FlameWriteOptions chosen = FLAME_WRITE_OPTIONS_INIT;
+  gboolean is_output = g_str_equal (path, "-");
+
+  if (options != NULL)
+    chosen = *options;
+  chosen.filter = filter;
+  chosen.color = is_output && flame_terminal_wants_color ();
+
+  /* Progress would get in between the lines of standard output, even through a pager. */
+  return flame_profile_write (profile, path, format, &chosen, is_output ? NULL : &progress->monitor,
+                              error);
+}

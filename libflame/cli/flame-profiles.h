@@ -1,0 +1,26 @@
+#pragma once
+
+/* How commands read and write profiles, and the options for it that they share. */
+
+#include "libflame/cli/flame-command.h"
+
+void flame_add_shared_options (GOptionContext *context, FlameCommandFlags flags);
+
+/* The text of --filter, or NULL. */
+const char *flame_get_filter (void);
+
+/* Shows progress, prints the warnings, and applies --source, --thread and --clock. */
+FlameProfile *flame_read_profile (const char *path, GError **error);
+
+/* The same, as a table with percentiles. */
+FlameTable *flame_read_table (const char *path, GError **error);
+
+/* Shows progress, and applies --filter. @format and @options may be NULL. */
+gboolean flame_write_profile (FlameProfile *profile,
+                              const char *path,
+                              const FlameFormat *format,
+                              const FlameWriteOptions *options,
+                              GError **error);
+
+/* Gives wrong usage of @option if @error is set by the parser of its value. */
+int flame_option_error (GError **error, const char *option);
