@@ -23,7 +23,6 @@ parse_stat (FlameBudget *self, const char *text, GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (stats); i++)
     if (g_ascii_strcasecmp (text, stats[i].name) == 0)
       {
-        self->stat = stats[i].name;
         self->column = stats[i].column;
         return TRUE;
       }
@@ -119,9 +118,9 @@ judge (const FlameBudget *self,
   text = flame_figure_format (figure, self->column);
   if (figure.kind == FLAME_FIGURE_AT_MOST)
     *finding = g_strdup_printf ("cannot be decided: measured %s, and %s", text, vagueness);
-  else if (figure.kind == FLAME_FIGURE_RECENT)
-    *finding = g_strdup_printf ("cannot be decided: measured %s, but a full buffer dropped the "
-                                "older calls; record with a larger --buffer",
+  else if (figure.kind == FLAME_FIGURE_RECENT || max.kind == FLAME_FIGURE_EXACT)
+    *finding = g_strdup_printf ("cannot be decided: measured %s, as older calls have left the "
+                                "timeline; record with a larger --buffer",
                                 text);
   else
     *finding = g_strdup ("cannot be decided: the profile does not have the length of single "

@@ -13,7 +13,6 @@ FLAME_SHARED_BEGIN
 typedef struct
 {
   char *name;
-  const char *stat; /* as in "p95" */
   FlameColumn column;
   gint64 limit; /* calls or nanoseconds */
 } FlameBudget;

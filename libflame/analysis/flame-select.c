@@ -77,7 +77,11 @@ select_thread (FlameProfile *self, const char *thread, GError **error)
 
   list = g_string_new (self->n_threads == 0 ? _ ("none") : NULL);
   for (guint i = 0; i < self->n_threads; i++)
-    list_choice (list, i, self->threads[i]->name, self->threads[i]->info.tid);
+    {
+      const FlameThread *choice = self->threads[i];
+
+      list_choice (list, i, choice->info.is_main ? "main" : choice->name, choice->info.tid);
+    }
   g_set_error (error, FLAME_ERROR, FLAME_ERROR_INVALID,
                _ ("The profile has no thread “%s”; it has %s"), thread, list->str);
   return NULL;

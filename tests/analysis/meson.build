@@ -1,0 +1,9 @@
+foreach name : ['budget', 'select', 'stalls', 'table', 'tree', 'walk']
+  test(name,
+    executable('test-' + name, 'test-' + name + '.c',
+      dependencies: [libflame_static_dep, test_profile_dep],
+    ),
+    suite: 'analysis',
+    kwargs: gtest_kwargs,
+  )
+endforeach

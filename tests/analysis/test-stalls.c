@@ -1,0 +1,188 @@
+#include "libflame/analysis/flame-stalls.h"
+#include "libflame/base/flame-units.h"
+#include "tests/support/flame-test-profile.h"
+
+#define MS FLAME_NS_PER_MS
+#define LOOP "_start main *g_main_loop_run *g_main_context_dispatch "
+
+/* A stall from 100 to 300 ms. Paths and stacks are names with spaces between them; in a path "+"
+ * is a space, and in a stack "*" marks a function of a system library. */
+typedef struct
+{
+  const char *name;
+  const char *expected;
+  struct
+  {
+    const char *path;
+    int start_ms;
+    int end_ms;
+  } scopes[4];
+  struct
+  {
+    int weight_ms;
+    const char *path;
+    const char *stack;
+  } samples[4];
+  int cpu_ms;
+  guint32 flags;
+} Case;
+
+/* clang-format off */
+static const Case cases[] = {
+  { "scopes-come-before-samples",
+    "200 ms, computing, in reflow ← GtkLabel::notify::label ← on_timeout",
+    { { "on_timeout", 100, 300 }, { "on_timeout [SIG]+GtkLabel::notify::label", 101, 299 } },
+    { { 150, "on_timeout [SIG]+GtkLabel::notify::label",
+        LOOP "on_timeout *gtk_label_set_text *g_signal_emit reflow" } },
+    .cpu_ms = 190 },
+  { "a-slot-is-not-named-twice",
+    "200 ms, waiting, in nap (calling g_usleep) ← on_click",
+    { { "[SLOT]+on_click", 100, 300 } },
+    { { 150, "[SLOT]+on_click", LOOP "outer on_click nap *g_usleep *nanosleep" } } },
+  { "the-heaviest-stack-wins",
+    "200 ms, waiting, in heavy ← tick",
+    .samples = { { 60, "", LOOP "tick light" }, { 45, "", LOOP "tick heavy *malloc" },
+                 { 45, "", LOOP "tick heavy *free" } } },
+  { "self-time-outweighs-a-child",
+    "200 ms, waiting, in outer",
+    { { "outer", 100, 300 }, { "outer inner", 100, 160 } } },
+  { "scopes-are-clipped-to-the-stall",
+    "200 ms, waiting, in inside",
+    { { "before", 0, 150 }, { "inside", 150, 290 } } },
+  { "calls-of-one-path-add-up",
+    "200 ms, waiting, in twice",
+    { { "twice", 100, 160 }, { "once", 160, 240 }, { "twice", 240, 300 } } },
+  { "short-calls-are-named-by-few-samples",
+    "200 ms, waiting, in tiny ← outer",
+    { { "outer", 100, 300 }, { "outer long", 100, 160 } },
+    { { 20, "outer tiny", LOOP "tiny" }, { 2, "outer", LOOP "outer" } } },
+  { "an-open-scope-is-named-by-its-children",
+    "200 ms and still going, waiting, in child ← open",
+    { { "open child", 100, 290 } },
+    .flags = FLAME_EVENT_OPEN },
+  { "system-frames-are-the-last-resort",
+    "200 ms until the process died, waiting, in measure ← gtk_widget_allocate",
+    .samples = { { 150, "", LOOP "*libgtk.so+0x10 *gtk_widget_allocate *measure" } },
+    .flags = FLAME_EVENT_DIED },
+  { "a-stripped-library-is-better-than-nothing",
+    "200 ms, waiting, in libgtk.so+0x10",
+    .samples = { { 150, "", LOOP "*libgtk.so+0x10" } } },
+  { "a-nested-loop-is-not-the-fault-of-its-caller",
+    "200 ms, waiting, in inner",
+    .samples = { { 150, "", LOOP "dialog *g_main_loop_run *g_main_context_dispatch inner" } } },
+  { "a-private-loop-that-waits-is-the-fault-of-its-caller",
+    "200 ms, waiting, in ask (calling g_dbus_proxy_call_sync)",
+    .samples = { { 150, "",
+        LOOP "ask *g_dbus_proxy_call_sync *g_main_loop_run *libglib.so+0x10 *__poll" } } },
+  { "a-long-path-loses-its-middle",
+    "200 ms until the recording ended, waiting, in i ← h ← g ← f ← e ← … ← a",
+    { { "a b c d e f g h i", 100, 300 } },
+    .flags = FLAME_EVENT_CUT },
+  { "a-spin-is-told-as-one",
+    "200 ms, the loop spinning through 40,000 iterations, in on_idle",
+    .samples = { { 150, "", LOOP "on_idle" } },
+    .flags = FLAME_EVENT_SPIN },
+  { "no-evidence-is-admitted",
+    "200 ms, waiting, with no scope or stack sample to say where" },
+};
+/* clang-format on */
+
+static guint32
+add_path (FlameBuilder *builder, FlameThreadBuilder *thread, const char *text)
+{
+  g_auto (GStrv) names = g_strsplit (text, " ", -1);
+  guint32 path = FLAME_ROOT_PATH;
+
+  for (char **name = names; *name != NULL; name++)
+    path = flame_thread_builder_add_path (
+        thread, path,
+        flame_builder_add_label (builder, g_strdelimit (*name, "+", ' '), NULL, 0, 0));
+  return path;
+}
+
+static void
+add_sample (FlameBuilder *builder, FlameStall *stall, FlameSample sample, const char *stack)
+{
+  g_auto (GStrv) names = g_strsplit (stack, " ", -1);
+
+  sample.first_frame = stall->frames->len;
+  for (char **name = names; *name != NULL; name++, sample.n_frames++)
+    {
+      gboolean is_system = **name == '*';
+      guint32 label = flame_builder_add_label (builder, *name + is_system, NULL, 0,
+                                               is_system ? FLAME_LABEL_SYSTEM : 0);
+
+      g_array_append_val (stall->frames, label);
+    }
+  g_array_append_val (stall->samples, sample);
+}
+
+static void
+test_case (gconstpointer data)
+{
+  const Case *self = data;
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameStall) stall = flame_stall_new ();
+  g_autoptr (FlameProfile) profile = NULL;
+  g_autoptr (GArray) culprits = NULL;
+  g_autofree char *sentence = NULL;
+
+  stall->event = (FlameEvent){ 100 * MS, 300 * MS, { self->cpu_ms * MS }, 0, self->flags };
+  stall->n_iterations = 40000;
+  for (guint i = 0; self->scopes[i].path != NULL; i++)
+    {
+      FlameEvent scope = { self->scopes[i].start_ms * MS, self->scopes[i].end_ms * MS,
+                           .id = add_path (builder, thread, self->scopes[i].path) };
+
+      g_array_append_val (stall->scopes, scope);
+    }
+  for (guint i = 0; self->samples[i].path != NULL; i++)
+    add_sample (builder, stall,
+                (FlameSample){ self->samples[i].weight_ms * MS,
+                               add_path (builder, thread, self->samples[i].path) },
+                self->samples[i].stack);
+
+  g_assert_true (flame_thread_builder_add_stall (thread, stall));
+  profile = flame_builder_build (builder);
+  culprits = flame_stalls_list (profile);
+  sentence = flame_culprit_describe (profile, &g_array_index (culprits, FlameCulprit, 0));
+  g_assert_cmpstr (sentence, ==, self->expected);
+}
+
+static void
+test_all_are_listed_worst_first (void)
+{
+  for (guint32 seed = 0; seed < 100; seed++)
+    {
+      g_autoptr (FlameProfile) profile = flame_test_profile_new_random (seed);
+      g_autoptr (GArray) culprits = flame_stalls_list (profile);
+      gint64 longest_ns = G_MAXINT64;
+      gint64 stalled_ns;
+
+      g_assert_cmpint (flame_stalls_count (profile, &stalled_ns), ==, culprits->len);
+      for (guint i = 0; i < culprits->len; i++)
+        {
+          const FlameEvent *event = &g_array_index (culprits, FlameCulprit, i).stall->event;
+
+          g_assert_cmpint (flame_event_get_duration (event), <=, longest_ns);
+          longest_ns = flame_event_get_duration (event);
+          stalled_ns -= longest_ns;
+        }
+      g_assert_cmpint (stalled_ns, ==, 0);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *path = g_strconcat ("/stalls/", cases[i].name, NULL);
+
+      g_test_add_data_func (path, &cases[i], test_case);
+    }
+  g_test_add_func ("/stalls/all-are-listed-worst-first", test_all_are_listed_worst_first);
+  return g_test_run ();
+}
