@@ -9,3 +9,8 @@ test_profile_dep = declare_dependency(
     dependencies: [glib_dep, math_dep],
   ),
 )
+
+# For a Python test that imports flame_tap.
+python_test_env = test_env
+python_test_env.set('PYTHONPATH', meson.current_source_dir())
+python_test_env.set('PYTHONDONTWRITEBYTECODE', '1')

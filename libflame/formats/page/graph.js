@@ -46,7 +46,11 @@ class Tree {
 
   /** The first node of `row` that ends after `position`, or the end of the row. */
   find(row, position) {
-    return bisect(this.rowStarts[row], this.rowStarts[row + 1], (node) => this.end(node) > position);
+    return bisect(
+      this.rowStarts[row],
+      this.rowStarts[row + 1],
+      (node) => this.end(node) > position,
+    );
   }
 
   /** The widest node with `label`, or else the root. */
@@ -157,7 +161,8 @@ class FlameGraph extends EventTarget {
     const { tree, selected } = this;
 
     if (key === "ArrowUp") return tree.parent[selected];
-    if (key === "ArrowDown") return this.zoomPath[tree.depth(selected) + 1] ?? tree.firstChild(selected);
+    if (key === "ArrowDown")
+      return this.zoomPath[tree.depth(selected) + 1] ?? tree.firstChild(selected);
 
     const next = selected + (key === "ArrowLeft" ? -1 : 1);
     return next >= 0 && next < tree.size && tree.depth(next) === tree.depth(selected) ? next : null;
@@ -171,7 +176,8 @@ class FlameGraph extends EventTarget {
       if (this.isInView(node)) this.select(node);
       else this.reveal(node);
     } else if (["Enter", " ", "f", "F"].includes(event.key)) this.zoomTo(this.selected);
-    else if (["Escape", "Backspace"].includes(event.key)) this.zoomTo(this.tree.parent[this.zoomed]);
+    else if (["Escape", "Backspace"].includes(event.key))
+      this.zoomTo(this.tree.parent[this.zoomed]);
     else if (["0", "Home"].includes(event.key)) this.zoomTo(0);
     else return;
 
@@ -209,7 +215,10 @@ class FlameGraph extends EventTarget {
 
     this.width = canvas.clientWidth;
     this.theme = Object.fromEntries(
-      ["tone", "neutral", "muted", "text", "dim"].map((name) => [name, style.getPropertyValue(`--${name}`)]),
+      ["tone", "neutral", "muted", "text", "dim"].map((name) => [
+        name,
+        style.getPropertyValue(`--${name}`),
+      ]),
     );
     canvas.style.height = `${height}px`;
     canvas.width = Math.round(this.width * devicePixelRatio);
@@ -287,7 +296,9 @@ class FlameGraph extends EventTarget {
     if (measure(name) > room) {
       const characters = [...name];
       const cut = (length) => `${characters.slice(0, length).join("")}…`;
-      context.fillText(cut(bisect(1, characters.length, (n) => measure(cut(n)) > room) - 1), x, y);
+      const length = bisect(1, characters.length, (n) => measure(cut(n)) > room) - 1;
+
+      if (length > 0) context.fillText(cut(length), x, y);
       return;
     }
 

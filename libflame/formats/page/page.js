@@ -68,7 +68,10 @@ function showZoomAndSelection() {
   const path = graph.zoomPath;
   const crumb = (node) =>
     element("button", { onclick: () => zoomAndFocus(node) }, labels.name[graph.tree.label[node]]);
-  const last = path.slice(1).slice(-MAX_CRUMBS).flatMap((node) => ["›", crumb(node)]);
+  const last = path
+    .slice(1)
+    .slice(-MAX_CRUMBS)
+    .flatMap((node) => ["›", crumb(node)]);
 
   byId("crumbs").replaceChildren(crumb(0), path.length > MAX_CRUMBS + 1 ? "› … " : "", ...last);
   byId("selection").textContent = describe(graph.selected).join(" · ");
@@ -122,9 +125,11 @@ function search() {
   isMatch = text === "" ? null : (label) => found[label];
 
   table.filter(isMatch);
-  byId("stalls-view").querySelectorAll("li").forEach((item, index) => {
-    item.hidden = !fold(data.stalls[index].description).includes(text);
-  });
+  byId("stalls-view")
+    .querySelectorAll("li")
+    .forEach((item, index) => {
+      item.hidden = !fold(data.stalls[index].description).includes(text);
+    });
   highlightMatches();
 }
 

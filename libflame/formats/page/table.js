@@ -28,7 +28,10 @@ class Table {
     });
     view.querySelector("thead tr").append(...this.headers);
     if (data.filter) view.querySelector("caption").append(`Only names that match “${data.filter}”`);
-    this.sort(this.columns.findIndex((column) => column.title === "Total"), true);
+    this.sort(
+      this.columns.findIndex((column) => column.title === "Total"),
+      true,
+    );
   }
 
   sort(column, isDescending) {

@@ -121,7 +121,7 @@ make_sample (const char *name)
 {
   if (g_str_equal (name, "calls"))
     return flame_test_profile_new (
-        "open 0 60 { read 0 10 parse 10 50 { parse 12 42 { eval 14 34 { parse 16 26 } } } }"
+        "open 0 60 { read 0 10 parse 10 50 { parse 12 42 { eval 14 34 { parse 16 26 } } } } "
         "save 100 140 { read 100 102 tiny 102 102.5 tiny 103 103.5 write 110 140 }",
         MS);
   if (g_str_equal (name, "empty"))

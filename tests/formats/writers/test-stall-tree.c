@@ -1,0 +1,97 @@
+#include "libflame/analysis/flame-stall-tree.h"
+#include "libflame/base/flame-units.h"
+#include "tests/support/flame-test-profile.h"
+
+#define MS FLAME_NS_PER_MS
+
+/* Functions whose names begin with "g_" are a library's. */
+static void
+add_sample (FlameBuilder *builder,
+            FlameStall *stall,
+            guint32 path,
+            gint64 weight,
+            const char *stack)
+{
+  g_auto (GStrv) names = g_strsplit (stack, " ", -1);
+  FlameSample sample = { weight, path, stall->frames->len, g_strv_length (names) };
+
+  for (guint i = 0; names[i] != NULL; i++)
+    {
+      guint32 label = flame_builder_add_label (
+          builder, names[i], NULL, 0, g_str_has_prefix (names[i], "g_") ? FLAME_LABEL_SYSTEM : 0);
+
+      g_array_append_val (stall->frames, label);
+    }
+  g_array_append_val (stall->samples, sample);
+}
+
+static void
+test_samples_share_self_time (void)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameStall) stall = flame_stall_new ();
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (FlameProfile) profile = NULL;
+  g_autoptr (GArray) culprits = NULL;
+  g_autoptr (FlameTree) tree = NULL;
+  FlameEvent scopes[] = {
+    { .start_ns = 0, .end_ns = 180 * MS, .id = 1 },
+    { .start_ns = 100 * MS, .end_ns = 140 * MS, .id = 2 },
+  };
+
+  /* The paths are 1, 2 and 3. The stall has no scope of the last, which is too short. */
+  flame_test_add_scopes (builder, thread, "outer 0 180 { inner 100 140 short 150 150.5 }");
+  stall->event = (FlameEvent){ .start_ns = 100 * MS, .end_ns = 200 * MS };
+  g_array_append_vals (stall->scopes, scopes, G_N_ELEMENTS (scopes));
+  add_sample (builder, stall, 1, 3 * MS, "load g_read g_wait");
+  add_sample (builder, stall, 3, 1 * MS, "hash");
+  add_sample (builder, stall, FLAME_ROOT_PATH, 5 * MS, "tidy");
+  g_assert_true (flame_thread_builder_add_stall (thread, stall));
+
+  profile = flame_builder_build (builder);
+  culprits = flame_stalls_list (profile);
+  tree = flame_tree_new_for_stall (profile, &g_array_index (culprits, FlameCulprit, 0));
+
+  for (guint i = 1; i < tree->n_nodes; i++)
+    g_string_append_printf (text, "%u:%s=%d ", tree->nodes[i].depth,
+                            tree->profile->labels[tree->nodes[i].label].name,
+                            (int) (tree->nodes[i].total_ns / MS));
+  g_assert_cmpstr (text->str, ==,
+                   "1:outer=80 1:tidy=20 2:inner=40 2:load=30 2:short=10 3:g_read=30 3:hash=10 ");
+}
+
+static void
+test_never_exceeds_the_stall (void)
+{
+  guint n_trees = 0;
+
+  for (guint32 seed = 0; seed < 100; seed++)
+    {
+      g_autoptr (FlameProfile) profile = flame_test_profile_new_random (seed);
+      g_autoptr (GArray) culprits = flame_stalls_list (profile);
+
+      for (guint i = 0; i < culprits->len; i++)
+        {
+          const FlameCulprit *culprit = &g_array_index (culprits, FlameCulprit, i);
+          g_autoptr (FlameTree) tree = flame_tree_new_for_stall (profile, culprit);
+
+          g_assert_cmpint (tree->nodes[0].total_ns, <=,
+                           flame_event_get_duration (&culprit->stall->event));
+          n_trees += tree->n_nodes > 1;
+        }
+    }
+
+  g_assert_cmpuint (n_trees, >, 20);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+
+  g_test_add_func ("/stall-tree/samples-share-self-time", test_samples_share_self_time);
+  g_test_add_func ("/stall-tree/never-exceeds-the-stall", test_never_exceeds_the_stall);
+
+  return g_test_run ();
+}
