@@ -1,5 +1,4 @@
 flame_cli_sources = files(
-  '../formats/flame-json-quoter.c',
   'flame-command-bundle.c',
   'flame-command-check.c',
   'flame-command-convert.c',
@@ -27,7 +26,7 @@ endforeach
 libdir_from_bindir = '/'.join(['.'] + ups + downs)
 
 flame_cli = executable('flame-profiler', flame_cli_sources,
-  dependencies: [libflame_dep, json_glib_dep],
+  dependencies: [libflame_dep],
   gnu_symbol_visibility: 'hidden',
   export_dynamic: true,
   install_rpath: '$ORIGIN' / libdir_from_bindir,

@@ -18,6 +18,8 @@ typedef struct
   GBytes *body;
   gsize next_event; /* an offset in the body */
   guint32 n_labels;
+  guint n_processes;
+  guint n_threads;
 } Reader;
 
 typedef gboolean (*ItemFunc) (Reader *self, GVariant *entries, gpointer user_data);
@@ -55,10 +57,6 @@ read_list (Reader *self, GVariant *entries, const char *key, ItemFunc read_item,
 {
   g_autoptr (GVariant) list = g_variant_lookup_value (entries, key, G_VARIANT_TYPE ("aa{sv}"));
   gsize n_items = list != NULL ? g_variant_n_children (list) : 0;
-
-  if (n_items > FLAME_MAX_INPUT_THREADS)
-    return flame_input_fail (self->input, FLAME_ERROR_TOO_LARGE,
-                             "it has more than the limit of %d %s", FLAME_MAX_INPUT_THREADS, key);
 
   for (gsize i = 0; i < n_items; i++)
     {
@@ -118,7 +116,7 @@ read_process (Reader *self, GVariant *entries, gpointer user_data)
   g_variant_lookup (entries, "name", "&s", &process.name);
   g_variant_lookup (entries, "problem", "&s", &process.problem);
   flame_builder_set_process (self->builder, &process);
-  return TRUE;
+  return flame_input_check_threads (self->input, ++self->n_processes);
 }
 
 static gboolean
@@ -259,7 +257,8 @@ read_thread (Reader *self, GVariant *entries, gpointer user_data)
   g_variant_lookup (entries, "is_main", "b", &flame_thread_builder_get_info (thread)->is_main);
   read_fields (entries, flame_thread_fields, flame_thread_builder_get_info (thread));
 
-  return read_paths (self, entries, thread) && read_rows (self, entries, thread) &&
+  return flame_input_check_threads (self->input, ++self->n_threads) &&
+         read_paths (self, entries, thread) && read_rows (self, entries, thread) &&
          read_tracks (self, entries, thread) &&
          read_list (self, entries, "stalls", read_stall, thread);
 }

@@ -368,3 +368,11 @@ flame_input_check_depth (FlameInput *self, gsize depth)
          flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
                            "its scopes nest deeper than the limit of %d", FLAME_MAX_INPUT_DEPTH);
 }
+
+gboolean
+flame_input_check_threads (FlameInput *self, gsize n_threads)
+{
+  return n_threads <= FLAME_MAX_INPUT_THREADS ||
+         flame_input_fail (self, FLAME_ERROR_TOO_LARGE, "it has more than the limit of %d threads",
+                           FLAME_MAX_INPUT_THREADS);
+}

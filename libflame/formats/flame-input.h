@@ -2,6 +2,7 @@
 
 #include "libflame/flame-error.h"
 #include "libflame/formats/flame-format.h"
+#include "libflame/formats/flame-slice.h"
 
 /* The limits of every reader. */
 #define FLAME_MAX_INPUT_GIB 4  /* once unpacked */
@@ -14,25 +15,6 @@
 
 /* How much of its input a format looks at to recognise it. */
 #define FLAME_HEAD_SIZE (256 * 1024)
-
-/* Bytes that belong to someone else, with no NUL after them. */
-typedef struct
-{
-  const char *data;
-  gsize length;
-} FlameText;
-
-static inline gboolean
-flame_text_is (FlameText self, const char *text)
-{
-  return self.length == strlen (text) && memcmp (self.data, text, self.length) == 0;
-}
-
-static inline gboolean
-flame_text_has_prefix (FlameText self, const char *prefix)
-{
-  return self.length >= strlen (prefix) && memcmp (self.data, prefix, strlen (prefix)) == 0;
-}
 
 /* A file's content: unpacked if it is gzipped, and as UTF-8 with no byte order mark if it is in
  * another form of Unicode. After a failure, even to open it, or once cancelled, the input seems to
@@ -58,7 +40,8 @@ gboolean flame_input_fail (FlameInput *self, FlameError code, const char *format
     G_GNUC_PRINTF (3, 4);
 gboolean flame_input_check (FlameInput *self, GError **error);
 
-/* Fails if scopes may not nest so deep. */
+/* These fail the input if it is past their limit. */
 gboolean flame_input_check_depth (FlameInput *self, gsize depth);
+gboolean flame_input_check_threads (FlameInput *self, gsize n_threads);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameInput, flame_input_free)

@@ -2,6 +2,8 @@
 
 #include "libflame/model/flame-profile-private.h"
 
+FLAME_SHARED_BEGIN
+
 /* Turns text into JSON strings, quotes included. Each distinct text is escaped once; the results
  * last as long as the quoter. */
 typedef struct _FlameJsonQuoter FlameJsonQuoter;
@@ -23,3 +25,5 @@ const char *flame_json_quote_name (FlameJsonQuoter *self, guint32 label);
 const char *flame_json_quote (FlameJsonQuoter *self, const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameJsonQuoter, flame_json_quoter_free)
+
+FLAME_SHARED_END

@@ -11,6 +11,8 @@ struct _FlameOutput
 {
   FlameWatch watch;
   FlameDestination destination;
+  gsize n_scopes_done;
+  gsize n_scopes;
   gsize n_buffered;
   char buffer[BUFFER_SIZE];
 };
@@ -134,8 +136,24 @@ flame_output_printf (FlameOutput *self, const char *format, ...)
   flame_output_text (self, text);
 }
 
+void
+flame_output_fail (FlameOutput *self, FlameError code, const char *cause)
+{
+  flame_watch_fail (&self->watch, code, cause);
+}
+
 gboolean
 flame_output_progress (FlameOutput *self, gsize n_done, gsize n_total)
 {
   return flame_watch_advance (&self->watch, n_done, n_total);
+}
+
+gboolean
+flame_output_count_scope (FlameOutput *self, FlameProfile *profile)
+{
+  for (guint i = 0; self->n_scopes_done == 0 && i < profile->n_threads; i++)
+    for (guint row = 0; row < profile->threads[i]->n_rows; row++)
+      self->n_scopes += flame_series_get_length (profile->threads[i]->rows[row]);
+
+  return flame_output_progress (self, self->n_scopes_done++, self->n_scopes);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libflame/flame-error.h"
 #include "libflame/formats/flame-format.h"
 
 FLAME_SHARED_BEGIN
@@ -20,8 +21,14 @@ void flame_output_decimal (FlameOutput *self, gint64 value, guint n_decimals);
 /* Not for floating point, which follows the locale. */
 void flame_output_printf (FlameOutput *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+/* For a writer's own failures. @cause completes "Cannot write “a.png”: ". */
+void flame_output_fail (FlameOutput *self, FlameError code, const char *cause);
+
 /* Cheap enough for every turn of a loop. FALSE means that there is no point in going on. */
 gboolean flame_output_progress (FlameOutput *self, gsize n_done, gsize n_total);
+
+/* The same for a writer that goes through all of @profile's timeline: call it for each scope. */
+gboolean flame_output_count_scope (FlameOutput *self, FlameProfile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameOutput, flame_output_free)
 

@@ -7,6 +7,10 @@
 /* clang-format off */
 #define FLAME_FORMATS(ROW) \
   ROW (flame) \
+  ROW (bfg) \
+  ROW (speedscope) \
+  ROW (trace) \
+  ROW (folded) \
   ROW (callgrind) \
   ROW (pstats) \
   ROW (dot) \

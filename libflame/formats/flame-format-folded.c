@@ -1,0 +1,339 @@
+/* Folded stacks: a line for each call path, as "outer;inner 1234", with its self time. */
+
+#include <glib/gi18n-lib.h>
+
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/base/flame-units.h"
+#include "libflame/formats/flame-import.h"
+#include "libflame/formats/flame-number.h"
+#include "libflame/formats/flame-output.h"
+#include "libflame/formats/flame-registry.h"
+
+#define MICROSECOND_DECIMALS 3
+#define NO_STACKS "# no stacks"
+
+/* From a sign in ASCII to its full-width twin. */
+#define FULLWIDTH_OFFSET 0xfee0
+
+/* The format has no escapes, so what would break a line gives way to something like it. */
+static void
+append_frame (GString *stack, const char *name)
+{
+  gboolean is_first = stack->len == 0;
+
+  if (!is_first)
+    g_string_append_c (stack, ';');
+
+  if (name[strspn (name, " ")] == '\0')
+    name = FLAME_NAME_UNNAMED;
+  else if (is_first)
+    name += strspn (name, " ");
+
+  /* A line must look like neither a comment nor JSON. */
+  if (is_first && (*name == '#' || flame_json_begins ((FlameText){ name, strlen (name) })))
+    g_string_append_unichar (stack, FULLWIDTH_OFFSET + *name++);
+
+  for (const char *c = name; *c != '\0'; c = g_utf8_next_char (c))
+    if (*c == ';')
+      g_string_append_c (stack, ':');
+    else if (g_unichar_iscntrl (g_utf8_get_char (c)))
+      g_string_append (stack, "\uFFFD");
+    else
+      g_string_append_len (stack, c, g_utf8_next_char (c) - c);
+}
+
+/* flamegraph.pl takes "frame 2 500" for a line with two weights, unless a second space parts them.
+ */
+static gboolean
+ends_like_weight (const GString *stack)
+{
+  gsize end = stack->len;
+
+  while (end > 0 && (g_ascii_isdigit (stack->str[end - 1]) || stack->str[end - 1] == '.'))
+    end--;
+  return end > 0 && end < stack->len && stack->str[end - 1] == ' ';
+}
+
+static gboolean
+write_line (FlameOutput *output, const GString *stack, gint64 self_ns)
+{
+  gint64 self_us = flame_add_saturating (self_ns, FLAME_NS_PER_US / 2) / FLAME_NS_PER_US;
+
+  if (self_us <= 0)
+    return FALSE;
+
+  flame_output_write (output, stack->str, stack->len);
+  flame_output_text (output, ends_like_weight (stack) ? "  " : " ");
+  flame_output_int (output, self_us);
+  flame_output_text (output, "\n");
+  return TRUE;
+}
+
+/* Depth first. Returns the root after the last node. */
+static guint32
+get_next_node (const FlameTree *tree, guint32 index)
+{
+  if (tree->nodes[index].n_children > 0)
+    return tree->nodes[index].first_child;
+
+  for (; index != 0; index = tree->nodes[index].parent)
+    {
+      const FlameNode *parent = &tree->nodes[tree->nodes[index].parent];
+
+      if (index + 1 < parent->first_child + parent->n_children)
+        return index + 1;
+    }
+  return 0;
+}
+
+static gboolean
+write_folded (FlameProfile *profile,
+              const FlameWriteOptions *options,
+              FlameOutput *output,
+              GError **error)
+{
+  g_autoptr (FlameTree) tree = flame_tree_new (profile, NULL);
+  g_autoptr (GString) stack = g_string_new (NULL);
+  g_autofree gsize *lengths = g_new0 (gsize, tree->max_depth + 1);
+  gboolean has_lines = FALSE;
+  gsize n_done = 0;
+
+  for (guint32 i = get_next_node (tree, 0);
+       i != 0 && flame_output_progress (output, n_done++, tree->n_nodes);
+       i = get_next_node (tree, i))
+    {
+      const FlameNode *node = &tree->nodes[i];
+
+      g_string_truncate (stack, lengths[node->depth - 1]);
+      append_frame (stack, profile->labels[node->label].name);
+      lengths[node->depth] = stack->len;
+      has_lines |= write_line (output, stack, node->self_ns);
+    }
+
+  /* An empty file could not be told from a failure. */
+  if (!has_lines)
+    flame_output_text (output, NO_STACKS "\n");
+  return TRUE;
+}
+
+static FlameText
+trim (FlameText text)
+{
+  while (text.length > 0 && g_ascii_isspace (text.data[text.length - 1]))
+    text.length--;
+  for (; text.length > 0 && g_ascii_isspace (text.data[0]); text.length--)
+    text.data++;
+  return text;
+}
+
+static gboolean
+is_ignored (FlameText line)
+{
+  return line.length == 0 || line.data[0] == '#';
+}
+
+static gboolean
+split_line (FlameText line, FlameText *stack, gint64 *weight_ns)
+{
+  gsize start = line.length;
+
+  while (start > 0 && !g_ascii_isspace (line.data[start - 1]))
+    start--;
+
+  *stack = trim ((FlameText){ line.data, start });
+  return stack->length > 0 &&
+         flame_text_to_fixed ((FlameText){ line.data + start, line.length - start },
+                              MICROSECOND_DECIMALS, weight_ns) &&
+         *weight_ns >= 0 && *weight_ns <= FLAME_MAX_TIME_NS;
+}
+
+/* Takes a line that ends in LF, CR or CRLF off @text. Returns FALSE if @text may end inside it. */
+static gboolean
+take_line (FlameText *text, FlameText *line)
+{
+  gsize length = 0;
+
+  while (length < text->length && text->data[length] != '\n' && text->data[length] != '\r')
+    length++;
+
+  *line = trim ((FlameText){ text->data, length });
+  if (length + 1 < text->length && text->data[length] == '\r' && text->data[length + 1] == '\n')
+    length++;
+
+  length = MIN (length + 1, text->length);
+  *text = (FlameText){ text->data + length, text->length - length };
+  return text->length > 0;
+}
+
+/* Any text has a line that ends in a number somewhere, so a fair share of them must. */
+static gboolean
+detect_folded (FlameInput *input)
+{
+  FlameText head = flame_input_peek (input, FLAME_HEAD_SIZE);
+  gboolean is_whole = head.length < FLAME_HEAD_SIZE;
+  gsize n_good = 0;
+  gsize n_bad = 0;
+  gboolean has_nested = FALSE;
+
+  while (head.length > 0)
+    {
+      FlameText line, stack;
+      gboolean is_cut = !take_line (&head, &line) && !is_whole;
+      gint64 weight_ns;
+
+      if (is_ignored (line))
+        n_good += flame_text_is (line, NO_STACKS) || (is_cut && n_bad == 0);
+      else if (is_cut)
+        n_good += memchr (line.data, ';', line.length) != NULL;
+      else if (split_line (line, &stack, &weight_ns))
+        {
+          has_nested |= memchr (stack.data, ';', stack.length) != NULL;
+          n_good++;
+        }
+      else
+        n_bad++;
+    }
+
+  return n_good > 0 && n_bad <= n_good * (has_nested ? 4 : 1);
+}
+
+static gboolean
+read_line (FlameInput *input, guint64 number, FlameText *line)
+{
+  for (gsize size = 1;;)
+    {
+      FlameText ahead = flame_input_peek (input, size);
+      FlameText rest = ahead;
+      gboolean is_last = ahead.length < size;
+      gboolean is_whole = take_line (&rest, line) || is_last;
+
+      if (ahead.length - rest.length > FLAME_MAX_TOKEN_SIZE)
+        return flame_input_fail (input, FLAME_ERROR_TOO_LARGE,
+                                 "line %" G_GUINT64_FORMAT " is longer than the limit of %d MiB",
+                                 number, FLAME_MAX_TOKEN_MIB);
+      if (is_whole)
+        {
+          /* Where the file was cut, the weight may have lost digits. */
+          gboolean is_cut = is_last && ahead.length > 0 && flame_input_stops_short (input) &&
+                            ahead.data[ahead.length - 1] != '\n';
+
+          flame_input_skip (input, ahead.length - rest.length);
+          return ahead.length > 0 && !is_cut && flame_input_check (input, NULL);
+        }
+
+      size = MIN (2 * ahead.length, FLAME_MAX_TOKEN_SIZE + 2);
+    }
+}
+
+/* Returns the root for a stack of nothing but semicolons. */
+static guint32
+add_stack (FlameImport *import, FlameThreadBuilder *thread, FlameText stack, GString *scratch)
+{
+  guint32 path = FLAME_ROOT_PATH;
+  char *rest, *name;
+  gsize depth = 0;
+
+  flame_text_append_to (stack, g_string_truncate (scratch, 0));
+  for (rest = scratch->str; (name = strsep (&rest, ";")) != NULL;)
+    if (*name != '\0')
+      {
+        if (!flame_input_check_depth (import->input, ++depth))
+          break;
+        path = flame_thread_builder_add_path (
+            thread, path, flame_builder_add_label (import->builder, name, NULL, 0, 0));
+      }
+
+  return path;
+}
+
+static int
+compare_scopes (gconstpointer a, gconstpointer b)
+{
+  const FlameEvent *first = a;
+  const FlameEvent *second = b;
+
+  return first->start_ns != second->start_ns ? FLAME_COMPARE (first->start_ns, second->start_ns)
+                                             : FLAME_COMPARE (first->end_ns, second->end_ns);
+}
+
+/* Makes a timeline that looks like the flame graph, with one scope for each path. */
+static void
+lay_out (FlameImport *import, FlameThreadBuilder *thread, GArray *weights)
+{
+  guint n_paths;
+  const FlamePath *paths = flame_thread_builder_get_paths (thread, &n_paths);
+  gint64 *totals = &g_array_index (g_array_set_size (weights, n_paths), gint64, 0);
+  g_autofree gint64 *filled_until = g_new0 (gint64, n_paths);
+  g_autoptr (GArray) scopes = g_array_sized_new (FALSE, FALSE, sizeof (FlameEvent), n_paths);
+
+  for (guint32 i = n_paths - 1; i > FLAME_ROOT_PATH; i--)
+    flame_accumulate (&totals[paths[i].parent], totals[i]);
+
+  if (totals[FLAME_ROOT_PATH] > FLAME_MAX_TIME_NS)
+    {
+      flame_input_fail (import->input, FLAME_ERROR_TOO_LARGE,
+                        "as microseconds, its weights add up to more than the limit of 36 years");
+      return;
+    }
+
+  for (guint32 i = FLAME_ROOT_PATH + 1; i < n_paths; i++)
+    {
+      FlameEvent scope = { .start_ns = filled_until[paths[i].parent], .id = i };
+
+      filled_until[i] = scope.start_ns;
+      filled_until[paths[i].parent] = scope.end_ns = scope.start_ns + totals[i];
+      g_array_append_val (scopes, scope);
+    }
+
+  g_array_sort (scopes, compare_scopes);
+  for (guint i = 0; i < scopes->len; i++)
+    flame_thread_builder_add_call (thread, &g_array_index (scopes, FlameEvent, i));
+}
+
+static FlameProfile *
+read_folded (FlameInput *input, GError **error)
+{
+  g_autoptr (GArray) weights = g_array_new (FALSE, TRUE, sizeof (gint64));
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  g_auto (FlameImport) import = { 0 };
+  FlameThreadBuilder *thread;
+  FlameText line;
+
+  flame_import_init (&import, input, "line");
+  flame_builder_get_info (import.builder)->flags = FLAME_PROFILE_SAMPLED;
+  thread = flame_import_add_thread (&import, "");
+
+  for (guint64 number = 1; read_line (input, number, &line); number++)
+    {
+      guint32 path = FLAME_ROOT_PATH;
+      FlameText stack;
+      gint64 weight_ns;
+
+      if (is_ignored (line))
+        continue;
+      if (split_line (line, &stack, &weight_ns))
+        path = add_stack (&import, thread, stack, scratch);
+
+      if (path == FLAME_ROOT_PATH)
+        flame_import_skip_line (&import, number);
+      else
+        {
+          g_array_set_size (weights, MAX (weights->len, path + 1));
+          flame_accumulate (&g_array_index (weights, gint64, path), weight_ns);
+          import.has_content = TRUE;
+        }
+    }
+
+  if (flame_input_check (input, NULL))
+    lay_out (&import, thread, weights);
+  return flame_import_finish (&import, error);
+}
+
+const FlameFormat flame_format_folded = {
+  .id = "folded",
+  .title = N_ ("Folded Stacks"),
+  .suffixes = { ".folded" },
+  .detect = detect_folded,
+  .read = read_folded,
+  .write = write_folded,
+};

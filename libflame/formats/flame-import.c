@@ -1,0 +1,167 @@
+#include "libflame/formats/flame-import.h"
+
+#define ONLY_PID 1
+
+void
+flame_import_init (FlameImport *self, FlameInput *input, const char *item)
+{
+  *self = (FlameImport){ .input = input, .builder = flame_builder_new (), .item = item };
+}
+
+void
+flame_import_init_json (FlameImport *self, FlameInput *input, const char *item)
+{
+  flame_import_init (self, input, item);
+  flame_json_init (&self->json, input);
+}
+
+void
+flame_import_clear (FlameImport *self)
+{
+  flame_json_clear (&self->json);
+  g_clear_pointer (&self->builder, flame_builder_free);
+  g_clear_pointer (&self->first_skipped, g_free);
+}
+
+void
+flame_import_skip (FlameImport *self)
+{
+  self->n_skipped++;
+}
+
+void
+flame_import_skip_line (FlameImport *self, guint64 line)
+{
+  if (self->first_skipped == NULL)
+    self->first_skipped = g_strdup_printf ("line %" G_GUINT64_FORMAT, line);
+  flame_import_skip (self);
+}
+
+void
+flame_import_skip_here (FlameImport *self)
+{
+  /* What the end of the file has cut off gets a warning of its own. */
+  if (self->json.at_end)
+    return;
+
+  if (self->first_skipped == NULL)
+    self->first_skipped = flame_json_locate (&self->json);
+  flame_import_skip (self);
+}
+
+void
+flame_import_fail_here (FlameImport *self, const char *cause)
+{
+  g_autofree char *place = flame_json_locate (&self->json);
+
+  flame_input_fail (self->input, FLAME_ERROR_INVALID, "at %s, %s", place, cause);
+}
+
+FlameThreadBuilder *
+flame_import_add_thread (FlameImport *self, const char *program)
+{
+  FlameThreadBuilder *thread =
+      flame_builder_add_thread (self->builder, ONLY_PID, ++self->n_threads);
+
+  if (self->n_threads == 1)
+    {
+      flame_thread_builder_get_info (thread)->is_main = TRUE;
+      flame_builder_set_process (self->builder,
+                                 &(FlameProcess){ .pid = ONLY_PID, .name = program });
+    }
+  return thread;
+}
+
+static void
+report_skipped (FlameImport *self)
+{
+  g_autofree char *what = g_strdup_printf (
+      "%" G_GUINT64_FORMAT " unreadable %s%s%s%s", self->n_skipped, self->item,
+      self->n_skipped > 1 ? "s" : "",
+      self->first_skipped == NULL ? "" : (self->n_skipped > 1 ? ", the first at " : ", at "),
+      self->first_skipped == NULL ? "" : self->first_skipped);
+
+  if (self->has_content)
+    flame_builder_add_warning (self->builder, "%s: skipped %s", flame_input_get_name (self->input),
+                               what);
+  else
+    flame_input_fail (self->input, FLAME_ERROR_INVALID, "it has nothing but %s", what);
+}
+
+FlameProfile *
+flame_import_finish (FlameImport *self, GError **error)
+{
+  gboolean is_json = self->json.tokens != NULL;
+  gboolean stops_short =
+      (is_json && flame_json_finish (&self->json)) || flame_input_stops_short (self->input);
+
+  if (self->n_skipped > 0)
+    report_skipped (self);
+
+  if (stops_short && self->has_content)
+    flame_builder_add_warning (self->builder, "%s stops short; what comes before its end was read",
+                               flame_input_get_name (self->input));
+  else if (stops_short && is_json)
+    flame_import_fail_here (self, "it stops short, before anything that can be read");
+  else if (stops_short)
+    flame_input_fail (self->input, FLAME_ERROR_INVALID, "it stops short, in its first line");
+
+  return flame_input_check (self->input, error) ? flame_builder_build (self->builder) : NULL;
+}
+
+gboolean
+flame_nest_enter (FlameNest *self, FlameEvent scope)
+{
+  guint32 parent = self->depth > 0 ? self->scopes[self->depth - 1].id : FLAME_ROOT_PATH;
+
+  if (!flame_input_check_depth (self->import->input, self->depth + 1))
+    return FALSE;
+
+  if (self->depth == self->capacity)
+    {
+      self->capacity = 2 * self->capacity + 16;
+      self->scopes = g_renew (FlameEvent, self->scopes, self->capacity);
+    }
+
+  scope.id = flame_thread_builder_add_path (self->thread, parent, scope.id);
+  self->scopes[self->depth++] = scope;
+  return TRUE;
+}
+
+void
+flame_nest_leave (FlameNest *self, gint64 end_ns)
+{
+  FlameEvent *scope = &self->scopes[--self->depth];
+
+  scope->end_ns = end_ns;
+  if (flame_thread_builder_add_call (self->thread, scope))
+    self->import->has_content = TRUE;
+  else
+    flame_import_skip (self->import);
+}
+
+gint64
+flame_nest_leave_until (FlameNest *self, guint depth)
+{
+  gint64 end_ns = 0;
+
+  while (self->depth > depth)
+    {
+      end_ns = self->scopes[self->depth - 1].end_ns;
+      flame_nest_leave (self, end_ns);
+    }
+
+  return end_ns;
+}
+
+guint32
+flame_nest_get_label (const FlameNest *self, guint index)
+{
+  return flame_thread_builder_get_paths (self->thread, NULL)[self->scopes[index].id].label;
+}
+
+void
+flame_nest_clear (FlameNest *self)
+{
+  g_clear_pointer (&self->scopes, g_free);
+}

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "libflame/formats/flame-json-reader.h"
+#include "libflame/model/flame-builder.h"
+
+#define FLAME_NAME_UNNAMED "(unnamed)"
+
+/* What the readers of other tools' formats have in common. They keep every scope. */
+typedef struct
+{
+  FlameInput *input;
+  FlameBuilder *builder;
+  FlameJsonReader json; /* only after flame_import_init_json() */
+  gboolean has_content; /* something in the file made sense */
+
+  /*< private >*/
+  const char *item; /* "line", "event" */
+  guint64 n_skipped;
+  char *first_skipped;
+  guint n_threads;
+} FlameImport;
+
+/* @item is what a warning calls the things that are skipped. */
+void flame_import_init (FlameImport *self, FlameInput *input, const char *item);
+void flame_import_init_json (FlameImport *self, FlameInput *input, const char *item);
+void flame_import_clear (FlameImport *self);
+
+/* Counts an item that cannot be read: at a line, at the place that the JSON reader has come to, or
+ * one whose place is no longer known. */
+void flame_import_skip_line (FlameImport *self, guint64 line);
+void flame_import_skip_here (FlameImport *self);
+void flame_import_skip (FlameImport *self);
+
+/* Fails the input, with the place that the JSON reader has come to. */
+void flame_import_fail_here (FlameImport *self, const char *cause);
+
+/* For formats that have no ids: the next thread of the only process. */
+FlameThreadBuilder *flame_import_add_thread (FlameImport *self, const char *program);
+
+/* The profile, with its warnings; or the input's failure. */
+FlameProfile *flame_import_finish (FlameImport *self, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameImport, flame_import_clear)
+
+/* The scopes that are open at one moment of a thread's import. */
+typedef struct
+{
+  FlameImport *import;
+  FlameThreadBuilder *thread;
+  FlameEvent *scopes; /* outermost first */
+  guint depth;
+  guint capacity;
+} FlameNest;
+
+/* @scope's id is its label. Returns FALSE, having failed the input, if that is too deep. */
+gboolean flame_nest_enter (FlameNest *self, FlameEvent scope);
+
+/* Adds the innermost scope to the thread. */
+void flame_nest_leave (FlameNest *self, gint64 end_ns);
+
+/* Ends all but @depth scopes at the times that they were entered with. Returns the last of those,
+ * or 0. */
+gint64 flame_nest_leave_until (FlameNest *self, guint depth);
+
+guint32 flame_nest_get_label (const FlameNest *self, guint index);
+void flame_nest_clear (FlameNest *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameNest, flame_nest_clear)
