@@ -159,7 +159,7 @@ const FlameCommand flame_command_bundle = {
       "No file is replaced. The PNG needs Graphviz.\n\n"
       "Examples:\n"
       "  flame-profiler bundle profile.flame -o reports\n"
-      "  flame-profiler bundle profile.flame -o reports --source workers",
+      "  flame-profiler bundle profile.flame -o reports --source main",
   .flags = FLAME_COMMAND_READS_PROFILE | FLAME_COMMAND_WRITES_TABLE,
   .min_operands = 1,
   .max_operands = 1,

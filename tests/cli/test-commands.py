@@ -1,0 +1,274 @@
+#!/usr/bin/env python3
+"""What each command prints and writes."""
+
+import contextlib
+import os
+import pty
+import re
+import select
+import subprocess
+import unicodedata
+
+from command import COMMAND, MS, CommandTest
+from flame_tap import main, needs
+from samples import HOSTILE, NOTES, export
+
+# Of the random samples, the first has CPU times and the second has two workers.
+WITH_CPU_TIME, WITH_WORKERS = 1, 2
+CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def width(text):
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+class Report(CommandTest):
+    def test_json_has_exact_figures(self):
+        scopes = {s["name"]: s for s in self.json("report", export("calls", "flame"))["scopes"]}
+        keys = "calls", "total_ns", "self_ns", "max_ns", "p50_ns"
+        self.assertEqual(
+            [scopes["parse"][k] for k in keys], [3, 40 * MS, 30 * MS, 40 * MS, 30 * MS]
+        )
+        self.assertEqual([scopes["tiny"][k] for k in keys], [2, MS, MS, MS // 2, None])
+
+    def test_sorts_by_any_column(self):
+        for column, expected in {
+            "calls": "lookup open parse on_timeout",
+            "self": "on_timeout open parse lookup",
+            "Self per call": "on_timeout open parse lookup",
+            "total/call": "on_timeout open parse lookup",
+            "p95": "on_timeout open parse lookup",
+            "name": "lookup on_timeout open parse",
+        }.items():
+            with self.subTest(column):
+                names = self.names("report", "profile.flame", "--sort", column)
+                self.assertEqual(names, expected.split())
+
+    def test_filters_in_any_case_and_locale(self):
+        profile = export(WITH_CPU_TIME, "flame")
+        self.assertEqual(self.names("report", profile, "--filter", "ÜBER"), ["übersetzen"])
+        self.assertEqual(self.names("report", profile, "--filter", "APP.C:20"), ["walk"])
+        self.assertIn("matches “zzz”", self.text("report", profile, "--filter", "zzz"))
+
+    def test_only_the_table_is_limited_by_default(self):
+        profile = export("names", "flame")
+        self.assertEqual(len(self.names("report", profile)), 20000)
+        self.assertEqual(len(self.names("report", profile, "--limit", "3")), 3)
+        self.assertIn("19,950 more", self.text("report", profile))
+        self.assertEqual(self.text("report", profile, "--limit=0").count("function_"), 20000)
+
+    def test_columns_line_up_in_any_script(self):
+        lines = self.text("report", export(WITH_CPU_TIME, "flame")).splitlines()
+        starts = [width(m[1]) for line in lines if (m := re.match("(.*)(src/app|location)", line))]
+        self.assertGreater(len(starts), 5)
+        self.assertEqual(len(set(starts)), 1)
+
+    def test_the_text_format_is_the_report(self):
+        for name in "table.txt", "table.log":
+            self.run_command("convert", "profile.flame", "-o", name)
+            self.assertEqual(self.files()[name].decode(), self.text("report", "profile.flame"))
+
+    def test_empty_and_deep_profiles(self):
+        empty = export("empty", "flame")
+        self.assertIn("No scopes", self.text("report", empty))
+        self.assertEqual(self.names("report", empty), [])
+        self.assertEqual(self.names("diff", empty, empty), [])
+        self.assertEqual(len(self.names("report", export("deep", "flame"))), 10)
+
+
+class Selection(CommandTest):
+    def count_calls(self, *arguments):
+        return sum(scope["calls"] for scope in self.json("report", *arguments)["scopes"])
+
+    def test_sources_add_up_to_all(self):
+        profile = export(WITH_WORKERS, "flame")
+        calls = {
+            source: self.count_calls(profile, "--source", source)
+            for source in ("all", "main", "workers", "100", "200", "300")
+        }
+        self.assertTrue(all(calls.values()))
+        self.assertEqual(calls["main"], calls["100"])
+        self.assertEqual(calls["workers"], calls["200"] + calls["300"])
+        self.assertEqual(calls["all"], calls["main"] + calls["workers"])
+
+    def test_threads_add_up_to_all(self):
+        profile = export(WITH_CPU_TIME, "flame")
+        calls = [self.count_calls(profile, "--thread", thread) for thread in ("main", "101", "102")]
+        self.assertEqual(sum(calls), self.count_calls(profile))
+
+    def test_the_cpu_clock_applies_to_reports_and_exports(self):
+        profile = export(WITH_CPU_TIME, "flame")
+        expected = {s["name"]: s["cpu_ns"] for s in self.json("report", profile)["scopes"]}
+        self.run_command("convert", profile, "-o", "cpu.flame", "--clock", "cpu")
+        for arguments in [profile, "--clock", "cpu"], ["cpu.flame"]:
+            scopes = self.json("report", *arguments)["scopes"]
+            self.assertEqual({s["name"]: s["total_ns"] for s in scopes}, expected)
+
+
+class Stalls(CommandTest):
+    def test_json_has_paths_worst_first(self):
+        stalls = self.json("stalls", export("eventful", "flame"))["stalls"]
+        self.assertEqual(
+            [(s["start_ns"], s["duration_ns"], s["cpu_ns"], s["path"]) for s in stalls],
+            [
+                (2000 * MS, 200 * MS, 190 * MS, ["on_timeout", "reflow"]),
+                (1000 * MS, 60 * MS, 0, []),
+            ],
+        )
+
+    def test_having_none_is_told_from_not_knowing(self):
+        self.assertIn("never busy for longer than 50 ms", self.text("stalls", "baseline.flame"))
+        self.assertIn("no main loop was watched", self.text("stalls", export("calls", "flame")))
+        self.assertEqual(self.json("stalls", "baseline.flame")["stalls"], [])
+
+
+class Comparing(CommandTest):
+    def test_diff_lists_the_largest_change_first(self):
+        scopes = self.json("diff", "profile.flame", "baseline.flame", "--filter", "E")["scopes"]
+        self.assertEqual(
+            [(s["name"], s["baseline_total_ns"] / MS, s["total_ns"] / MS) for s in scopes],
+            [("on_timeout", 212, 0), ("open", 70, 58), ("parse", 34, 22)],
+        )
+
+    def test_check_has_a_line_for_each_budget(self):
+        kept, broken = "--budget=parse:max<=19ms", "--budget=parse:max<=18ms"
+        self.assertRegex(self.text("check", "profile.flame", kept), r"\Aok .* 19 ms\n\Z")
+        lines = self.text("check", "profile.flame", broken, kept, status=1).splitlines()
+        self.assertEqual([line.split()[0] for line in lines], ["FAIL", "ok"])
+
+    def test_check_takes_any_name(self):
+        budget = "--budget=[SIG] GtkLabel::notify::label:calls<=100"
+        self.text("check", export(WITH_CPU_TIME, "flame"), budget, "--budget=描画:max<=1s")
+
+    def test_check_against_a_baseline(self):
+        arguments = "check", "profile.flame", "--baseline", "baseline.flame"
+        self.assertIn("parse", self.text(*arguments, "--max-regression", "50%", status=1))
+        self.assertIn("1 ms", self.text(*arguments, "--max-regression", "60%"))
+        self.text(*arguments, "--max-regression", "60%", "--budget=x:max<=1s", status=1)
+        self.text("check", "baseline.flame", "--baseline", "profile.flame")
+
+    def test_a_baseline_with_nothing_in_common_fails(self):
+        arguments = "check", "profile.flame", "--baseline", export("empty", "flame")
+        self.assertIn("cannot be decided", self.text(*arguments, status=1))
+
+
+class Writing(CommandTest):
+    def test_a_dash_is_standard_input_or_output(self):
+        data = self.run_command("convert", "profile.flame", "-o", "-", "--to", "flame").stdout
+        self.assertEqual(self.json("report", "-", input=data), self.json("report", "profile.flame"))
+
+    def test_any_file_name_will_do(self):
+        for name in b"-dash.flame", b"bad \xff.flame", "描画 two words.flame".encode():
+            self.run_command("convert", "-o", name, "profile.flame")
+            self.assertIn("reflow", self.text("stalls", "--", name))
+
+    def test_min_duration_thins_the_timeline_only(self):
+        self.run_command("convert", "profile.flame", "-o", "thin.flame", "--min-duration", "20 ms")
+        parse = self.json("report", "thin.flame", "--filter", "parse")["scopes"][0]
+        self.assertEqual((parse["total_ns"], parse["p50_ns"]), (34 * MS, None))
+
+    def test_prune_reaches_the_call_graph(self):
+        arguments = "convert", "profile.flame", "-o", "-", "--to", "dot"
+        self.assertNotIn("lookup", self.text(*arguments))
+        self.assertIn("lookup", self.text(*arguments, "--prune", "0,1%"))
+
+    @needs("dot")
+    def test_bundle_writes_a_set_for_each_process(self):
+        listed = self.text("bundle", export("eventful", "flame"), "-o", "a/b").splitlines()
+        written = [str(p.relative_to(self.directory)) for p in self.directory.glob("a/b/*")]
+        self.assertCountEqual(listed, written)
+        self.assertEqual(
+            [re.sub(r"-\d{8}-\d{6}", "", path) for path in listed],
+            [
+                f"a/b/{process}.{suffix}"
+                for process in ("test-100", "helper-200")
+                for suffix in ("prof", "txt", "callgrind", "dot", "png", "html")
+            ],
+        )
+        tables = [(self.directory / path).read_text() for path in listed if path.endswith(".txt")]
+        self.assertEqual(["on_timeout" in table for table in tables], [True, False])
+
+
+class EveryCommand(CommandTest):
+    def test_says_what_was_dropped_and_who_died(self):
+        profile = export("eventful", "flame")
+        for arguments in (
+            ["report", profile],
+            ["report", profile, "--json"],
+            ["stalls", profile],
+            ["stalls", profile, "--json"],
+            ["diff", "profile.flame", profile],
+            ["diff", profile, "profile.flame", "--json"],
+            ["check", profile, "--budget", "tick:total<=10s"],
+            ["convert", profile, "-o", "copy.flame"],
+        ):
+            with self.subTest(arguments):
+                said = self.text(*arguments, stderr=subprocess.STDOUT)
+                for note in NOTES:
+                    self.assertIn(note, said)
+
+    def test_names_stay_text(self):
+        profile = export("hostile", "flame")
+        self.assertCountEqual(self.names("report", profile), ["main", *HOSTILE])
+        self.assertCountEqual(self.names("diff", profile, profile), ["main", *HOSTILE])
+        for status, *arguments in (
+            [0, "report", profile],
+            [0, "stalls", profile],
+            [0, "diff", profile, profile],
+            [1, "check", profile, "--budget", "\033[31mrod:max<=1s"],
+            [2, "report", profile, "--source", "\033[2J"],
+        ):
+            with self.subTest(arguments):
+                said = self.text(*arguments, stderr=subprocess.STDOUT, status=status)
+                self.assertNotRegex(said, CONTROL)
+                self.assertNotIn("\nfn=", said)
+
+    def test_is_not_recorded_itself(self):
+        before = self.files()
+        env = {"FLAME_PROFILER": "record", "FLAME_PROFILER_OUTPUT": "profile.flame"}
+        self.assertEqual(self.run_command("report", "profile.flame", env=env).stderr, b"")
+        self.assertEqual(self.files(), before)
+
+
+class Terminal(CommandTest):
+    @contextlib.contextmanager
+    def terminal(self):
+        ours, theirs = pty.openpty()
+        with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as device:
+            yield screen, device
+
+    def read_screen(self, screen, device):
+        device.write(b"END")
+        device.flush()
+        shown = b""
+        while not shown.endswith(b"END"):
+            shown += screen.read(4096)
+        return shown.removesuffix(b"END")
+
+    def test_colour_is_for_terminals_that_want_it(self):
+        for term, no_color, expected in (
+            ("xterm", "", True),
+            ("xterm", "1", False),
+            ("dumb", "", False),
+        ):
+            with self.subTest(term=term, no_color=no_color), self.terminal() as (screen, device):
+                env = {"TERM": term, "NO_COLOR": no_color}
+                self.run_command("report", "profile.flame", stdout=device, env=env)
+                self.assertEqual(b"\033[" in self.read_screen(screen, device), expected)
+
+    def test_slow_input_shows_progress_and_erases_it(self):
+        with self.terminal() as (screen, device), subprocess.Popen(
+            [COMMAND, "report", "-"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=device,
+            env={**os.environ, "TERM": "xterm"},
+        ) as process:
+            while not select.select([screen], [], [], 0.05)[0]:
+                process.stdin.write(b"main;work 1\n" * 10_000)
+            process.stdin.close()
+            self.assertEqual(process.wait(), 0)
+            self.assertRegex(self.read_screen(screen, device), rb"(?s)Reading.*\r\033\[K\Z")
+
+
+main()
