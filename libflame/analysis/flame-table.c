@@ -32,7 +32,7 @@ create_rows (FlameTable *self)
   const FlameFigure unknown = { 0, FLAME_FIGURE_UNKNOWN };
 
   self->row_of_name = g_new0 (guint32, tree->profile->n_labels);
-  self->rows = g_new (FlameRow, MIN (tree->n_nodes, tree->profile->n_labels));
+  self->rows = g_new0 (FlameRow, MIN (tree->n_nodes, tree->profile->n_labels));
 
   for (guint i = 1; i < tree->n_nodes; i++)
     {
