@@ -51,6 +51,9 @@ is_shown (const Report *self, FlameColumn column)
     return (flags & FLAME_PROFILE_CPU_TIME) && !(flags & FLAME_PROFILE_CPU_CLOCK);
   if (column == FLAME_COLUMN_LOCATION)
     return has_location (self);
+  if (flags & FLAME_PROFILE_SAMPLED)
+    return column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_TOTAL ||
+           column == FLAME_COLUMN_NAME;
   return column != FLAME_COLUMN_P99;
 }
 

@@ -68,6 +68,14 @@ class Report(CommandTest):
             self.run_command("convert", "profile.flame", "-o", name)
             self.assertEqual(self.files()[name].decode(), self.text("report", "profile.flame"))
 
+    def test_weighted_stacks_show_only_what_they_have(self):
+        lines = self.text("report", "-", input=b"a;b 10\na 5\n").splitlines()
+        self.assertEqual(lines[-3:], [" self  total  name", " 5 µs  15 µs  a", "10 µs  10 µs  b"])
+
+    def test_skipped_lines_get_one_warning(self):
+        result = self.run_command("report", "-", input=b"a 5\nbad\na 5\nworse\na 5\n")
+        self.assertRegex(result.stderr.decode(), r"\A.*skipped 2 .*\n\Z")
+
     def test_empty_and_deep_profiles(self):
         empty = export("empty", "flame")
         self.assertIn("No scopes", self.text("report", empty))
