@@ -16,7 +16,7 @@
 
 /* Real traces shrink to about a twentieth, and a bomb to a thousandth. */
 #define MAX_GZIP_RATIO 200
-#define GZIP_RATIO_GRACE (64 << 20)
+#define GZIP_RATIO_GRACE (32 << 20)
 
 /* A buffer, and how to get more into it. @read has room for a character; 0 is the end. */
 typedef struct

@@ -3,6 +3,9 @@
 #include "libflame/formats/flame-number.h"
 #include "libflame/formats/flame-trace.h"
 
+/* Enough for the path of a stall; any more are ignored. */
+#define MAX_ARGS (2 * FLAME_MAX_INPUT_DEPTH)
+
 typedef struct
 {
   gsize key;
@@ -86,6 +89,9 @@ read_arg (FlameTraceEvent *self, FlameJsonReader *json, gsize key)
   Arg arg = { .key = key, .type = flame_json_peek (json) };
 
   arg.text = read_text (self, json);
+  if (self->n_args == MAX_ARGS)
+    return;
+
   if (self->n_args == self->args->len)
     g_array_set_size (self->args, self->n_args + 1);
   g_array_index (self->args, Arg, self->n_args++) = arg;

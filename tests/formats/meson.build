@@ -1,1 +1,29 @@
+files_dep = declare_dependency(
+  link_with: static_library('files', 'files.c', libflame_version_h,
+    include_directories: root_inc,
+    dependencies: glib_dep,
+  ),
+  dependencies: [libflame_static_dep, test_profile_dep],
+)
+
+format_tests = ['folded', 'input', 'native', 'output', 'round-trip']
+format_tests += yajl_dep.found() ? ['json-trees', 'trace'] : ['no-json']
+
+foreach name : format_tests
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: files_dep),
+    suite: 'formats',
+    kwargs: gtest_kwargs,
+  )
+endforeach
+
+if yajl_dep.found()
+  test('real-files', find_program('test-real-files.py'),
+    args: flame_cli,
+    env: python_test_env,
+    protocol: 'tap',
+    suite: 'formats',
+    timeout: 600,
+  )
+endif
+
 subdir('writers')

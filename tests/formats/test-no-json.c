@@ -1,0 +1,22 @@
+#include "tests/formats/files.h"
+
+static void
+test_says_what_is_missing (void)
+{
+  static const char *const names[] = { "a.bfg.json", "a.trace.json", "a.speedscope.json" };
+  g_autoptr (FlameProfile) profile = flame_test_profile_new ("a 0 5", 0);
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    assert_refused (save (profile, names[i]), FLAME_ERROR_UNSUPPORTED,
+                    "*without yajl*json-import*");
+}
+
+int
+main (int argc, char **argv)
+{
+  files_init (&argc, &argv);
+
+  g_test_add_func ("/no-json/says-what-is-missing", test_says_what_is_missing);
+
+  return g_test_run ();
+}
