@@ -27,7 +27,8 @@ png_write (FlameProfile *profile,
   g_autoptr (GString) source = g_string_new (NULL);
 
   flame_dot_generate (profile, &limits, collect_piece, source);
-  return flame_graphviz_draw (source->str, output, error);
+  flame_graphviz_draw (source->str, output);
+  return TRUE;
 }
 
 const FlameFormat flame_format_png = {

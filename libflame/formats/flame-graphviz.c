@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "libflame/flame-error.h"
+#include "libflame/base/flame-write.h"
 #include "libflame/formats/flame-caption.h"
 
 #define CANCEL_CHECK_INTERVAL_MS 50
@@ -19,38 +19,64 @@ typedef struct
 {
   GPid pid;
   int source_fd;
-  int picture_fd;
   int complaint_fd;
+  int picture_fd;
+  int picture_write_fd;
 } Graphviz;
+
+static void
+clear_fd (int *fd)
+{
+  if (*fd >= 0)
+    close (g_steal_fd (fd));
+}
 
 static void
 graphviz_clear (Graphviz *self)
 {
-  int fds[] = { self->source_fd, self->picture_fd, self->complaint_fd };
-
-  for (guint i = 0; i < G_N_ELEMENTS (fds); i++)
-    if (fds[i] >= 0)
-      close (fds[i]);
+  clear_fd (&self->source_fd);
+  clear_fd (&self->complaint_fd);
+  clear_fd (&self->picture_fd);
+  clear_fd (&self->picture_write_fd);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Graphviz, graphviz_clear)
 
-/* Never one of the standard descriptors, which are free in a program that has closed them. */
+/* In a program that has closed the standard descriptors, new ones take their numbers, and would be
+ * mixed up on the way to the child. Takes @fd, and passes on a failure. */
 static int
-open_memory_file (const char *content)
+avoid_standard_fds (int fd)
 {
-  int first_fd = memfd_create ("flame-graphviz", MFD_CLOEXEC);
-  gsize size = strlen (content);
-  int fd = -1;
+  int moved;
 
-  if (first_fd < 0)
-    return -1;
+  if (fd < 0 || fd > STDERR_FILENO)
+    return fd;
 
-  if (pwrite (first_fd, content, size, 0) == (gssize) size)
-    fd = fcntl (first_fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  moved = fcntl (fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close (fd);
+  return moved;
+}
 
-  close (first_fd);
-  return fd;
+/* Returns FALSE with errno set. */
+static gboolean
+graphviz_open_fds (Graphviz *self, const char *source)
+{
+  gsize size = strlen (source);
+  int ends[2];
+
+  if (pipe2 (ends, O_CLOEXEC) != 0)
+    return FALSE;
+
+  self->picture_fd = avoid_standard_fds (ends[0]);
+  self->picture_write_fd = avoid_standard_fds (ends[1]);
+  self->source_fd = avoid_standard_fds (memfd_create ("graph", MFD_CLOEXEC));
+  self->complaint_fd = avoid_standard_fds (memfd_create ("complaint", MFD_CLOEXEC));
+  if (self->picture_fd < 0 || self->picture_write_fd < 0 || self->source_fd < 0 ||
+      self->complaint_fd < 0)
+    return FALSE;
+
+  errno = flame_write_all (self->source_fd, source, size);
+  return errno == 0 && lseek (self->source_fd, 0, SEEK_SET) == 0;
 }
 
 /* Graphviz uses GLib, and must not become a worker of the recording that it draws. */
@@ -68,8 +94,17 @@ get_environ_without_profiler (void)
   return g_strv_builder_end (builder);
 }
 
+static void
+fail (FlameOutput *output, const char *what, const char *why)
+{
+  g_autofree char *cause =
+      g_strdup_printf ("%s (%s); save as .dot, .svg or .html instead", what, why);
+
+  flame_output_fail (output, FLAME_ERROR_IO, cause);
+}
+
 static gboolean
-graphviz_start (Graphviz *self, const char *source, GError **error)
+graphviz_start (Graphviz *self, const char *source, FlameOutput *output)
 {
   g_autofree char *program = g_find_program_in_path ("dot");
   g_auto (GStrv) envp = get_environ_without_profiler ();
@@ -78,32 +113,31 @@ graphviz_start (Graphviz *self, const char *source, GError **error)
 
   if (program == NULL)
     {
-      g_set_error_literal (error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
-                           "a PNG is drawn by Graphviz, whose “dot” is not in PATH; install it "
-                           "(“sudo apt install graphviz” or “sudo dnf install graphviz”), or save "
-                           "as .dot, .svg or .html");
+      flame_output_fail (output, FLAME_ERROR_UNSUPPORTED,
+                         "a PNG is drawn by Graphviz, whose “dot” is not in PATH; install it "
+                         "(“sudo apt install graphviz” or “sudo dnf install graphviz”), or save "
+                         "as .dot, .svg or .html");
       return FALSE;
     }
 
-  self->source_fd = open_memory_file (source);
-  self->complaint_fd = open_memory_file ("");
-  if (self->source_fd < 0 || self->complaint_fd < 0)
+  if (!graphviz_open_fds (self, source))
     {
-      g_set_error (error, FLAME_ERROR, FLAME_ERROR_IO, "cannot hand the graph to Graphviz: %s",
-                   g_strerror (errno));
+      fail (output, "the graph could not be handed to Graphviz", g_strerror (errno));
       return FALSE;
     }
 
   /* With these flags GLib uses posix_spawn(), which runs nobody's fork handlers. */
-  if (g_spawn_async_with_pipes_and_fds (
-          NULL, argv, (const char *const *) envp,
-          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES, NULL,
-          NULL, self->source_fd, -1, self->complaint_fd, NULL, NULL, 0, &self->pid, NULL,
-          &self->picture_fd, NULL, &spawn_error))
-    return TRUE;
+  if (!g_spawn_async_with_fds (NULL, (char **) argv, envp,
+                               G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+                               NULL, &self->pid, self->source_fd, self->picture_write_fd,
+                               self->complaint_fd, &spawn_error))
+    {
+      fail (output, "Graphviz did not start", spawn_error->message);
+      return FALSE;
+    }
 
-  g_set_error (error, FLAME_ERROR, FLAME_ERROR_IO, "cannot run Graphviz: %s", spawn_error->message);
-  return FALSE;
+  clear_fd (&self->picture_write_fd);
+  return TRUE;
 }
 
 /* Returns FALSE if @output no longer wants the picture. */
@@ -130,7 +164,7 @@ graphviz_read (Graphviz *self, GByteArray *picture, FlameOutput *output)
 }
 
 static void
-graphviz_report_failure (Graphviz *self, GError **error)
+graphviz_report_failure (Graphviz *self, FlameOutput *output)
 {
   char complaint[MAX_COMPLAINT_BYTES + 1] = "";
   g_autofree char *valid = NULL;
@@ -141,9 +175,7 @@ graphviz_report_failure (Graphviz *self, GError **error)
 
   valid = g_utf8_make_valid (g_strstrip (g_strdelimit (complaint, "\n", ' ')), -1);
   caption = flame_caption_for_name (valid);
-  g_set_error (error, FLAME_ERROR, FLAME_ERROR_IO,
-               "Graphviz did not draw the graph (%s); save it as .dot, .svg or .html instead",
-               caption);
+  fail (output, "Graphviz did not draw the graph", caption);
 }
 
 static gboolean
@@ -153,30 +185,24 @@ is_whole_png (const GByteArray *picture)
          memcmp (picture->data + picture->len - sizeof png_end, png_end, sizeof png_end) == 0;
 }
 
-gboolean
-flame_graphviz_draw (const char *source, FlameOutput *output, GError **error)
+void
+flame_graphviz_draw (const char *source, FlameOutput *output)
 {
-  g_auto (Graphviz) graphviz = { .source_fd = -1, .picture_fd = -1, .complaint_fd = -1 };
+  g_auto (Graphviz) graphviz = { 0, -1, -1, -1, -1 };
   g_autoptr (GByteArray) picture = g_byte_array_new ();
-  gboolean is_wanted;
 
-  if (!graphviz_start (&graphviz, source, error))
-    return FALSE;
+  if (!graphviz_start (&graphviz, source, output))
+    return;
 
-  is_wanted = graphviz_read (&graphviz, picture, output);
-  if (!is_wanted)
+  if (!graphviz_read (&graphviz, picture, output))
     kill (graphviz.pid, SIGKILL);
 
   /* The application may ignore SIGCHLD, or reap every child itself. So there may be no status to
    * have, and the picture alone tells how it went. */
   TEMP_FAILURE_RETRY (waitpid (graphviz.pid, NULL, 0));
 
-  if (is_wanted && !is_whole_png (picture))
-    {
-      graphviz_report_failure (&graphviz, error);
-      return FALSE;
-    }
-
-  flame_output_write (output, picture->data, picture->len);
-  return TRUE;
+  if (is_whole_png (picture))
+    flame_output_write (output, picture->data, picture->len);
+  else
+    graphviz_report_failure (&graphviz, output);
 }

@@ -46,6 +46,18 @@ static const struct
   { FLAME_COLUMN_LOCATION, "Location" },
 };
 
+static gboolean
+has_column (FlameProfile *profile, FlameColumn column)
+{
+  guint32 flags = profile->info.flags;
+
+  if (column == FLAME_COLUMN_CPU)
+    return (flags & FLAME_PROFILE_CPU_TIME) && !(flags & FLAME_PROFILE_CPU_CLOCK);
+
+  return !(flags & FLAME_PROFILE_SAMPLED) || flame_column_is_text (column) ||
+         column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_TOTAL;
+}
+
 static void
 write_array (Page *self, const char *key, ItemFunc write_item, gconstpointer items, guint n_items)
 {
@@ -179,7 +191,7 @@ write_tree (Page *self, FlameTree *tree)
   write_next_array (self, "share", write_share, tree, tree->n_nodes);
   write_next_array (self, "self", write_self, tree, tree->n_nodes);
   write_next_array (self, "calls", write_calls, tree, tree->n_nodes);
-  if (tree->profile->info.flags & FLAME_PROFILE_CPU_TIME)
+  if (has_column (tree->profile, FLAME_COLUMN_CPU))
     write_next_array (self, "cpu", write_cpu, tree, tree->n_nodes);
   flame_output_text (self->output, "}");
 }
@@ -232,8 +244,7 @@ write_column (Page *self, gconstpointer items, guint index)
 
   cells.column = columns[index].column;
   if (!flame_output_progress (self->output, 0, 0) ||
-      (cells.column == FLAME_COLUMN_CPU &&
-       !(cells.table->tree->profile->info.flags & FLAME_PROFILE_CPU_TIME)))
+      !has_column (cells.table->tree->profile, cells.column))
     {
       flame_output_text (self->output, "null");
       return;
@@ -245,7 +256,7 @@ write_column (Page *self, gconstpointer items, guint index)
 
   flame_output_printf (self->output, "{\"title\":\"%s\",", columns[index].title);
   write_array (self, "order", write_number, order, n_rows);
-  if (cells.column != FLAME_COLUMN_NAME && cells.column != FLAME_COLUMN_LOCATION)
+  if (!flame_column_is_text (cells.column))
     write_next_array (self, "cells", write_cell, &cells, n_rows);
   flame_output_text (self->output, "}");
 }
@@ -253,12 +264,8 @@ write_column (Page *self, gconstpointer items, guint index)
 static void
 write_table (Page *self, const FlameTable *table, const char *filter)
 {
-  g_autoptr (GPtrArray) rows = g_ptr_array_new ();
+  g_autoptr (GPtrArray) rows = flame_table_list_rows (table, filter, FLAME_COLUMN_TOTAL);
   Cells cells = { table, rows };
-
-  for (guint i = 0; i < table->n_rows; i++)
-    if (filter == NULL || flame_label_matches (table->rows[i].label, filter))
-      g_ptr_array_add (rows, &table->rows[i]);
 
   flame_output_text (self->output, "\"table\":{");
   take_member (self, "filter", flame_text_make_printable (filter != NULL ? filter : ""));

@@ -2,7 +2,7 @@ write_sample = executable('write-sample', 'write-sample.c',
   dependencies: [libflame_dep, test_profile_dep],
 )
 
-foreach name : ['stall-tree']
+foreach name : ['png', 'stall-tree']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
       dependencies: [libflame_static_dep, test_profile_dep],

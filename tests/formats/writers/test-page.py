@@ -131,6 +131,17 @@ class Page(unittest.TestCase):
         self.browser.click("tbody button")
         self.assertEqual(self.selected(), "tick")
 
+    def test_shows_only_the_figures_that_the_profile_has(self):
+        self.open("cpu")
+        self.browser.press("Down")
+        self.assertIn("self 9 ms · CPU 2 ms · 1 call", self.text("#selection"))
+
+        self.open("weighted")
+        self.browser.press("Down")
+        self.assertEqual(self.text("#selection"), "work · total 9 ms (100%) · self 9 ms")
+        self.browser.click("#table-tab")
+        self.assertEqual(self.browser.texts("th"), ["Name", "Self", "Total", "Location"])
+
     def test_filter_option_chooses_the_rows(self):
         self.open("calls", "--filter=AR")
         self.browser.click("#table-tab")

@@ -117,6 +117,19 @@ make_eventful (void)
 }
 
 static FlameProfile *
+make_with_flags (FlameProfileFlags flags)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 100, 100);
+
+  flame_builder_get_info (builder)->flags = flags;
+  flame_thread_builder_set_tally (
+      thread, add_path (builder, thread, FLAME_ROOT_PATH, "work"),
+      &(FlameTally){ .n_calls = 1, .total_ns = 9 * MS, .cpu_ns = 2 * MS });
+  return flame_builder_build (builder);
+}
+
+static FlameProfile *
 make_sample (const char *name)
 {
   if (g_str_equal (name, "calls"))
@@ -130,6 +143,10 @@ make_sample (const char *name)
     return make_hostile ();
   if (g_str_equal (name, "eventful"))
     return make_eventful ();
+  if (g_str_equal (name, "weighted"))
+    return make_with_flags (FLAME_PROFILE_SAMPLED);
+  if (g_str_equal (name, "cpu"))
+    return make_with_flags (FLAME_PROFILE_CPU_TIME);
   if (g_str_equal (name, "deep"))
     return flame_test_profile_new_large (FLAME_TEST_SHAPE_DEEP, 20000);
   if (g_str_equal (name, "names"))
