@@ -75,7 +75,7 @@ FLAME_AVAILABLE_IN_ALL
 FlameToken flame_macro_begin (FlameSite *site);
 
 FLAME_AVAILABLE_IN_ALL
-FlameToken flame_macro_begin_dynamic (const FlameSite *site, const char *name);
+FlameToken flame_macro_begin_dynamic (FlameSite *site, const char *name);
 
 #ifdef FLAME_DISABLE
 

@@ -19,12 +19,13 @@ libflame_headers = files(
 )
 install_headers(libflame_headers, libflame_version_h, subdir: 'flame-profiler-1/libflame')
 
-libflame_sources = []
+libflame_sources = files('flame-lifecycle.c')
 libflame_deps = [glib_dep, json_glib_dep, threads_dep, math_dep, yajl_dep, libdw_dep]
 
 subdir('base')
 subdir('model')
 subdir('record')
+subdir('collect')
 subdir('analysis')
 subdir('formats')
 

@@ -338,7 +338,14 @@ flame_thread_builder_drop_until (FlameThreadBuilder *self, gint64 time_ns)
       flame_series_remove_first (row, flame_series_find (row, time_ns));
     }
 
-  flame_tracks_drop_until (self->tracks, time_ns);
+  flame_tracks_drop_until (self->tracks, 0, time_ns);
+  invalidate (self);
+}
+
+void
+flame_thread_builder_drop_shared_until (FlameThreadBuilder *self, gint64 time_ns)
+{
+  flame_tracks_drop_until (self->tracks, FLAME_TRACK_SPANS, time_ns);
   invalidate (self);
 }
 
@@ -350,16 +357,6 @@ flame_thread_builder_count_scopes (FlameThreadBuilder *self)
   for (guint i = 0; i < self->rows->len; i++)
     n_scopes += flame_series_get_length (g_ptr_array_index (self->rows, i));
   return n_scopes;
-}
-
-gint64
-flame_thread_builder_get_row_end (FlameThreadBuilder *self, guint32 path)
-{
-  guint depth = get_path (self, path)->depth;
-
-  return depth > 0 && depth <= self->rows->len
-             ? get_row_end (g_ptr_array_index (self->rows, depth - 1))
-             : -1;
 }
 
 static void

@@ -47,9 +47,11 @@ void flame_thread_builder_add_unfinished_span (FlameThreadBuilder *self, const F
 /* Forgets the scopes and events that ended at or before @time_ns. */
 void flame_thread_builder_drop_until (FlameThreadBuilder *self, gint64 time_ns);
 
-/* The finished scopes in the timeline, and the end of the last one of a path's depth, or -1. */
+/* The same for spans and counters only, which other threads add to the main one. */
+void flame_thread_builder_drop_shared_until (FlameThreadBuilder *self, gint64 time_ns);
+
+/* The finished scopes in the timeline. */
 gsize flame_thread_builder_count_scopes (FlameThreadBuilder *self);
-gint64 flame_thread_builder_get_row_end (FlameThreadBuilder *self, guint32 path);
 
 FLAME_SHARED_END
 

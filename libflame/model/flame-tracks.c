@@ -138,25 +138,22 @@ place_incoming (Group *group)
     }
 }
 
-static gboolean
-drop_from_group (gpointer key, gpointer value, gpointer time_ns)
-{
-  Group *group = value;
-
-  place_incoming (group);
-  for (guint i = 0; i < group->lanes->len; i++)
-    {
-      FlameSeries *lane = g_ptr_array_index (group->lanes, i);
-
-      flame_series_remove_first (lane, flame_series_find (lane, *(gint64 *) time_ns));
-    }
-  return FALSE;
-}
-
 void
-flame_tracks_drop_until (FlameTracks *self, gint64 time_ns)
+flame_tracks_drop_until (FlameTracks *self, FlameTrackKind first_kind, gint64 time_ns)
 {
-  g_tree_foreach (self->groups, drop_from_group, &time_ns);
+  for (GTreeNode *node = g_tree_lower_bound (self->groups, GUINT_TO_POINTER (first_kind));
+       node != NULL; node = g_tree_node_next (node))
+    {
+      Group *group = g_tree_node_value (node);
+
+      place_incoming (group);
+      for (guint i = 0; i < group->lanes->len; i++)
+        {
+          FlameSeries *lane = g_ptr_array_index (group->lanes, i);
+
+          flame_series_remove_first (lane, flame_series_find (lane, time_ns));
+        }
+    }
 }
 
 static void

@@ -1,0 +1,3 @@
+#pragma once
+
+void flame_collect_after_fork (void);

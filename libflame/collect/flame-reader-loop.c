@@ -1,0 +1,215 @@
+/* Reads the main loop's sums and its stalls. */
+
+#include "libflame/base/flame-units.h"
+#include "libflame/collect/flame-reader-private.h"
+#include "libflame/record/flame-unwinder.h"
+
+static gboolean
+add_scope (FlameReader *self,
+           FlameReaderThread *thread,
+           const FlameStoredScope *stored,
+           FlameStall *stall)
+{
+  FlameEvent scope = flame_reader_make_event (self, stored->start, stored->end, stored->cpu_ns);
+
+  if (!flame_reader_map_path (self, thread, stored->path, &scope.id) || scope.id == FLAME_ROOT_PATH)
+    return FALSE;
+
+  g_array_append_val (stall->scopes, scope);
+  return TRUE;
+}
+
+/* The sample that ends in @frames[@leaf]. A frame's parent comes before it. */
+static gboolean
+add_sample (FlameReader *self,
+            FlameReaderThread *thread,
+            const FlameStoredFrame *frames,
+            guint32 leaf,
+            FlameStall *stall)
+{
+  FlameSample sample = { .weight_ns = frames[leaf].weight_us * FLAME_NS_PER_US,
+                         .first_frame = stall->frames->len };
+  const FlameStoredFrame *stack[FLAME_MAX_STACK_DEPTH];
+  guint depth = 0;
+  guint32 index = leaf;
+
+  for (; frames[index].parent != 0; index = frames[index].parent - 1)
+    {
+      if (frames[index].parent > index || depth == G_N_ELEMENTS (stack))
+        return FALSE;
+      stack[depth++] = &frames[index];
+    }
+  if (!flame_reader_map_path (self, thread, frames[index].address, &sample.path))
+    return FALSE;
+
+  while (depth-- > 0)
+    flame_names_add_frames (self->names, self->moment->symbols, stack[depth]->module,
+                            stack[depth]->address, stall->frames);
+  sample.n_frames = stall->frames->len - sample.first_frame;
+  g_array_append_val (stall->samples, sample);
+  return TRUE;
+}
+
+/* Gives FALSE if some of it refers to paths that are newer than this reading. */
+static gboolean
+add_content (FlameReader *self,
+             FlameReaderThread *thread,
+             const FlameStoredStallBody *body,
+             FlameStall *stall)
+{
+  guint64 n_frames =
+      MIN (body->head.n_frames, flame_geometry_get_max_frames (&self->source.geometry));
+  gboolean is_whole = TRUE;
+
+  for (guint i = 0; i < MIN (body->head.n_scopes, FLAME_MAX_STALL_SCOPES); i++)
+    is_whole &= add_scope (self, thread, &body->scopes[i], stall);
+  for (guint32 i = 0; i < n_frames; i++)
+    if (body->frames[i].weight_us > 0)
+      is_whole &= add_sample (self, thread, body->frames, i, stall);
+
+  for (guint i = 0; i < thread->open_scopes->len && !body->head.is_finished &&
+                    body->head.flags != FLAME_EVENT_SPIN;
+       i++)
+    {
+      FlameStoredScope open = g_array_index (thread->open_scopes, FlameStoredScope, i);
+
+      open.end = body->head.end;
+      if (open.start < open.end && stall->scopes->len < FLAME_MAX_STALL_SCOPES)
+        add_scope (self, thread, &open, stall);
+    }
+  return is_whole;
+}
+
+/* Gives it the end that it has at the moment. FALSE if it is no stall, or not yet. */
+static gboolean
+end_unfinished (FlameReader *self, FlameStoredStall *stall, FlameEventFlags *flags)
+{
+  const FlameStoredLoop *loop = &self->source.header.loop;
+  guint64 end = flame_reader_find_end (self, stall->state, flags);
+
+  if (stall->start != (stall->flags == FLAME_EVENT_SPIN ? loop->spinning_since : loop->busy_since))
+    return FALSE;
+
+  if (stall->flags == FLAME_EVENT_SPIN)
+    end = MIN (end, stall->end);
+  else if (loop->left_at > stall->start && loop->left_at < end)
+    {
+      end = loop->left_at;
+      *flags = 0;
+    }
+
+  /* The CPU time is that of the last sample; what followed is taken to have been like the rest. */
+  if (stall->end > stall->start && end > stall->start)
+    stall->cpu_ns = (gint64) MIN ((double) MAX (stall->cpu_ns, 0) * (double) (end - stall->start) /
+                                      (double) (stall->end - stall->start),
+                                  (double) FLAME_MAX_TIME_NS);
+  stall->end = end;
+  return flame_reader_to_ns (self, end - stall->start) > self->source.header.stall_ns;
+}
+
+static void
+forget_stall (FlameReaderStall *known)
+{
+  if (known->stall != NULL)
+    flame_thread_builder_remove_stall (known->builder, known->stall);
+  g_clear_pointer (&known->stall, flame_stall_unref);
+  known->revision = 0;
+}
+
+static gboolean
+read_body (FlameReader *self, guint32 index, FlameStoredStallBody *body)
+{
+  guint64 start;
+
+  flame_source_read (&self->source, FLAME_REGION_STALLS, index, body,
+                     self->source.geometry.regions[FLAME_REGION_STALLS].item_size);
+  flame_source_read (&self->source, FLAME_REGION_STALLS, index, &start, sizeof start);
+  return start != 0 && start == body->head.start && start <= self->moment->now &&
+         flame_state_get_epoch (body->head.state) == flame_reader_get_epoch (self);
+}
+
+/* Gives the length of a stall that the loop's sums do not have yet, or 0. */
+static gint64
+read_stall (FlameReader *self, guint32 index, FlameReaderStall *known)
+{
+  g_autofree FlameStoredStallBody *body = NULL;
+  FlameReaderThread *thread;
+  FlameEventFlags flags = 0;
+  FlameStoredStall head;
+
+  flame_source_read (&self->source, FLAME_REGION_STALLS, index, &head, sizeof head);
+  if (known->revision != 0 && known->revision == head.revision)
+    return 0;
+
+  forget_stall (known);
+  body = g_malloc (self->source.geometry.regions[FLAME_REGION_STALLS].item_size);
+  if (!read_body (self, index, body) ||
+      (thread = flame_reader_get_thread (self, body->head.thread)) == NULL ||
+      (!body->head.is_finished && !end_unfinished (self, &body->head, &flags)))
+    return 0;
+
+  known->builder = flame_reader_get_builder (self, thread);
+  known->stall = flame_stall_new ();
+  known->stall->event = flame_reader_make_event (
+      self, body->head.start, MIN (body->head.end, self->moment->now), body->head.cpu_ns);
+  known->stall->event.flags = (body->head.flags & (FLAME_EVENT_SPIN | FLAME_EVENT_CUT)) | flags;
+  known->stall->n_iterations = MIN (body->head.n_iterations, G_MAXINT64);
+  if (add_content (self, thread, body, known->stall) && body->head.is_finished &&
+      body->head.end <= self->moment->now)
+    known->revision = body->head.revision;
+  flame_thread_builder_add_stall (known->builder, known->stall);
+
+  if (known->stall->event.flags == FLAME_EVENT_OPEN)
+    self->ongoing_stall_ns = flame_event_get_duration (&known->stall->event);
+  return body->head.is_finished ? 0 : flame_event_get_duration (&known->stall->event);
+}
+
+void
+flame_reader_read_heartbeat (FlameReader *self)
+{
+  guint32 n_stalls = MIN (self->source.header.n_stalls,
+                          self->source.geometry.regions[FLAME_REGION_STALLS].n_items);
+  FlameStoredStall head;
+
+  g_array_set_size (self->stalls, MAX (self->stalls->len, n_stalls));
+  for (guint32 i = 0; i < n_stalls && !self->is_alive; i++)
+    {
+      flame_source_read (&self->source, FLAME_REGION_STALLS, i, &head, sizeof head);
+      if (head.end <= self->moment->now)
+        self->last_sign_of_life = MAX (self->last_sign_of_life, head.end);
+    }
+}
+
+void
+flame_reader_read_loop (FlameReader *self)
+{
+  const FlameStoredLoop *loop = &self->source.header.loop;
+  gint64 n_stalls = MIN (loop->n_stalls, G_MAXINT32);
+  gint64 stalled_ns = flame_reader_to_ns (self, loop->stalled);
+  gint64 busy_ns = flame_reader_to_ns (self, loop->busy);
+  FlameReaderThread *thread;
+  FlameThreadInfo *info;
+
+  self->ongoing_stall_ns = 0;
+  for (guint32 i = 0; i < self->stalls->len; i++)
+    {
+      FlameReaderStall *known = &g_array_index (self->stalls, FlameReaderStall, i);
+      gint64 unfinished_ns = read_stall (self, i, known);
+
+      n_stalls += unfinished_ns > 0;
+      stalled_ns = flame_add_saturating (stalled_ns, unfinished_ns);
+      if (unfinished_ns > 0 && (known->stall->event.flags & FLAME_EVENT_SPIN) == 0)
+        busy_ns = flame_add_saturating (busy_ns, unfinished_ns);
+    }
+
+  if (loop->epoch != flame_reader_get_epoch (self) || (loop->n_iterations == 0 && n_stalls == 0) ||
+      (thread = flame_reader_get_thread (self, loop->thread)) == NULL)
+    return;
+
+  info = flame_thread_builder_get_info (flame_reader_get_builder (self, thread));
+  info->n_iterations = MIN (loop->n_iterations, G_MAXINT64);
+  info->busy_ns = busy_ns;
+  info->idle_ns = flame_reader_to_ns (self, loop->idle);
+  info->n_stalls = n_stalls;
+  info->stalled_ns = stalled_ns;
+}

@@ -1,0 +1,232 @@
+/* Reads the call paths: their tallies, and the scopes that are open. */
+
+#include "libflame/base/flame-units.h"
+#include "libflame/collect/flame-reader-private.h"
+#include "libflame/record/flame-proc.h"
+
+gboolean
+flame_reader_map_path (FlameReader *self, FlameReaderThread *thread, guint64 stored, guint32 *path)
+{
+  guint32 *ids = (guint32 *) self->path_ids->data;
+  g_autoptr (GArray) unmapped = NULL;
+
+  if (stored == 0 || stored >= self->n_paths ||
+      thread != flame_reader_get_thread (self, self->paths[stored].thread))
+    return FALSE;
+  if (G_LIKELY ((*path = ids[stored]) != 0))
+    return TRUE;
+
+  unmapped = g_array_new (FALSE, FALSE, sizeof (guint32));
+  for (guint32 id = stored; self->paths[id].parent != 0 && (*path = ids[id]) == 0;
+       id = self->paths[id].parent)
+    {
+      if (self->paths[id].parent >= id ||
+          self->paths[self->paths[id].parent].thread != self->paths[id].thread)
+        return FALSE;
+      g_array_append_val (unmapped, id);
+    }
+
+  for (guint i = unmapped->len; i-- > 0;)
+    {
+      guint32 id = g_array_index (unmapped, guint32, i);
+      guint32 label =
+          flame_names_get_label (self->names, self->moment->symbols, self->paths[id].entry);
+
+      *path = ids[id] =
+          flame_thread_builder_add_path (flame_reader_get_builder (self, thread), *path, label);
+    }
+  return TRUE;
+}
+
+static gboolean
+has_calls (FlameReader *self, const FlameStoredPath *path)
+{
+  return path->n_calls > 0 && path->parent != 0 && path->epoch == flame_reader_get_epoch (self);
+}
+
+static gboolean
+is_open (const FlameStoredPath *path)
+{
+  return path->balance % 2 == 1;
+}
+
+void
+flame_reader_read_paths (FlameReader *self)
+{
+  self->n_paths = self->source.header.n_paths;
+  self->paths = flame_source_read_items (&self->source, FLAME_REGION_PATHS, &self->n_paths);
+  g_array_set_size (self->path_ids, MAX (self->path_ids->len, self->n_paths));
+
+  for (guint32 id = 1; id < self->n_paths; id++)
+    {
+      const FlameStoredPath *path = &self->paths[id];
+      FlameReaderThread *thread;
+
+      if (!has_calls (self, path) || path->start > self->moment->now ||
+          (thread = flame_reader_get_thread (self, path->thread)) == NULL)
+        continue;
+
+      self->last_sign_of_life = MAX (self->last_sign_of_life, path->start);
+      if (is_open (path))
+        g_array_append_vals (thread->open_scopes,
+                             &(FlameStoredScope){ .start = path->start, .path = id }, 1);
+    }
+}
+
+static FlameTally *
+get_tally (FlameReaderThread *thread, guint32 path)
+{
+  g_array_set_size (thread->tallies, MAX (thread->tallies->len, path + 1));
+  return &g_array_index (thread->tallies, FlameTally, path);
+}
+
+/* Stored paths whose names come out the same share a path in the profile. */
+static void
+add_to_tally (FlameTally *sum, const FlameTally *part)
+{
+  sum->n_calls = flame_add_saturating (sum->n_calls, part->n_calls);
+  sum->n_kept = flame_add_saturating (sum->n_kept, part->n_kept);
+  sum->total_ns = flame_add_saturating (sum->total_ns, part->total_ns);
+  sum->max_ns = MAX (sum->max_ns, part->max_ns);
+  sum->cpu_ns = flame_add_saturating (sum->cpu_ns, part->cpu_ns);
+  sum->max_cpu_ns = MAX (sum->max_cpu_ns, part->max_cpu_ns);
+}
+
+static void
+add_ended_calls (FlameReader *self, const FlameStoredCpu *cpu)
+{
+  for (guint32 id = 1; id < self->n_paths; id++)
+    {
+      const FlameStoredPath *stored = &self->paths[id];
+      guint64 balance =
+          is_open (stored) ? stored->balance + 2 * stored->start - 1 : stored->balance;
+      FlameReaderThread *thread;
+      guint32 path;
+
+      if (!has_calls (self, stored) ||
+          (thread = flame_reader_get_thread (self, stored->thread)) == NULL)
+        continue;
+
+      if (!flame_reader_map_path (self, thread, id, &path))
+        self->source.is_damaged = TRUE;
+      else
+        add_to_tally (get_tally (thread, path),
+                      &(FlameTally){
+                          .n_calls = (gint64) stored->n_calls,
+                          .n_kept = (gint64) stored->n_kept,
+                          .total_ns = flame_reader_to_ns (self, (gint64) balance / 2),
+                          .max_ns = flame_reader_to_ns (self, stored->max),
+                          .cpu_ns = cpu != NULL ? cpu[id].total_ns : 0,
+                          .max_cpu_ns = cpu != NULL ? cpu[id].max_ns : 0,
+                      });
+    }
+}
+
+static gint64
+get_thread_cpu_ns (FlameReader *self, const FlameReaderThread *thread)
+{
+  gint64 now_ns = self->is_alive ? flame_proc_read_cpu_ns (self->pid, thread->stored.tid) : 0;
+
+  return MAX (now_ns, thread->stored.cpu_ns);
+}
+
+static void
+add_open_scopes (FlameReader *self, FlameReaderThread *thread, const FlameStoredCpu *cpu)
+{
+  gint64 cpu_ns =
+      cpu != NULL && thread->open_scopes->len > 0 ? get_thread_cpu_ns (self, thread) : 0;
+  FlameEventFlags flags;
+  guint64 end = MAX (flame_reader_find_end (self, thread->stored.state, &flags), thread->last_end);
+
+  for (guint i = 0; i < thread->open_scopes->len; i++)
+    end = MAX (end, g_array_index (thread->open_scopes, FlameStoredScope, i).start);
+
+  for (guint i = 0; i < thread->open_scopes->len; i++)
+    {
+      const FlameStoredScope *open = &g_array_index (thread->open_scopes, FlameStoredScope, i);
+      const FlameStoredPath *stored = &self->paths[open->path];
+      FlameEvent scope = flame_reader_make_event (
+          self, open->start, end,
+          cpu != NULL ? (gint64) ((guint64) cpu_ns - cpu[open->path].start_ns) : 0);
+      gint64 duration_ns = flame_event_get_duration (&scope);
+
+      /* However short, a scope that was open at a death shows where that happened. */
+      gboolean is_kept = flags == FLAME_EVENT_DIED ||
+                         flame_duration_is_kept (duration_ns, self->source.header.min_duration_ns);
+
+      if (!flame_reader_map_path (self, thread, open->path, &scope.id) ||
+          scope.id == FLAME_ROOT_PATH)
+        continue;
+
+      scope.flags = flags;
+      self->had_open_scopes |= flags != FLAME_EVENT_CUT;
+      if (is_kept && self->is_alive)
+        flame_thread_builder_add_unfinished_scope (thread->builder, &scope);
+      else if (is_kept)
+        flame_thread_builder_add_scope (thread->builder, &scope);
+
+      /* One that is known from its record had ended when the tally was copied. */
+      if (open->end == 0 && is_open (stored))
+        add_to_tally (
+            get_tally (thread, scope.id),
+            &(FlameTally){ 0, is_kept, duration_ns, duration_ns, scope.cpu_ns, scope.cpu_ns });
+    }
+}
+
+static gint64
+count_kept (FlameReaderThread *thread)
+{
+  gint64 n_kept = 0;
+
+  for (guint32 path = 1; path < thread->tallies->len; path++)
+    n_kept = flame_add_saturating (n_kept, MAX (get_tally (thread, path)->n_kept, 0));
+  return n_kept;
+}
+
+static void
+add_lost_calls (FlameReader *self)
+{
+  guint64 n_calls = self->source.header.uncounted ^ (guint64) flame_reader_get_epoch (self)
+                                                        << FLAME_UNCOUNTED_BITS;
+  FlameThreadBuilder *builder;
+  guint32 label;
+
+  if (n_calls == 0 || n_calls >> FLAME_UNCOUNTED_BITS != 0)
+    return;
+
+  builder = flame_reader_get_main_builder (self);
+  label = flame_builder_add_label (self->builder, FLAME_NAME_OTHER, "(not timed)", 0, 0);
+  flame_thread_builder_set_tally (builder,
+                                  flame_thread_builder_add_path (builder, FLAME_ROOT_PATH, label),
+                                  &(FlameTally){ .n_calls = (gint64) n_calls });
+}
+
+void
+flame_reader_add_tallies (FlameReader *self)
+{
+  g_autofree FlameStoredCpu *cpu = NULL;
+
+  if (self->source.geometry.regions[FLAME_REGION_CPU].n_items > 0)
+    cpu = flame_source_read_items (&self->source, FLAME_REGION_CPU, &self->n_paths);
+
+  add_ended_calls (self, cpu);
+  for (guint i = 0; i < self->threads->len; i++)
+    {
+      FlameReaderThread *thread = flame_reader_get_thread (self, i);
+      gint64 n_dropped = 0;
+
+      /* Before the open scopes are counted, which are not in the timeline yet. */
+      if (thread->builder != NULL && thread->dropped_until > 0)
+        n_dropped =
+            count_kept (thread) - (gint64) flame_thread_builder_count_scopes (thread->builder);
+
+      add_open_scopes (self, thread, cpu);
+      if (thread->builder == NULL)
+        continue;
+
+      for (guint32 path = 1; path < thread->tallies->len; path++)
+        flame_thread_builder_set_tally (thread->builder, path, get_tally (thread, path));
+      flame_thread_builder_get_info (thread->builder)->n_dropped = MAX (n_dropped, 0);
+    }
+  add_lost_calls (self);
+}

@@ -1,0 +1,105 @@
+#pragma once
+
+/* Shared by the files that each read one part of a storage. The order of reading matters, as the
+ * owner goes on writing: the moment, the threads, the paths, and then the timeline. A scope that
+ * was open at the moment is then either still open among the paths, or has its record. */
+
+#include "libflame/collect/flame-names.h"
+#include "libflame/collect/flame-reader.h"
+
+typedef struct
+{
+  FlameStoredThread stored;
+  FlameThreadBuilder *builder; /* NULL until it has something in this epoch */
+
+  /* How far its timeline has been read. */
+  guint64 ticket;
+  guint64 n_records;
+  guint64 last_end;
+  guint64 dropped_until;
+
+  /* For this reading only. */
+  GArray *open_scopes; /* FlameStoredScope, without an end */
+  GArray *tallies;     /* FlameTally, by the builder's paths */
+} FlameReaderThread;
+
+typedef struct
+{
+  FlameStall *stall;
+  FlameThreadBuilder *builder;
+  guint64 revision; /* 0 if it has to be read again */
+} FlameReaderStall;
+
+struct _FlameReader
+{
+  FlameBuilder *builder;
+  GPid pid;
+  FlameSource source;
+  FlameNames *names;
+
+  GArray *threads;
+  GArray *stalls;
+  GArray *path_ids; /* guint32: the builder's for each stored path, or 0 if it has none yet */
+  FlameThreadBuilder *main_thread;
+
+  gboolean is_alive;
+  gboolean has_content;
+  gboolean had_open_scopes;
+  guint64 last_sign_of_life;
+  guint64 end;
+  FlameEventFlags end_flags;
+  gint64 ongoing_stall_ns;
+  char *problem;
+
+  /* For this reading only. */
+  const FlameMoment *moment;
+  FlameStoredPath *paths;
+  guint32 n_paths;
+};
+
+/* NULL, with the damage noted, if there is no such thread. */
+FlameReaderThread *flame_reader_get_thread (FlameReader *self, guint32 index);
+FlameThreadBuilder *flame_reader_get_builder (FlameReader *self, FlameReaderThread *thread);
+FlameThreadBuilder *flame_reader_get_main_builder (FlameReader *self);
+
+/* Where and how something ends that began in @state and is still open. */
+guint64 flame_reader_find_end (FlameReader *self, FlameState state, FlameEventFlags *flags);
+
+/* The builder's path for a stored one of @thread. FALSE if it is not known. */
+gboolean
+flame_reader_map_path (FlameReader *self, FlameReaderThread *thread, guint64 stored, guint32 *path);
+
+void flame_reader_read_paths (FlameReader *self);
+void flame_reader_read_timeline (FlameReader *self);
+void flame_reader_read_heartbeat (FlameReader *self); /* the last that the stall watcher wrote */
+void flame_reader_add_tallies (FlameReader *self);
+void flame_reader_read_spans (FlameReader *self);
+void flame_reader_read_loop (FlameReader *self);
+
+static inline gint64
+flame_reader_to_ns (const FlameReader *self, guint64 ticks)
+{
+  return flame_clock_to_ns (&self->moment->control.clock, (gint64) ticks);
+}
+
+static inline gint64
+flame_reader_to_time (const FlameReader *self, guint64 ticks)
+{
+  return flame_reader_to_ns (self, ticks - self->moment->control.origin);
+}
+
+static inline guint32
+flame_reader_get_epoch (const FlameReader *self)
+{
+  return flame_state_get_epoch (self->moment->control.state);
+}
+
+static inline FlameEvent
+flame_reader_make_event (const FlameReader *self, guint64 start, guint64 end, gint64 cpu_ns)
+{
+  FlameEvent event = { flame_reader_to_time (self, start), flame_reader_to_time (self, end) };
+
+  event.end_ns = MAX (event.end_ns, event.start_ns);
+  event.cpu_ns = CLAMP (cpu_ns, 0, flame_event_get_duration (&event));
+  return event;
+}

@@ -1,0 +1,234 @@
+#include <string.h>
+#include <sys/wait.h>
+
+#include "libflame/base/flame-units.h"
+#include "libflame/collect/flame-reader-private.h"
+#include "libflame/record/flame-proc.h"
+
+#define LOOP_HANG_NS (2 * FLAME_NS_PER_S)
+#define SCOPE_HANG_NS (5 * FLAME_NS_PER_S)
+
+static void
+thread_clear (gpointer data)
+{
+  FlameReaderThread *thread = data;
+
+  g_array_unref (thread->open_scopes);
+  g_array_unref (thread->tallies);
+}
+
+static void
+stall_clear (gpointer data)
+{
+  g_clear_pointer (&((FlameReaderStall *) data)->stall, flame_stall_unref);
+}
+
+FlameReader *
+flame_reader_new (FlameBuilder *builder, GPid pid)
+{
+  FlameReader *self = g_new0 (FlameReader, 1);
+
+  self->builder = builder;
+  self->pid = pid;
+  self->is_alive = TRUE;
+  self->names = flame_names_new (&self->source, builder);
+  self->path_ids = g_array_new (FALSE, TRUE, sizeof (guint32));
+  self->threads = g_array_new (FALSE, TRUE, sizeof (FlameReaderThread));
+  self->stalls = g_array_new (FALSE, TRUE, sizeof (FlameReaderStall));
+  g_array_set_clear_func (self->threads, thread_clear);
+  g_array_set_clear_func (self->stalls, stall_clear);
+  return self;
+}
+
+void
+flame_reader_free (FlameReader *self)
+{
+  flame_names_free (self->names);
+  g_array_unref (self->path_ids);
+  g_array_unref (self->threads);
+  g_array_unref (self->stalls);
+  g_free (self->problem);
+  g_free (self);
+}
+
+static void
+read_threads (FlameReader *self)
+{
+  guint32 n_threads = self->source.header.n_threads;
+  g_autofree FlameStoredThread *stored =
+      flame_source_read_items (&self->source, FLAME_REGION_THREADS, &n_threads);
+
+  while (self->threads->len < n_threads)
+    {
+      FlameReaderThread thread = {
+        .open_scopes = g_array_new (FALSE, FALSE, sizeof (FlameStoredScope)),
+        .tallies = g_array_new (FALSE, TRUE, sizeof (FlameTally)),
+      };
+
+      g_array_append_val (self->threads, thread);
+    }
+
+  for (guint32 i = 0; i < n_threads; i++)
+    flame_reader_get_thread (self, i)->stored = stored[i];
+}
+
+static void
+finish_threads (FlameReader *self)
+{
+  for (guint32 i = 0; i < self->threads->len; i++)
+    {
+      FlameReaderThread *thread = flame_reader_get_thread (self, i);
+      g_autofree char *name = g_strndup (thread->stored.name, sizeof thread->stored.name);
+
+      g_array_set_size (thread->open_scopes, 0);
+      g_array_set_size (thread->tallies, 0);
+      if (thread->builder == NULL || thread->builder == self->main_thread)
+        continue;
+
+      flame_thread_builder_set_name (thread->builder, name);
+      flame_thread_builder_get_info (thread->builder)->n_threads =
+          CLAMP (thread->stored.n_threads, 1, G_MAXINT32);
+    }
+}
+
+/* Only the one who launched a process is sure to learn how it ended. */
+static guint64
+get_fate (FlameReader *self)
+{
+  const FlameControl *control = &self->moment->control;
+
+  if (self->pid != control->main_pid || control->main_ended_at == 0)
+    return self->source.header.fate;
+  return WIFSIGNALED (control->main_status) ? FLAME_FATE_KILLED + WTERMSIG (control->main_status)
+                                            : FLAME_FATE_EXITED;
+}
+
+static void
+find_end (FlameReader *self)
+{
+  const FlameControl *control = &self->moment->control;
+  guint64 ended_at = self->source.header.ended_at;
+
+  if (self->pid == control->main_pid && control->main_ended_at != 0 &&
+      (ended_at == 0 || ended_at > control->main_ended_at))
+    ended_at = control->main_ended_at;
+
+  /* Until now, the end is the last moment at which it was seen alive. */
+  if (ended_at != 0)
+    self->end = MIN (ended_at, self->moment->now);
+  else
+    self->end = self->is_alive ? self->moment->now : MAX (self->end, self->last_sign_of_life);
+
+  if (self->is_alive && ended_at == 0)
+    self->end_flags = FLAME_EVENT_OPEN;
+  else
+    self->end_flags = get_fate (self) == FLAME_FATE_EXITED ? FLAME_EVENT_CUT : FLAME_EVENT_DIED;
+}
+
+static char *
+find_hang (FlameReader *self)
+{
+  FlameProcStatus status;
+
+  if (self->source.memory != NULL)
+    return NULL;
+  if (flame_proc_read_status (self->pid, &status) && status.is_stopped)
+    return g_strdup ("is stopped by a signal or a debugger");
+  if (self->ongoing_stall_ns > LOOP_HANG_NS)
+    return g_strdup ("hangs: its main loop has been busy for over 2 s");
+  if (self->had_open_scopes && self->source.header.loop.n_iterations == 0 &&
+      flame_reader_to_ns (self, self->moment->now - self->last_sign_of_life) > SCOPE_HANG_NS)
+    return g_strdup ("may hang: it has been in one scope for over 5 s");
+  return NULL;
+}
+
+static char *
+find_problem (FlameReader *self)
+{
+  guint64 fate = get_fate (self);
+
+  if (self->source.is_damaged)
+    return g_strdup ("has damaged data; what could be read is shown");
+  if (self->end_flags == FLAME_EVENT_OPEN)
+    return find_hang (self);
+  if (fate > FLAME_FATE_KILLED && fate < FLAME_FATE_KILLED + SIGSYS)
+    return g_strdup_printf ("died of signal %d (SIG%s)", (int) fate - FLAME_FATE_KILLED,
+                            sigabbrev_np ((int) fate - FLAME_FATE_KILLED));
+
+  /* _exit() is how a forked child usually ends, and leaves no trace. */
+  if (fate != FLAME_FATE_EXITED &&
+      (fate != FLAME_FATE_UNKNOWN || self->had_open_scopes || !self->source.header.was_forked))
+    return g_strdup ("died: it crashed, was killed or called _exit()");
+  return NULL;
+}
+
+static void
+update_info (FlameReader *self)
+{
+  FlameProfileInfo *info = flame_builder_get_info (self->builder);
+  const FlameStoredHeader *header = &self->source.header;
+
+  info->min_duration_ns = MAX (info->min_duration_ns, header->min_duration_ns);
+  if (info->stall_ns == 0)
+    info->stall_ns = CLAMP (header->stall_ns, 0, FLAME_MAX_TIME_NS);
+  if (header->has_cpu_time)
+    info->flags |= FLAME_PROFILE_CPU_TIME;
+}
+
+void
+flame_reader_read (FlameReader *self,
+                   const FlameMoment *moment,
+                   gconstpointer memory,
+                   int fd,
+                   gboolean is_alive)
+{
+  self->moment = moment;
+  self->source.memory = memory;
+  self->source.fd = fd;
+  self->is_alive = is_alive;
+  self->had_open_scopes = FALSE;
+
+  if (flame_source_update (&self->source))
+    {
+      read_threads (self);
+      flame_reader_read_paths (self);
+      flame_reader_read_timeline (self);
+      flame_reader_read_heartbeat (self);
+      find_end (self);
+      flame_reader_add_tallies (self);
+      flame_reader_read_spans (self);
+      flame_reader_read_loop (self);
+      finish_threads (self);
+      update_info (self);
+    }
+
+  g_free (self->problem);
+  self->problem = find_problem (self);
+  g_clear_pointer (&self->paths, g_free);
+  self->n_paths = 0;
+  self->moment = NULL;
+}
+
+gboolean
+flame_reader_is_done (FlameReader *self)
+{
+  return !self->is_alive;
+}
+
+gboolean
+flame_reader_is_relevant (FlameReader *self, guint64 origin)
+{
+  return self->is_alive || self->has_content || self->source.is_damaged || self->end > origin;
+}
+
+guint64
+flame_reader_get_end (FlameReader *self)
+{
+  return self->end;
+}
+
+FlameProcess
+flame_reader_describe (FlameReader *self, gboolean is_main)
+{
+  return (FlameProcess){ self->pid, self->source.header.program, self->problem, is_main };
+}

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "libflame/record/flame-storage.h"
+
+/* Finds the stored path for a parent and an entry. One table serves all threads without a lock,
+ * as no two share a parent. It never grows, so no scope ever pays for rehashing. */
+typedef struct
+{
+  /* Open addressing, never more than half full. A slot holds its key above its path. */
+  guint64 *slots;
+  guint32 n_bits;
+} FlamePathIndex;
+
+gboolean flame_path_index_init (FlamePathIndex *self, const FlameStorage *storage);
+void flame_path_index_clear (FlamePathIndex *self);
+
+typedef enum
+{
+  FLAME_PATH_DYNAMIC,  /* leaves a quarter of the room to the names in the source */
+  FLAME_PATH_ORDINARY, /* leaves room for a root for each thread, and an "(other)" for each path */
+  FLAME_PATH_ESSENTIAL,
+} FlamePathRank;
+
+/* 0 if there is no room for one of @rank. A root has the parent 0. */
+guint32 flame_path_index_add (FlamePathIndex *self,
+                              FlameStorage *storage,
+                              guint32 thread,
+                              guint32 parent,
+                              guint32 entry,
+                              FlamePathRank rank);
+
+static inline guint64
+flame_path_make_key (guint32 parent, guint32 entry)
+{
+  return (guint64) parent << FLAME_ID_BITS | entry;
+}
+
+static inline gsize
+flame_path_index_hash (const FlamePathIndex *self, guint64 key)
+{
+  return key * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> (64 - self->n_bits);
+}
+
+static inline gsize
+flame_path_index_next (const FlamePathIndex *self, gsize slot)
+{
+  return (slot + 1) & (((gsize) 1 << self->n_bits) - 1);
+}
+
+/* 0 if there is none. */
+static inline guint32
+flame_path_index_find (const FlamePathIndex *self, guint32 parent, guint32 entry)
+{
+  guint64 key = flame_path_make_key (parent, entry);
+
+  for (gsize slot = flame_path_index_hash (self, key);; slot = flame_path_index_next (self, slot))
+    {
+      guint64 found = FLAME_LOAD (self->slots[slot]);
+
+      if (G_LIKELY (found >> FLAME_ID_BITS == key) || found == 0)
+        return found & FLAME_ID_MASK;
+    }
+}

@@ -1,0 +1,95 @@
+#include "libflame/record/flame-requests.h"
+
+#include "libflame/record/flame-hooks.h"
+#include "libflame/record/flame-runtime.h"
+
+static guint pending;
+
+static GMutex watches_lock;
+static GSList *watches;
+
+void
+flame_requests_add (FlameRequest request)
+{
+  guint cancelled = request == FLAME_REQUEST_START ? FLAME_REQUEST_STOP : 0;
+  guint old = FLAME_LOAD (pending);
+
+  while (!FLAME_SWAP (pending, old, (old & ~cancelled) | request))
+    ;
+}
+
+gboolean
+flame_requests_are_pending (void)
+{
+  return FLAME_LOAD (pending) != 0;
+}
+
+void
+flame_requests_apply (void)
+{
+  guint requests = g_atomic_int_and (&pending, 0);
+
+  if (requests == 0)
+    return;
+
+  if (requests & FLAME_REQUEST_CLEAR)
+    flame_control_clear (flame_runtime.control);
+  if (requests & FLAME_REQUEST_START)
+    flame_control_start (flame_runtime.control);
+  if (requests & FLAME_REQUEST_STOP)
+    flame_control_stop (flame_runtime.control);
+
+  g_mutex_lock (&watches_lock);
+  for (GSList *watch = watches; watch != NULL; watch = watch->next)
+    g_source_set_ready_time (watch->data, 0);
+  g_mutex_unlock (&watches_lock);
+}
+
+void
+flame_requests_after_fork (void)
+{
+  pending = 0;
+  watches = NULL;
+  g_mutex_init (&watches_lock);
+}
+
+static gboolean
+watch_dispatch (GSource *source, GSourceFunc func, gpointer user_data)
+{
+  g_source_set_ready_time (source, -1);
+  return func (user_data);
+}
+
+static void
+watch_dispose (GSource *source)
+{
+  g_mutex_lock (&watches_lock);
+  watches = g_slist_remove (watches, source);
+  g_mutex_unlock (&watches_lock);
+}
+
+guint
+flame_hooks_add_state_watch (GSourceFunc func, gpointer user_data)
+{
+  static GSourceFuncs funcs = { .dispatch = watch_dispatch };
+  g_autoptr (GSource) source = NULL;
+
+  if (flame_runtime.control == NULL)
+    return 0;
+
+  source = g_source_new (&funcs, sizeof (GSource));
+  g_source_set_static_name (source, "(profiler)");
+  g_source_set_callback (source, func, user_data, NULL);
+  g_source_set_dispose_function (source, watch_dispose);
+
+  g_mutex_lock (&watches_lock);
+  watches = g_slist_prepend (watches, source);
+  g_mutex_unlock (&watches_lock);
+  return g_source_attach (source, NULL);
+}
+
+guint32
+flame_hooks_get_generation (void)
+{
+  return flame_runtime.control != NULL ? (guint32) flame_runtime_get_state () : 0;
+}

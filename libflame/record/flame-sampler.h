@@ -1,0 +1,41 @@
+#pragma once
+
+#include <glib.h>
+#include <time.h>
+
+/* In DWARF's numbering for x86-64. */
+#define FLAME_REGISTER_FRAME 6
+#define FLAME_REGISTER_STACK 7
+#define FLAME_REGISTER_CODE 16
+#define FLAME_N_REGISTERS 17
+
+/* A thread at one moment. */
+typedef struct
+{
+  guint32 path;
+  gboolean has_all_registers; /* if not, only the stack's and the code's */
+  guint64 registers[FLAME_N_REGISTERS];
+  gsize stack_size; /* 0 if the stack was not to be had */
+  guint8 stack[256 * 1024];
+} FlameSnapshot;
+
+typedef struct
+{
+  GPid tid;
+  clockid_t cpu_clock;
+  const guint32 *path;
+} FlameTarget;
+
+/* Takes a snapshot of another thread of this process, without ever interrupting a system call.
+ * One that is asleep is read through /proc. One that runs gets SIGURG from a timer on its own CPU
+ * time, which the kernel raises only on the way back to user space; if the program handles or
+ * blocks that signal, there is no stack.
+ *
+ * For one thread to call. The snapshot holds until the next call. NULL if the thread changed
+ * between running and sleeping meanwhile. */
+const FlameSnapshot *flame_sampler_take (const FlameTarget *target);
+
+/* Reads memory that may not be there, and gives how much was. Safe in a signal handler. */
+gsize flame_read_memory (guintptr address, gpointer buffer, gsize size);
+
+void flame_sampler_after_fork (void);

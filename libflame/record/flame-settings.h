@@ -1,0 +1,27 @@
+#pragma once
+
+#include <glib.h>
+
+#define FLAME_MIN_BUFFER_SIZE (G_GINT64_CONSTANT (256) << 10)
+#define FLAME_MAX_BUFFER_SIZE (G_GINT64_CONSTANT (16) << 30)
+
+typedef struct
+{
+  gboolean record_from_launch;
+  char *output_path; /* absolute, or NULL */
+  gint64 min_duration_ns;
+  gint64 buffer_size;
+  gint64 stall_ns;
+  gboolean automatic_scopes;
+  gboolean cpu_time;
+  gboolean scripted_clock; /* for tests; no variable sets it */
+} FlameSettings;
+
+#define FLAME_SETTINGS_DEFAULT                                                 \
+  {                                                                            \
+    .min_duration_ns = 1000000, .buffer_size = 64 << 20, .stall_ns = 50000000, \
+    .automatic_scopes = TRUE                                                   \
+  }
+
+/* Reads the environment. Returns FALSE, having allocated nothing, if the profiler is off. */
+gboolean flame_settings_read (FlameSettings *self);

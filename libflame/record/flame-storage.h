@@ -1,0 +1,63 @@
+#pragma once
+
+#include <pthread.h>
+
+#include "libflame/record/flame-layout.h"
+#include "libflame/record/flame-session.h"
+#include "libflame/record/flame-settings.h"
+
+/* Past this many at once, further processes of a session are not recorded. */
+#define FLAME_MAX_PROCESSES 1024
+
+/* This process's storage, for writing. */
+typedef struct
+{
+  FlameStoredHeader *header;
+  FlameGeometry geometry;
+  guint number; /* in the session; 0 if it is in private memory */
+
+  /* The bytes of each region that may be touched. Each releases its pages. */
+  gsize reserved[FLAME_N_REGIONS];
+  pthread_mutex_t reserve_lock;
+  guint32 is_disk_full;
+
+  /* The ring's: how many blocks have been handed out, and how many were offered for reuse. */
+  guint64 n_tickets;
+  guint64 n_turns;
+} FlameStorage;
+
+/* Falls back on private memory, and says so. NULL if there is none of that either. */
+FlameStorage *
+flame_storage_new (FlameSession *session, const FlameSettings *settings, gboolean was_forked);
+void flame_storage_free (FlameStorage *self);
+
+/* Makes the first @n_items of a region safe to touch. FALSE if the region or the disk is full. */
+gboolean flame_storage_reserve (FlameStorage *self, FlameRegionId region, gsize n_items);
+
+/* Says, once, that a reservation has failed. No other is tried after that. */
+void flame_storage_report_full (FlameStorage *self);
+
+/* Takes the next item of a region, reserved and counted in @n_used, unless that would pass @limit.
+ * Returns its index, or -1. A reader may see it while it is still zero. */
+gint64
+flame_storage_take (FlameStorage *self, FlameRegionId region, guint32 *n_used, guint32 limit);
+
+/* Copies whole words to where another thread may be reading. */
+void flame_storage_write (gpointer target, gconstpointer source, gsize size);
+
+/* For a call that has nowhere else to be counted. */
+void flame_storage_count_lost_call (FlameStorage *self, guint32 epoch);
+
+static inline gpointer
+flame_storage_get (const FlameStorage *self, FlameRegionId region, gsize index)
+{
+  const FlameRegion *items = &self->geometry.regions[region];
+
+  return (char *) self->header + items->offset + index * items->item_size;
+}
+
+static inline guint32
+flame_storage_get_capacity (const FlameStorage *self, FlameRegionId region)
+{
+  return self->geometry.regions[region].n_items;
+}
