@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "libflame/formats/flame-watch.h"
 
 #define BLOCK_SIZE (64 * 1024)
+#define HUGE_PAGE_SIZE (2 << 20)
 #define CANCEL_CHECK_MS 100
 #define GZIP_MAGIC "\x1f\x8b"
 #define UTF8_BOM "\xef\xbb\xbf"
@@ -300,6 +302,16 @@ flame_input_skip (FlameInput *self, gsize size)
   self->last->start += size;
 }
 
+/* Page faults would otherwise be most of the time that a .flame file takes to load. */
+static void
+prefer_huge_pages (char *data, gsize size)
+{
+  gsize n_before = -(guintptr) data % HUGE_PAGE_SIZE;
+
+  if (size >= n_before + HUGE_PAGE_SIZE)
+    madvise (data + n_before, (size - n_before) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+}
+
 GBytes *
 flame_input_read_bytes (FlameInput *self, gsize size)
 {
@@ -325,6 +337,7 @@ flame_input_read_bytes (FlameInput *self, gsize size)
               break;
             }
           data = larger;
+          prefer_huge_pages (data, capacity);
         }
 
       memcpy (data + length, next.data, next.length);

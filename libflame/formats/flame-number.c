@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define MAX_EXPONENT 100000
+#define MAX_SAFE_DIGITS 19
 
 /* @digits times 10^@exponent */
 typedef struct
@@ -50,7 +51,7 @@ add_exponent (Decimal *self, const char *at, const char *end)
   return at == end;
 }
 
-static inline gboolean
+static gboolean
 parse_decimal (FlameText text, Decimal *self)
 {
   const char *at = text.data;
@@ -70,12 +71,34 @@ parse_decimal (FlameText text, Decimal *self)
   return at == end || ((*at == 'e' || *at == 'E') && add_exponent (self, at + 1, end));
 }
 
+/* Most numbers in a trace are no more than this. */
+static inline gboolean
+parse_digits (FlameText text, Decimal *self)
+{
+  guint64 digits = 0;
+
+  if (text.length == 0 || text.length > MAX_SAFE_DIGITS)
+    return FALSE;
+
+  for (gsize i = 0; i < text.length; i++)
+    {
+      guint digit = (guchar) text.data[i] - '0';
+
+      if (digit > 9)
+        return FALSE;
+      digits = digits * 10 + digit;
+    }
+
+  *self = (Decimal){ .digits = digits };
+  return TRUE;
+}
+
 gboolean
 flame_text_to_fixed (FlameText self, guint n_decimals, gint64 *value)
 {
   Decimal number;
 
-  if (!parse_decimal (self, &number))
+  if (!parse_digits (self, &number) && !parse_decimal (self, &number))
     return FALSE;
 
   for (number.exponent += n_decimals; number.exponent < 0 && number.digits > 0; number.exponent++)

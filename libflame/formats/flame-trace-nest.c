@@ -30,16 +30,22 @@ compare_outermost_first (gconstpointer a, gconstpointer b)
                                              : FLAME_COMPARE (second->end_ns, first->end_ns);
 }
 
+/* Going backwards, each scope is met before its children, and is held back until they are placed.
+ */
 static void
-reverse (FlameTraceItem *items, guint n_items)
+put_parents_first (FlameTraceItem *items, guint n_items)
 {
-  for (guint i = 0; i < n_items / 2; i++)
-    {
-      FlameTraceItem item = items[i];
+  g_autofree FlameTraceItem *held = g_new (FlameTraceItem, n_items);
+  guint n_held = 0;
 
-      items[i] = items[n_items - 1 - i];
-      items[n_items - 1 - i] = item;
+  for (guint i = n_items; i-- > 0;)
+    {
+      for (; n_held > 0 && items[i].start_ns < held[n_held - 1].start_ns; n_held--)
+        items[i + n_held] = held[n_held - 1];
+      held[n_held++] = items[i];
     }
+
+  memcpy (items, held, n_held * sizeof *held);
 }
 
 /* Some tools, clang for one, write a scope when it ends, and so after its children. */
@@ -80,7 +86,7 @@ put_in_order (FlameTraceThread *thread)
     return;
 
   if (has_children_first (items, n_items))
-    reverse (items, n_items);
+    put_parents_first (items, n_items);
   flame_trace_sort (thread->scopes, compare_outermost_first);
 }
 
