@@ -224,7 +224,7 @@ write_number (Page *self, gconstpointer numbers, guint index)
 
 /* The page reads an order backwards to descend, and the heaviest of equals should then be first. */
 static int
-compare_cells (const void *a, const void *b, void *user_data)
+compare_cells (gconstpointer a, gconstpointer b, gpointer user_data)
 {
   const Cells *cells = user_data;
   guint first = *(const guint *) a;
@@ -240,7 +240,7 @@ write_column (Page *self, gconstpointer items, guint index)
 {
   Cells cells = *(const Cells *) items;
   guint n_rows = cells.rows->len;
-  g_autofree guint *order = g_new (guint, n_rows + 1);
+  g_autoptr (GArray) order = g_array_sized_new (FALSE, FALSE, sizeof (guint), n_rows);
 
   cells.column = columns[index].column;
   if (!flame_output_progress (self->output, 0, 0) ||
@@ -251,11 +251,11 @@ write_column (Page *self, gconstpointer items, guint index)
     }
 
   for (guint i = 0; i < n_rows; i++)
-    order[i] = i;
-  qsort_r (order, n_rows, sizeof *order, compare_cells, &cells);
+    g_array_append_val (order, i);
+  g_array_sort_with_data (order, compare_cells, &cells);
 
   flame_output_printf (self->output, "{\"title\":\"%s\",", columns[index].title);
-  write_array (self, "order", write_number, order, n_rows);
+  write_array (self, "order", write_number, order->data, n_rows);
   if (!flame_column_is_text (cells.column))
     write_next_array (self, "cells", write_cell, &cells, n_rows);
   flame_output_text (self->output, "}");
