@@ -1,3 +1,5 @@
+#include <glib/gi18n-lib.h>
+
 #include "libflame/base/flame-message.h"
 #include "libflame/formats/flame-input.h"
 #include "libflame/formats/flame-output.h"
@@ -9,7 +11,7 @@ detect_format (FlameInput *input)
 
   if (flame_input_peek (input, 1).length == 0)
     {
-      flame_input_fail (input, FLAME_ERROR_UNKNOWN_FORMAT, "it is empty");
+      flame_input_fail (input, FLAME_ERROR_UNKNOWN_FORMAT, _ ("it is empty"));
       return NULL;
     }
 
@@ -22,7 +24,7 @@ detect_format (FlameInput *input)
       }
 
   flame_input_fail (input, FLAME_ERROR_UNKNOWN_FORMAT,
-                    "from line 1 on, it is in none of the formats that can be read (%s)",
+                    _ ("from line 1 on, it is in none of the formats that can be read (%s)"),
                     readable->str);
   return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/formats/flame-import.h"
 #include "libflame/formats/flame-json-quoter.h"
@@ -97,9 +98,16 @@ write_bfg (FlameProfile *profile,
 /* Members come in any order, so nodes are gathered first, each before its children. */
 typedef struct
 {
-  gint64 duration_ns; /* negative if it cannot be read */
+  gint64 duration_ns; /* negative until it is read; only the root may stay so */
   guint32 label;
   guint32 depth; /* 0 for the root */
+  guint32 parent;
+
+  /* Gaps too small to be in the file lie in the seams: beside a child, where there is no gap. */
+  guint32 n_seams;
+  gint64 children_ns;
+  gboolean follows_seam;
+  gboolean ends_in_gap;
 } Node;
 
 typedef struct
@@ -147,9 +155,24 @@ enter_node (Reader *self, GArray *open)
     }
 
   node.label = self->unnamed;
+  node.parent = open->len > 0 ? g_array_index (open, guint, open->len - 1) : 0;
   g_array_append_val (open, self->nodes->len);
   g_array_append_val (self->nodes, node);
   return TRUE;
+}
+
+static void
+leave_node (Reader *self, GArray *open)
+{
+  guint index = g_array_index (open, guint, open->len - 1);
+
+  g_array_set_size (open, open->len - 1);
+  if (index > 0 && g_array_index (self->nodes, Node, index).duration_ns < 0)
+    {
+      /* Its children have no place without it. */
+      g_array_set_size (self->nodes, index);
+      flame_import_skip_here (self->import);
+    }
 }
 
 static void
@@ -158,7 +181,7 @@ read_tree (Reader *self)
   g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (guint));
   FlameJsonReader *json = &self->import->json;
   gboolean among_children = FALSE;
-  FlameText member;
+  FlameSlice member;
 
   g_array_set_size (self->nodes, 0);
   enter_node (self, open);
@@ -171,16 +194,14 @@ read_tree (Reader *self)
         among_children = flame_json_element (json) && !enter_node (self, open);
       else if (!flame_json_member (json, &member))
         {
-          if (node->duration_ns < 0 && node->depth > 0)
-            flame_import_skip_here (self->import);
-          g_array_set_size (open, open->len - 1);
+          leave_node (self, open);
           among_children = TRUE;
         }
-      else if (flame_text_is (member, "children"))
+      else if (flame_slice_is (member, "children"))
         among_children = flame_json_enter (json, FLAME_JSON_ARRAY);
-      else if (flame_text_is (member, "stack"))
+      else if (flame_slice_is (member, "stack"))
         read_stack (self, node);
-      else if (flame_text_is (member, "sampleCount"))
+      else if (flame_slice_is (member, "sampleCount"))
         flame_json_fixed (json, SECOND_DECIMALS, &node->duration_ns);
       else
         flame_json_skip (json);
@@ -191,21 +212,65 @@ static void
 read_call_stats (Reader *self)
 {
   FlameJsonReader *json = &self->import->json;
-  FlameText member;
+  FlameSlice member;
 
   if (!flame_json_enter (json, FLAME_JSON_OBJECT))
     return;
 
   while (flame_json_member (json, &member))
-    if (flame_text_is (member, "callStats"))
+    if (flame_slice_is (member, "callStats"))
       read_tree (self);
-    else if (flame_text_is (member, "objectName"))
+    else if (flame_slice_is (member, "objectName"))
       flame_json_string (json, self->program);
     else
       flame_json_skip (json);
 }
 
-/* Each node begins where the one before it ends. */
+static gboolean
+is_gap (const GArray *nodes, guint index)
+{
+  const Node *node = &g_array_index (nodes, Node, index);
+
+  return node->label == 0 && (index + 1 == nodes->len || node[1].depth <= node->depth);
+}
+
+static gint64
+get_slack (const Node *node)
+{
+  return node->duration_ns > node->children_ns ? node->duration_ns - node->children_ns : 0;
+}
+
+/* Returns the minimum duration that the file seems to have been written with. */
+static gint64
+find_seams (GArray *array, gboolean hides_root)
+{
+  Node *nodes = &g_array_index (array, Node, 0);
+  gboolean has_slack = FALSE;
+  gboolean has_short_scope = FALSE;
+
+  nodes[0].ends_in_gap = hides_root;
+  for (guint i = 1; i < array->len; i++)
+    {
+      Node *parent = &nodes[nodes[i].parent];
+
+      nodes[i].follows_seam = !is_gap (array, i) && !parent->ends_in_gap;
+      parent->n_seams += nodes[i].follows_seam;
+      parent->ends_in_gap = is_gap (array, i);
+      flame_accumulate (&parent->children_ns, nodes[i].duration_ns);
+    }
+
+  for (guint i = 0; i < array->len; i++)
+    if (nodes[i].duration_ns >= 0 && !is_gap (array, i))
+      {
+        nodes[i].n_seams += !nodes[i].ends_in_gap && !(i == 0 && hides_root);
+        has_slack |= get_slack (&nodes[i]) > FLAME_NS_PER_US;
+        has_short_scope |= nodes[i].duration_ns <= FLAME_NS_PER_MS;
+      }
+
+  return has_slack && !has_short_scope ? FLAME_NS_PER_MS : 0;
+}
+
+/* Each node begins where the one before it ends, but for its seam's share of the missing time. */
 static void
 lay_out (Reader *self)
 {
@@ -215,21 +280,25 @@ lay_out (Reader *self)
   guint n_hidden_levels = nodes[0].label == 0 || nodes[0].duration_ns < 0 ? 1 : 0;
   gint64 now_ns = 0;
 
+  flame_builder_get_info (self->import->builder)->min_duration_ns =
+      find_seams (self->nodes, n_hidden_levels > 0);
+
   for (guint i = n_hidden_levels; i < self->nodes->len; i++)
     {
       guint depth = nodes[i].depth - n_hidden_levels;
-      gboolean has_children = i + 1 < self->nodes->len && nodes[i + 1].depth > nodes[i].depth;
+      const Node *parent = &nodes[nodes[i].parent];
       FlameEvent scope = { .id = nodes[i].label };
+      gint64 limit_ns;
 
       if (nest.depth > depth)
         now_ns = flame_nest_leave_until (&nest, depth);
-      if (nodes[i].duration_ns < 0 || nest.depth < depth)
-        continue;
+      limit_ns = depth > 0 ? nest.scopes[depth - 1].end_ns : FLAME_MAX_TIME_NS + 1;
+      if (nodes[i].follows_seam)
+        now_ns = MIN (now_ns + get_slack (parent) / parent->n_seams, limit_ns);
 
       scope.start_ns = now_ns;
-      scope.end_ns = MIN (now_ns + nodes[i].duration_ns,
-                          depth > 0 ? nest.scopes[depth - 1].end_ns : FLAME_MAX_TIME_NS + 1);
-      if (scope.id == 0 && !has_children)
+      scope.end_ns = MIN (now_ns + nodes[i].duration_ns, limit_ns);
+      if (is_gap (self->nodes, i))
         now_ns = scope.end_ns;
       else if (!flame_nest_enter (&nest, scope))
         return;
@@ -252,20 +321,20 @@ read_bfg (FlameInput *input, GError **error)
   g_autoptr (GString) program = g_string_new (NULL);
   g_auto (FlameImport) import = { 0 };
   Reader reader = { &import, nodes, name, program };
-  FlameText member;
+  FlameSlice member;
 
-  flame_import_init_json (&import, input, "node");
+  flame_import_init_json (&import, input);
   reader.unnamed = flame_builder_add_label (import.builder, FLAME_NAME_UNNAMED, NULL, 0, 0);
 
   flame_json_enter (&import.json, FLAME_JSON_OBJECT);
   while (flame_json_member (&import.json, &member))
-    if (flame_text_is (member, "c"))
+    if (flame_slice_is (member, "c"))
       read_call_stats (&reader);
     else
       flame_json_skip (&import.json);
 
   if (nodes->len == 0)
-    flame_import_fail_here (&import, "it ends with no tree in “c” → “callStats”");
+    flame_import_fail_here (&import, _ ("it ends with no tree in “c” → “callStats”"));
   else if (flame_input_check (input, NULL))
     lay_out (&reader);
 

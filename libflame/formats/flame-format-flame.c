@@ -25,10 +25,10 @@ typedef struct
 typedef gboolean (*ItemFunc) (Reader *self, GVariant *entries, gpointer user_data);
 
 static gboolean
-fail (Reader *self, const char *part)
+fail (Reader *self, const char *key)
 {
   return flame_input_fail (self->input, FLAME_ERROR_INVALID,
-                           "it is damaged: %s in its index make no sense", part);
+                           _ ("it is damaged: “%s” in its index makes no sense"), key);
 }
 
 /* Points into the body. */
@@ -70,7 +70,7 @@ read_list (Reader *self, GVariant *entries, const char *key, ItemFunc read_item,
 }
 
 static const char *
-take_string (FlameText *text)
+take_string (FlameSlice *text)
 {
   const char *string = text->data;
   const char *end = text->length > 0 ? memchr (string, '\0', text->length) : NULL;
@@ -78,7 +78,7 @@ take_string (FlameText *text)
   if (end == NULL)
     return NULL;
 
-  *text = (FlameText){ end + 1, text->length - (end + 1 - string) };
+  *text = (FlameSlice){ end + 1, text->length - (end + 1 - string) };
   return string;
 }
 
@@ -88,7 +88,7 @@ read_labels (Reader *self, GVariant *entries)
   gsize n_labels;
   const FlameNativeLabel *labels =
       get_column (entries, "labels", FLAME_NATIVE_LABEL, sizeof *labels, &n_labels);
-  FlameText text;
+  FlameSlice text;
 
   text.data = get_column (entries, "text", "y", sizeof (char), &text.length);
   for (gsize i = 0; i < n_labels; i++)
@@ -98,7 +98,7 @@ read_labels (Reader *self, GVariant *entries)
 
       if (file == NULL || flame_builder_add_label (self->builder, name, file, labels[i].line,
                                                    labels[i].flags) != i + 1)
-        return fail (self, "the labels");
+        return fail (self, "labels");
     }
 
   self->n_labels = n_labels + 1;
@@ -111,7 +111,7 @@ read_process (Reader *self, GVariant *entries, gpointer user_data)
   FlameProcess process = { .name = "" };
 
   if (!g_variant_lookup (entries, "pid", "x", &process.pid))
-    return fail (self, "the processes");
+    return fail (self, "processes");
 
   g_variant_lookup (entries, "name", "&s", &process.name);
   g_variant_lookup (entries, "problem", "&s", &process.problem);
@@ -132,7 +132,7 @@ read_paths (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
 
       if (paths[i].parent >= path || paths[i].label >= self->n_labels ||
           flame_thread_builder_add_path (thread, paths[i].parent, paths[i].label) != path)
-        return fail (self, "the call paths");
+        return fail (self, "paths");
       if (!flame_input_check_depth (self->input,
                                     flame_thread_builder_get_paths (thread, NULL)[path].depth))
         return FALSE;
@@ -166,7 +166,7 @@ read_rows (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
       g_autoptr (GBytes) scopes = take_events (self, lengths[i]);
 
       if (scopes == NULL || !flame_thread_builder_add_scopes (thread, scopes))
-        return fail (self, "the scopes");
+        return fail (self, "rows");
     }
 
   return TRUE;
@@ -201,7 +201,7 @@ read_tracks (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
 
   for (gsize i = 0; i < n_tracks; i++)
     if (!read_track (self, &tracks[i], thread))
-      return fail (self, "the tracks");
+      return fail (self, "tracks");
 
   return TRUE;
 }
@@ -220,7 +220,7 @@ read_stall (Reader *self, GVariant *entries, gpointer thread)
 
   for (gsize i = 0; i < n_frames; i++)
     if (frames[i] >= self->n_labels)
-      return fail (self, "the stalls");
+      return fail (self, "stalls");
 
   for (gsize i = 0; i < n_samples; i++)
     {
@@ -237,7 +237,7 @@ read_stall (Reader *self, GVariant *entries, gpointer thread)
   return (g_variant_lookup (entries, "event", FLAME_NATIVE_EVENT, &event->start_ns, &event->end_ns,
                             &event->cpu_ns, NULL, &event->flags) &&
           flame_thread_builder_add_stall (thread, stall)) ||
-         fail (self, "the stalls");
+         fail (self, "stalls");
 }
 
 static gboolean
@@ -249,7 +249,7 @@ read_thread (Reader *self, GVariant *entries, gpointer user_data)
 
   if (!g_variant_lookup (entries, "pid", "x", &pid) ||
       !g_variant_lookup (entries, "tid", "x", &tid))
-    return fail (self, "the threads");
+    return fail (self, "threads");
 
   thread = flame_builder_add_thread (self->builder, pid, tid);
   if (g_variant_lookup (entries, "name", "&s", &name))
@@ -273,43 +273,44 @@ read_index (Reader *self, gsize size)
 
   self->next_event = flame_native_pad (size);
   if (!g_variant_lookup (entries, "flags", "u", &info->flags))
-    return fail (self, "the entries");
+    return fail (self, "flags");
   read_fields (entries, flame_profile_fields, info);
 
   return read_labels (self, entries) &&
          read_list (self, entries, "processes", read_process, NULL) &&
          read_list (self, entries, "threads", read_thread, NULL) &&
-         (self->next_event == g_bytes_get_size (self->body) || fail (self, "the counts of events"));
+         (self->next_event == g_bytes_get_size (self->body) || fail (self, "threads"));
 }
 
 static gboolean
 read_header (FlameInput *input, FlameNativeHeader *header)
 {
-  FlameText text = flame_input_peek (input, sizeof *header);
+  FlameSlice text = flame_input_peek (input, sizeof *header);
 
   if (text.length < sizeof *header)
     return flame_input_fail (input, FLAME_ERROR_INVALID,
-                             "it is damaged: it ends at byte %zu, inside its header", text.length);
+                             _ ("it is damaged: it ends at byte %zu, inside its header"),
+                             text.length);
 
   memcpy (header, text.data, sizeof *header);
   flame_input_skip (input, sizeof *header);
 
   if (memcmp (header->magic, FLAME_NATIVE_MAGIC, sizeof header->magic) != 0)
     return flame_input_fail (input, FLAME_ERROR_INVALID,
-                             "it is damaged from byte 6 on, as if it had been copied as text");
+                             _ ("it is damaged from byte 6 on, as if it had been copied as text"));
   if (header->version == GUINT32_SWAP_LE_BE (FLAME_NATIVE_VERSION))
     return flame_input_fail (input, FLAME_ERROR_UNSUPPORTED,
-                             "it is from a machine with the other byte order; "
-                             "convert it to .trace.json there");
+                             _ ("it is from a machine with the other byte order; "
+                                "convert it to .trace.json there"));
   if (header->version > FLAME_NATIVE_VERSION)
     return flame_input_fail (input, FLAME_ERROR_TOO_NEW,
-                             "it is in version %u of the .flame format, and this flame-profiler "
-                             "reads up to version %d; use a newer one",
+                             _ ("it is in version %u of the .flame format, and this flame-profiler "
+                                "reads up to version %d; use a newer one"),
                              header->version, FLAME_NATIVE_VERSION);
   if (header->version == 0 || header->reserved != 0 || header->length > FLAME_MAX_INPUT_SIZE ||
       header->index_size > header->length || flame_native_pad (header->length) != header->length)
     return flame_input_fail (input, FLAME_ERROR_INVALID,
-                             "it is damaged: its header, up to byte %zu, makes no sense",
+                             _ ("it is damaged: its header, up to byte %zu, makes no sense"),
                              sizeof *header);
 
   return TRUE;
@@ -323,23 +324,23 @@ check_body (FlameInput *input, const FlameNativeHeader *header, GBytes *body)
 
   if (size < header->length)
     return flame_input_fail (input, FLAME_ERROR_INVALID,
-                             "it is damaged: it ends at byte %zu of %" G_GUINT64_FORMAT,
-                             sizeof *header + size, sizeof *header + header->length);
+                             _ ("it is damaged: it ends at byte %zu of %zu"), sizeof *header + size,
+                             sizeof *header + (gsize) header->length);
   if (flame_input_peek (input, 1).length > 0)
     return flame_input_fail (input, FLAME_ERROR_INVALID,
-                             "it is damaged: it goes on after its end at byte %zu",
+                             _ ("it is damaged: it goes on after its end at byte %zu"),
                              sizeof *header + size);
 
   flame_checksum_add (&checksum, g_bytes_get_data (body, NULL), size);
   return memcmp (&checksum, &header->checksum, sizeof checksum) == 0 ||
          flame_input_fail (input, FLAME_ERROR_INVALID,
-                           "it is damaged: its content does not match its checksum");
+                           _ ("it is damaged: its content does not match its checksum"));
 }
 
 static gboolean
 detect_flame (FlameInput *input)
 {
-  return flame_text_has_prefix (flame_input_peek (input, strlen (MAGIC_STEM)), MAGIC_STEM);
+  return flame_slice_has_prefix (flame_input_peek (input, strlen (MAGIC_STEM)), MAGIC_STEM);
 }
 
 static FlameProfile *

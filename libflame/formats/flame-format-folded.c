@@ -30,7 +30,7 @@ append_frame (GString *stack, const char *name)
     name += strspn (name, " ");
 
   /* A line must look like neither a comment nor JSON. */
-  if (is_first && (*name == '#' || flame_json_begins ((FlameText){ name, strlen (name) })))
+  if (is_first && (*name == '#' || flame_json_begins ((FlameSlice){ name, strlen (name) })))
     g_string_append_unichar (stack, FULLWIDTH_OFFSET + *name++);
 
   for (const char *c = name; *c != '\0'; c = g_utf8_next_char (c))
@@ -116,8 +116,8 @@ write_folded (FlameProfile *profile,
   return TRUE;
 }
 
-static FlameText
-trim (FlameText text)
+static FlameSlice
+trim (FlameSlice text)
 {
   while (text.length > 0 && g_ascii_isspace (text.data[text.length - 1]))
     text.length--;
@@ -127,41 +127,41 @@ trim (FlameText text)
 }
 
 static gboolean
-is_ignored (FlameText line)
+is_ignored (FlameSlice line)
 {
   return line.length == 0 || line.data[0] == '#';
 }
 
 static gboolean
-split_line (FlameText line, FlameText *stack, gint64 *weight_ns)
+split_line (FlameSlice line, FlameSlice *stack, gint64 *weight_ns)
 {
   gsize start = line.length;
 
   while (start > 0 && !g_ascii_isspace (line.data[start - 1]))
     start--;
 
-  *stack = trim ((FlameText){ line.data, start });
+  *stack = trim ((FlameSlice){ line.data, start });
   return stack->length > 0 &&
-         flame_text_to_fixed ((FlameText){ line.data + start, line.length - start },
-                              MICROSECOND_DECIMALS, weight_ns) &&
+         flame_slice_to_fixed ((FlameSlice){ line.data + start, line.length - start },
+                               MICROSECOND_DECIMALS, weight_ns) &&
          *weight_ns >= 0 && *weight_ns <= FLAME_MAX_TIME_NS;
 }
 
 /* Takes a line that ends in LF, CR or CRLF off @text. Returns FALSE if @text may end inside it. */
 static gboolean
-take_line (FlameText *text, FlameText *line)
+take_line (FlameSlice *text, FlameSlice *line)
 {
   gsize length = 0;
 
   while (length < text->length && text->data[length] != '\n' && text->data[length] != '\r')
     length++;
 
-  *line = trim ((FlameText){ text->data, length });
+  *line = trim ((FlameSlice){ text->data, length });
   if (length + 1 < text->length && text->data[length] == '\r' && text->data[length + 1] == '\n')
     length++;
 
   length = MIN (length + 1, text->length);
-  *text = (FlameText){ text->data + length, text->length - length };
+  *text = (FlameSlice){ text->data + length, text->length - length };
   return text->length > 0;
 }
 
@@ -169,7 +169,7 @@ take_line (FlameText *text, FlameText *line)
 static gboolean
 detect_folded (FlameInput *input)
 {
-  FlameText head = flame_input_peek (input, FLAME_HEAD_SIZE);
+  FlameSlice head = flame_input_peek (input, FLAME_HEAD_SIZE);
   gboolean is_whole = head.length < FLAME_HEAD_SIZE;
   gsize n_good = 0;
   gsize n_bad = 0;
@@ -177,12 +177,12 @@ detect_folded (FlameInput *input)
 
   while (head.length > 0)
     {
-      FlameText line, stack;
+      FlameSlice line, stack;
       gboolean is_cut = !take_line (&head, &line) && !is_whole;
       gint64 weight_ns;
 
       if (is_ignored (line))
-        n_good += flame_text_is (line, NO_STACKS) || (is_cut && n_bad == 0);
+        n_good += flame_slice_is (line, NO_STACKS) || (is_cut && n_bad == 0);
       else if (is_cut)
         n_good += memchr (line.data, ';', line.length) != NULL;
       else if (split_line (line, &stack, &weight_ns))
@@ -198,19 +198,19 @@ detect_folded (FlameInput *input)
 }
 
 static gboolean
-read_line (FlameInput *input, guint64 number, FlameText *line)
+read_line (FlameInput *input, gsize number, FlameSlice *line)
 {
   for (gsize size = 1;;)
     {
-      FlameText ahead = flame_input_peek (input, size);
-      FlameText rest = ahead;
+      FlameSlice ahead = flame_input_peek (input, size);
+      FlameSlice rest = ahead;
       gboolean is_last = ahead.length < size;
       gboolean is_whole = take_line (&rest, line) || is_last;
 
       if (ahead.length - rest.length > FLAME_MAX_TOKEN_SIZE)
         return flame_input_fail (input, FLAME_ERROR_TOO_LARGE,
-                                 "line %" G_GUINT64_FORMAT " is longer than the limit of %d MiB",
-                                 number, FLAME_MAX_TOKEN_MIB);
+                                 _ ("line %zu is longer than the limit of %d MiB"), number,
+                                 FLAME_MAX_TOKEN_MIB);
       if (is_whole)
         {
           /* Where the file was cut, the weight may have lost digits. */
@@ -227,13 +227,13 @@ read_line (FlameInput *input, guint64 number, FlameText *line)
 
 /* Returns the root for a stack of nothing but semicolons. */
 static guint32
-add_stack (FlameImport *import, FlameThreadBuilder *thread, FlameText stack, GString *scratch)
+add_stack (FlameImport *import, FlameThreadBuilder *thread, FlameSlice stack, GString *scratch)
 {
   guint32 path = FLAME_ROOT_PATH;
   char *rest, *name;
   gsize depth = 0;
 
-  flame_text_append_to (stack, g_string_truncate (scratch, 0));
+  flame_slice_append_to (stack, g_string_truncate (scratch, 0));
   for (rest = scratch->str; (name = strsep (&rest, ";")) != NULL;)
     if (*name != '\0')
       {
@@ -271,8 +271,9 @@ lay_out (FlameImport *import, FlameThreadBuilder *thread, GArray *weights)
 
   if (totals[FLAME_ROOT_PATH] > FLAME_MAX_TIME_NS)
     {
-      flame_input_fail (import->input, FLAME_ERROR_TOO_LARGE,
-                        "as microseconds, its weights add up to more than the limit of 36 years");
+      flame_input_fail (
+          import->input, FLAME_ERROR_TOO_LARGE,
+          _ ("as microseconds, its weights add up to more than the limit of 36 years"));
       return;
     }
 
@@ -297,16 +298,16 @@ read_folded (FlameInput *input, GError **error)
   g_autoptr (GString) scratch = g_string_new (NULL);
   g_auto (FlameImport) import = { 0 };
   FlameThreadBuilder *thread;
-  FlameText line;
+  FlameSlice line;
 
-  flame_import_init (&import, input, "line");
+  flame_import_init (&import, input);
   flame_builder_get_info (import.builder)->flags = FLAME_PROFILE_SAMPLED;
   thread = flame_import_add_thread (&import, "");
 
-  for (guint64 number = 1; read_line (input, number, &line); number++)
+  for (gsize number = 1; read_line (input, number, &line); number++)
     {
       guint32 path = FLAME_ROOT_PATH;
-      FlameText stack;
+      FlameSlice stack;
       gint64 weight_ns;
 
       if (is_ignored (line))

@@ -74,16 +74,16 @@ read_frame (Reader *self, Profile *unused)
   g_autoptr (GString) name = g_string_new (FLAME_NAME_UNNAMED);
   g_autoptr (GString) file = g_string_new (NULL);
   gboolean is_object = flame_json_enter (self->json, FLAME_JSON_OBJECT);
-  FlameText member;
+  FlameSlice member;
   gint64 line = 0;
   guint32 label;
 
   while (is_object && flame_json_member (self->json, &member))
-    if (flame_text_is (member, "name"))
+    if (flame_slice_is (member, "name"))
       flame_json_string (self->json, name);
-    else if (flame_text_is (member, "file"))
+    else if (flame_slice_is (member, "file"))
       flame_json_string (self->json, file);
-    else if (flame_text_is (member, "line"))
+    else if (flame_slice_is (member, "line"))
       flame_json_fixed (self->json, 0, &line);
     else
       flame_json_skip (self->json);
@@ -97,13 +97,13 @@ read_frame (Reader *self, Profile *unused)
 static void
 read_shared (Reader *self)
 {
-  FlameText member;
+  FlameSlice member;
 
   if (!flame_json_enter (self->json, FLAME_JSON_OBJECT))
     return;
 
   while (flame_json_member (self->json, &member))
-    if (flame_text_is (member, "frames"))
+    if (flame_slice_is (member, "frames"))
       read_list (self, read_frame, NULL);
     else
       flame_json_skip (self->json);
@@ -131,19 +131,19 @@ read_event (Reader *self, Profile *profile)
   gboolean is_object = flame_json_enter (self->json, FLAME_JSON_OBJECT);
   Event event = { NAN, NO_FRAME };
   gboolean has_type = FALSE;
-  FlameText text;
+  FlameSlice text;
 
   while (is_object && flame_json_member (self->json, &text))
-    if (flame_text_is (text, "at"))
+    if (flame_slice_is (text, "at"))
       event.at = read_value (self);
-    else if (flame_text_is (text, "frame"))
+    else if (flame_slice_is (text, "frame"))
       event.frame = read_frame_index (self);
-    else if (!flame_text_is (text, "type"))
+    else if (!flame_slice_is (text, "type"))
       flame_json_skip (self->json);
     else if (flame_json_text (self->json, &text))
       {
-        event.opens = flame_text_is (text, "O");
-        has_type = event.opens || flame_text_is (text, "C");
+        event.opens = flame_slice_is (text, "O");
+        has_type = event.opens || flame_slice_is (text, "C");
       }
 
   if (has_type && !isnan (event.at) && event.frame != NO_FRAME)
@@ -186,37 +186,37 @@ read_weight (Reader *self, Profile *profile)
 static void
 read_unit (Reader *self, Profile *profile)
 {
-  FlameText name;
+  FlameSlice name;
 
   if (!flame_json_text (self->json, &name))
     return;
 
   for (guint i = 0; i < G_N_ELEMENTS (units); i++)
-    if (flame_text_is (name, units[i].name))
+    if (flame_slice_is (name, units[i].name))
       {
         profile->ns_per_unit = units[i].ns;
         return;
       }
 
-  flame_import_fail_here (self->import, "a profile's unit is not one of time, nor “none”");
+  flame_import_fail_here (self->import, _ ("a profile's unit is not one of time, nor “none”"));
 }
 
 static void
-read_profile_member (Reader *self, Profile *profile, FlameText member)
+read_profile_member (Reader *self, Profile *profile, FlameSlice member)
 {
-  if (flame_text_is (member, "name"))
+  if (flame_slice_is (member, "name"))
     flame_json_string (self->json, profile->name);
-  else if (flame_text_is (member, "unit"))
+  else if (flame_slice_is (member, "unit"))
     read_unit (self, profile);
-  else if (flame_text_is (member, "startValue"))
+  else if (flame_slice_is (member, "startValue"))
     profile->start = read_value (self);
-  else if (flame_text_is (member, "endValue"))
+  else if (flame_slice_is (member, "endValue"))
     profile->end = read_value (self);
-  else if (flame_text_is (member, "events"))
+  else if (flame_slice_is (member, "events"))
     read_list (self, read_event, profile);
-  else if (flame_text_is (member, "samples"))
+  else if (flame_slice_is (member, "samples"))
     read_list (self, read_sample, profile);
-  else if (flame_text_is (member, "weights"))
+  else if (flame_slice_is (member, "weights"))
     read_list (self, read_weight, profile);
   else
     flame_json_skip (self->json);
@@ -226,7 +226,7 @@ static void
 read_profile (Reader *self, Profile *unused)
 {
   Profile profile = { .ns_per_unit = 1e3, .start = NAN, .end = NAN };
-  FlameText member;
+  FlameSlice member;
 
   if (!flame_json_enter (self->json, FLAME_JSON_OBJECT))
     {
@@ -252,13 +252,19 @@ read_profile (Reader *self, Profile *unused)
   flame_input_check_threads (self->import->input, self->profiles->len);
 }
 
-/* The time that a profile's value stands for, or -1. */
+/* These two give -1 for what no timeline can hold. */
+static gint64
+round_time (double time_ns)
+{
+  return time_ns >= 0 && time_ns <= (double) FLAME_MAX_TIME_NS ? llround (time_ns) : -1;
+}
+
 static gint64
 get_time (const Profile *profile, double origin_ns, double value)
 {
-  double time_ns = (value - origin_ns / profile->ns_per_unit) * profile->ns_per_unit;
+  double start_ns = fmax (profile->start * profile->ns_per_unit - origin_ns, 0);
 
-  return time_ns > -0.5 && time_ns <= (double) FLAME_MAX_TIME_NS ? llround (time_ns) : -1;
+  return round_time (start_ns + (value - profile->start) * profile->ns_per_unit);
 }
 
 static guint32
@@ -338,7 +344,7 @@ add_samples (Reader *self, const Profile *profile, double origin_ns, FlameNest *
     {
       guint end = g_array_index (profile->stack_ends, guint, i);
       double weight = i < profile->weights->len ? g_array_index (profile->weights, double, i) : NAN;
-      gint64 weight_ns = get_time (profile, 0, weight);
+      gint64 weight_ns = round_time (weight * profile->ns_per_unit);
       const guint32 *frames = end > start ? &g_array_index (profile->stacks, guint32, start) : NULL;
 
       if (weight_ns < 0 || now_ns + weight_ns > FLAME_MAX_TIME_NS)
@@ -395,26 +401,26 @@ read_speedscope (FlameInput *input, GError **error)
   g_autoptr (GArray) profiles = g_array_new (FALSE, FALSE, sizeof (Profile));
   g_auto (FlameImport) import = { 0 };
   Reader reader = { &import, &import.json, program, labels, profiles };
-  FlameText member;
+  FlameSlice member;
 
-  flame_import_init_json (&import, input, "event");
+  flame_import_init_json (&import, input);
   g_array_set_clear_func (profiles, profile_clear);
 
   flame_json_enter (&import.json, FLAME_JSON_OBJECT);
   while (flame_json_member (&import.json, &member))
-    if (flame_text_is (member, "shared"))
+    if (flame_slice_is (member, "shared"))
       read_shared (&reader);
-    else if (flame_text_is (member, "profiles"))
+    else if (flame_slice_is (member, "profiles"))
       read_list (&reader, read_profile, NULL);
-    else if (flame_text_is (member, "name"))
+    else if (flame_slice_is (member, "name"))
       flame_json_string (&import.json, program);
     else
       flame_json_skip (&import.json);
 
   if (profiles->len == 0)
-    flame_import_fail_here (&import, "it ends with nothing in “profiles”");
+    flame_import_fail_here (&import, _ ("it ends with nothing in “profiles”"));
   else if (labels->len == 0 && import.json.at_end)
-    flame_import_fail_here (&import, "it stops short, before the names of its frames");
+    flame_import_fail_here (&import, _ ("it stops short, before the names of its frames"));
 
   add_threads (&reader);
   return flame_import_finish (&import, error);

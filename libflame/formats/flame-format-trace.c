@@ -38,10 +38,10 @@ add_name (Reader *self, const char *name)
   return flame_builder_add_label (self->import->builder, name, NULL, 0, 0);
 }
 
-static FlameText
-to_text (const char *string)
+static FlameSlice
+to_slice (const char *string)
 {
-  return (FlameText){ string, strlen (string) };
+  return (FlameSlice){ string, strlen (string) };
 }
 
 static guint32
@@ -51,7 +51,7 @@ add_label (Reader *self)
   const char *colon = location != NULL ? strrchr (location, ':') : NULL;
   gint64 line = 0;
 
-  if (colon != NULL && flame_text_to_fixed (to_text (colon + 1), 0, &line))
+  if (colon != NULL && flame_slice_to_fixed (to_slice (colon + 1), 0, &line))
     location =
         g_string_append_len (g_string_truncate (self->scratch, 0), location, colon - location)->str;
   else if (!self->store->is_ours)
@@ -68,7 +68,7 @@ get_number (Reader *self, const char *key)
   const char *text = self->store->is_ours ? flame_trace_event_find_arg (self->event, key) : NULL;
   gint64 value;
 
-  return text != NULL && flame_text_to_fixed (to_text (text), 0, &value)
+  return text != NULL && flame_slice_to_fixed (to_slice (text), 0, &value)
              ? CLAMP (value, 0, FLAME_MAX_TIME_NS)
              : 0;
 }
@@ -253,7 +253,7 @@ add_counters (Reader *self)
       FlameTraceArg arg = flame_trace_event_get_arg (self->event, i);
       double value;
 
-      if (!flame_text_to_double (to_text (arg.text), &value))
+      if (!flame_slice_to_double (to_slice (arg.text), &value))
         continue;
 
       g_string_assign (self->scratch, get_name (self));
@@ -385,13 +385,13 @@ read_object_form (Reader *self)
 {
   FlameJsonReader *json = &self->import->json;
   gboolean has_events = FALSE;
-  FlameText member;
+  FlameSlice member;
 
   flame_json_enter (json, FLAME_JSON_OBJECT);
   while (flame_json_member (json, &member))
-    if (flame_text_is (member, "traceEvents"))
+    if (flame_slice_is (member, "traceEvents"))
       has_events |= read_events (self);
-    else if (flame_text_is (member, "otherData") && !has_events)
+    else if (flame_slice_is (member, "otherData") && !has_events)
       read_other_data (self);
     else
       flame_json_skip (json);
@@ -417,7 +417,7 @@ read_trace (FlameInput *input, GError **error)
   g_auto (FlameTraceEvent) event = { 0 };
   Reader reader = { &import, &store, &event, groups, scratch };
 
-  flame_import_init_json (&import, input, "event");
+  flame_import_init_json (&import, input);
   flame_trace_store_init (&store, &import);
   flame_trace_event_init (&event);
 
@@ -425,8 +425,8 @@ read_trace (FlameInput *input, GError **error)
     read_events (&reader);
   else if (!read_object_form (&reader) && !flame_json_finish (&import.json))
     flame_input_fail (input, FLAME_ERROR_UNKNOWN_FORMAT,
-                      "it is JSON, but its outermost object has none of the members that mark a "
-                      "profile: a list of “traceEvents”, “profiles” (speedscope) or “c” (bfg)");
+                      _ ("it is JSON, but its outermost object has none of the members that mark a "
+                         "profile: a list of “traceEvents”, “profiles” (speedscope) or “c” (bfg)"));
 
   if (flame_input_check (input, NULL))
     {

@@ -1,17 +1,19 @@
 #include "libflame/formats/flame-import.h"
 
+#include <glib/gi18n-lib.h>
+
 #define ONLY_PID 1
 
 void
-flame_import_init (FlameImport *self, FlameInput *input, const char *item)
+flame_import_init (FlameImport *self, FlameInput *input)
 {
-  *self = (FlameImport){ .input = input, .builder = flame_builder_new (), .item = item };
+  *self = (FlameImport){ .input = input, .builder = flame_builder_new () };
 }
 
 void
-flame_import_init_json (FlameImport *self, FlameInput *input, const char *item)
+flame_import_init_json (FlameImport *self, FlameInput *input)
 {
-  flame_import_init (self, input, item);
+  flame_import_init (self, input);
   flame_json_init (&self->json, input);
 }
 
@@ -30,10 +32,10 @@ flame_import_skip (FlameImport *self)
 }
 
 void
-flame_import_skip_line (FlameImport *self, guint64 line)
+flame_import_skip_line (FlameImport *self, gsize line)
 {
   if (self->first_skipped == NULL)
-    self->first_skipped = g_strdup_printf ("line %" G_GUINT64_FORMAT, line);
+    self->first_skipped = g_strdup_printf (_ ("line %zu"), line);
   flame_import_skip (self);
 }
 
@@ -54,7 +56,7 @@ flame_import_fail_here (FlameImport *self, const char *cause)
 {
   g_autofree char *place = flame_json_locate (&self->json);
 
-  flame_input_fail (self->input, FLAME_ERROR_INVALID, "at %s, %s", place, cause);
+  flame_input_fail (self->input, FLAME_ERROR_INVALID, _ ("at %s, %s"), place, cause);
 }
 
 FlameThreadBuilder *
@@ -72,20 +74,34 @@ flame_import_add_thread (FlameImport *self, const char *program)
   return thread;
 }
 
+static char *
+describe_skipped (FlameImport *self)
+{
+  gsize n = self->n_skipped;
+  g_autofree char *count = g_strdup_printf (
+      self->json.tokens != NULL
+          ? g_dngettext (GETTEXT_PACKAGE, "%zu unreadable event", "%zu unreadable events", n)
+          : g_dngettext (GETTEXT_PACKAGE, "%zu unreadable line", "%zu unreadable lines", n),
+      n);
+
+  if (self->first_skipped == NULL)
+    return g_steal_pointer (&count);
+
+  /* Translators: as in "3 unreadable lines, the first at line 7" */
+  return g_strdup_printf (n == 1 ? _ ("%s, at %s") : _ ("%s, the first at %s"), count,
+                          self->first_skipped);
+}
+
 static void
 report_skipped (FlameImport *self)
 {
-  g_autofree char *what = g_strdup_printf (
-      "%" G_GUINT64_FORMAT " unreadable %s%s%s%s", self->n_skipped, self->item,
-      self->n_skipped > 1 ? "s" : "",
-      self->first_skipped == NULL ? "" : (self->n_skipped > 1 ? ", the first at " : ", at "),
-      self->first_skipped == NULL ? "" : self->first_skipped);
+  g_autofree char *what = describe_skipped (self);
 
   if (self->has_content)
-    flame_builder_add_warning (self->builder, "%s: skipped %s", flame_input_get_name (self->input),
-                               what);
+    flame_builder_add_warning (self->builder, _ ("%s: skipped %s"),
+                               flame_input_get_name (self->input), what);
   else
-    flame_input_fail (self->input, FLAME_ERROR_INVALID, "it has nothing but %s", what);
+    flame_input_fail (self->input, FLAME_ERROR_INVALID, _ ("it has nothing but %s"), what);
 }
 
 FlameProfile *
@@ -99,12 +115,13 @@ flame_import_finish (FlameImport *self, GError **error)
     report_skipped (self);
 
   if (stops_short && self->has_content)
-    flame_builder_add_warning (self->builder, "%s stops short; what comes before its end was read",
+    flame_builder_add_warning (self->builder,
+                               _ ("%s stops short; what comes before its end was read"),
                                flame_input_get_name (self->input));
   else if (stops_short && is_json)
-    flame_import_fail_here (self, "it stops short, before anything that can be read");
+    flame_import_fail_here (self, _ ("it stops short, before anything that can be read"));
   else if (stops_short)
-    flame_input_fail (self->input, FLAME_ERROR_INVALID, "it stops short, in its first line");
+    flame_input_fail (self->input, FLAME_ERROR_INVALID, _ ("it stops short, in its first line"));
 
   return flame_input_check (self->input, error) ? flame_builder_build (self->builder) : NULL;
 }

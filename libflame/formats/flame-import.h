@@ -14,20 +14,18 @@ typedef struct
   gboolean has_content; /* something in the file made sense */
 
   /*< private >*/
-  const char *item; /* "line", "event" */
-  guint64 n_skipped;
+  gsize n_skipped;
   char *first_skipped;
   guint n_threads;
 } FlameImport;
 
-/* @item is what a warning calls the things that are skipped. */
-void flame_import_init (FlameImport *self, FlameInput *input, const char *item);
-void flame_import_init_json (FlameImport *self, FlameInput *input, const char *item);
+void flame_import_init (FlameImport *self, FlameInput *input);
+void flame_import_init_json (FlameImport *self, FlameInput *input);
 void flame_import_clear (FlameImport *self);
 
-/* Counts an item that cannot be read: at a line, at the place that the JSON reader has come to, or
- * one whose place is no longer known. */
-void flame_import_skip_line (FlameImport *self, guint64 line);
+/* Counts a line or an event that cannot be read: at a line, at the place that the JSON reader has
+ * come to, or one whose place is no longer known. */
+void flame_import_skip_line (FlameImport *self, gsize line);
 void flame_import_skip_here (FlameImport *self);
 void flame_import_skip (FlameImport *self);
 

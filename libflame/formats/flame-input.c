@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib/gi18n-lib.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -55,7 +56,7 @@ struct _FlameInput
   Stage *last;
 };
 
-static FlameText
+static FlameSlice
 peek (FlameInput *self, Stage *stage, gsize size)
 {
   if (stage->end - stage->start < size && !stage->at_end)
@@ -79,14 +80,14 @@ peek (FlameInput *self, Stage *stage, gsize size)
         }
     }
 
-  return (FlameText){ stage->data + stage->start, stage->end - stage->start };
+  return (FlameSlice){ stage->data + stage->start, stage->end - stage->start };
 }
 
 static gboolean
 check_size (FlameInput *self, guint64 size)
 {
   return size <= FLAME_MAX_INPUT_SIZE ||
-         flame_input_fail (self, FLAME_ERROR_TOO_LARGE, "it is larger than the limit of %d GiB",
+         flame_input_fail (self, FLAME_ERROR_TOO_LARGE, _ ("it is larger than the limit of %d GiB"),
                            FLAME_MAX_INPUT_GIB);
 }
 
@@ -118,8 +119,8 @@ check_unpacked_size (FlameInput *self)
 {
   if (self->n_unpacked > GZIP_RATIO_GRACE && self->n_unpacked / MAX_GZIP_RATIO > self->n_read)
     return flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
-                             "it unpacks to more than the limit of %d times its size; "
-                             "if you trust it, unpack it first",
+                             _ ("it unpacks to more than the limit of %d times its size; "
+                                "if you trust it, unpack it first"),
                              MAX_GZIP_RATIO);
 
   return check_size (self, self->n_unpacked);
@@ -132,13 +133,13 @@ read_gzip (FlameInput *self, char *buffer, gsize size)
 
   while (n_new == 0 && flame_input_check (self, NULL))
     {
-      FlameText packed = peek (self, &self->file, strlen (GZIP_MAGIC));
+      FlameSlice packed = peek (self, &self->file, strlen (GZIP_MAGIC));
       g_autoptr (GError) error = NULL;
       GConverterResult result;
       gsize n_used = 0;
 
       /* Like gzip, take files that were joined, and pay no heed to padding after them. */
-      if (self->between_members && !flame_text_has_prefix (packed, GZIP_MAGIC))
+      if (self->between_members && !flame_slice_has_prefix (packed, GZIP_MAGIC))
         return 0;
 
       result = g_converter_convert (self->gzip, packed.data, packed.length, buffer, size,
@@ -148,8 +149,8 @@ read_gzip (FlameInput *self, char *buffer, gsize size)
         {
           if (!self->stops_short)
             flame_input_fail (self, FLAME_ERROR_INVALID,
-                              "its gzip data is damaged before byte %" G_GUINT64_FORMAT " (%s)",
-                              self->n_read, error->message);
+                              _ ("its gzip data is damaged before byte %zu (%s)"),
+                              (gsize) self->n_read, error->message);
           return 0;
         }
 
@@ -182,7 +183,7 @@ read_unicode (FlameInput *self, char *buffer, gsize size)
 
   while (n_new + MAX_CHARACTER_SIZE <= size)
     {
-      FlameText units = peek (self, self->encoded, MAX_CHARACTER_SIZE);
+      FlameSlice units = peek (self, self->encoded, MAX_CHARACTER_SIZE);
       gunichar character, low;
 
       if (units.length < self->unit_size)
@@ -207,7 +208,7 @@ read_unicode (FlameInput *self, char *buffer, gsize size)
 
 /* By a byte order mark, or else by a first character from ASCII. */
 static gboolean
-detect_wide_units (FlameInput *self, FlameText head)
+detect_wide_units (FlameInput *self, FlameSlice head)
 {
   for (self->unit_size = 4; self->unit_size >= 2; self->unit_size /= 2)
     for (guint order = 0; order < 2 && head.length >= self->unit_size; order++)
@@ -226,7 +227,7 @@ detect_wide_units (FlameInput *self, FlameText head)
 static void
 choose_stages (FlameInput *self)
 {
-  if (flame_text_has_prefix (peek (self, self->last, strlen (GZIP_MAGIC)), GZIP_MAGIC))
+  if (flame_slice_has_prefix (peek (self, self->last, strlen (GZIP_MAGIC)), GZIP_MAGIC))
     {
       self->gzip = G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
       self->last = &self->unpacked;
@@ -238,7 +239,7 @@ choose_stages (FlameInput *self)
       self->last = &self->decoded;
     }
 
-  while (flame_text_has_prefix (flame_input_peek (self, strlen (UTF8_BOM)), UTF8_BOM))
+  while (flame_slice_has_prefix (flame_input_peek (self, strlen (UTF8_BOM)), UTF8_BOM))
     flame_input_skip (self, strlen (UTF8_BOM));
 }
 
@@ -248,8 +249,8 @@ flame_input_open (const char *path, const FlameMonitor *monitor)
   FlameInput *self = g_new0 (FlameInput, 1);
   struct stat status;
 
-  self->name = flame_describe_path (path, "standard input");
-  flame_watch_init (&self->watch, "read", self->name, monitor);
+  self->name = g_str_equal (path, "-") ? g_strdup (_ ("standard input")) : flame_quote_path (path);
+  flame_watch_init (&self->watch, g_strdup_printf (_ ("Cannot read %s"), self->name), monitor);
   self->file.read = read_file;
   self->unpacked.read = read_gzip;
   self->decoded.read = read_unicode;
@@ -288,7 +289,7 @@ flame_input_get_name (FlameInput *self)
   return self->name;
 }
 
-FlameText
+FlameSlice
 flame_input_peek (FlameInput *self, gsize size)
 {
   return peek (self, self->last, size);
@@ -318,7 +319,7 @@ flame_input_read_bytes (FlameInput *self, gsize size)
   g_autofree char *data = NULL;
   gsize capacity = 0;
   gsize length = 0;
-  FlameText next;
+  FlameSlice next;
 
   while (length < size && (next = flame_input_peek (self, 1)).length > 0)
     {
@@ -333,7 +334,8 @@ flame_input_read_bytes (FlameInput *self, gsize size)
           larger = g_try_realloc (data, capacity);
           if (larger == NULL)
             {
-              flame_input_fail (self, FLAME_ERROR_TOO_LARGE, "there is not enough memory for it");
+              flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
+                                _ ("there is not enough memory for it"));
               break;
             }
           data = larger;
@@ -379,13 +381,14 @@ flame_input_check_depth (FlameInput *self, gsize depth)
 {
   return depth <= FLAME_MAX_INPUT_DEPTH ||
          flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
-                           "its scopes nest deeper than the limit of %d", FLAME_MAX_INPUT_DEPTH);
+                           _ ("its scopes nest deeper than the limit of %d"),
+                           FLAME_MAX_INPUT_DEPTH);
 }
 
 gboolean
 flame_input_check_threads (FlameInput *self, gsize n_threads)
 {
   return n_threads <= FLAME_MAX_INPUT_THREADS ||
-         flame_input_fail (self, FLAME_ERROR_TOO_LARGE, "it has more than the limit of %d threads",
-                           FLAME_MAX_INPUT_THREADS);
+         flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
+                           _ ("it has more than the limit of %d threads"), FLAME_MAX_INPUT_THREADS);
 }

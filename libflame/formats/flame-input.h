@@ -26,7 +26,7 @@ void flame_input_free (FlameInput *self);
 const char *flame_input_get_name (FlameInput *self);
 
 /* What comes next: at least @size bytes, unless the input ends first. Valid until the next peek. */
-FlameText flame_input_peek (FlameInput *self, gsize size);
+FlameSlice flame_input_peek (FlameInput *self, gsize size);
 void flame_input_skip (FlameInput *self, gsize size);
 
 /* The next @size bytes, or all that are left, aligned for any type. */

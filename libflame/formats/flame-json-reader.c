@@ -3,7 +3,7 @@
 #include "libflame/formats/flame-number.h"
 
 static gsize
-skip_spaces (FlameText text, gsize at)
+skip_spaces (FlameSlice text, gsize at)
 {
   while (at < text.length && g_ascii_isspace (text.data[at]))
     at++;
@@ -12,7 +12,7 @@ skip_spaces (FlameText text, gsize at)
 
 /* More than the first bracket counts: folded stacks may begin with "[SLOT]" or "{closure}". */
 gboolean
-flame_json_begins (FlameText head)
+flame_json_begins (FlameSlice head)
 {
   gsize first = skip_spaces (head, 0);
   gsize second = skip_spaces (head, first + 1);
@@ -26,7 +26,7 @@ flame_json_begins (FlameText head)
 }
 
 static gsize
-find_closing_quote (FlameText text, gsize at)
+find_closing_quote (FlameSlice text, gsize at)
 {
   while (at < text.length && text.data[at] != '"')
     at += text.data[at] == '\\' ? 2 : 1;
@@ -36,7 +36,7 @@ find_closing_quote (FlameText text, gsize at)
 gboolean
 flame_json_detect_member (FlameInput *input, const char *name)
 {
-  FlameText head = flame_input_peek (input, FLAME_HEAD_SIZE);
+  FlameSlice head = flame_input_peek (input, FLAME_HEAD_SIZE);
   int depth = 0;
 
   if (!flame_json_begins (head) || head.data[skip_spaces (head, 0)] != '{')
@@ -51,7 +51,7 @@ flame_json_detect_member (FlameInput *input, const char *name)
         at = find_closing_quote (head, start);
         after = skip_spaces (head, at + 1);
         if (depth == 1 && after < head.length && head.data[after] == ':' &&
-            flame_text_is ((FlameText){ head.data + start, at - start }, name))
+            flame_slice_is ((FlameSlice){ head.data + start, at - start }, name))
           return TRUE;
       }
     else
@@ -133,27 +133,27 @@ flame_json_enter (FlameJsonReader *self, FlameJsonType type)
 gboolean
 flame_json_fixed (FlameJsonReader *self, guint n_decimals, gint64 *value)
 {
-  FlameText text;
+  FlameSlice text;
 
-  return flame_json_text (self, &text) && flame_text_to_fixed (text, n_decimals, value);
+  return flame_json_text (self, &text) && flame_slice_to_fixed (text, n_decimals, value);
 }
 
 gboolean
 flame_json_double (FlameJsonReader *self, double *value)
 {
-  FlameText text;
+  FlameSlice text;
 
-  return flame_json_text (self, &text) && flame_text_to_double (text, value);
+  return flame_json_text (self, &text) && flame_slice_to_double (text, value);
 }
 
 gboolean
 flame_json_string (FlameJsonReader *self, GString *value)
 {
-  FlameText text;
+  FlameSlice text;
 
   if (!flame_json_text (self, &text))
     return FALSE;
 
-  flame_text_append_to (text, g_string_truncate (value, 0));
+  flame_slice_append_to (text, g_string_truncate (value, 0));
   return TRUE;
 }

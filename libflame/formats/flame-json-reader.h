@@ -18,7 +18,7 @@ typedef struct
 
 /* Whether @head begins like an object or an array, and whether the head of @input is an object
  * with a member called @name. These work without yajl. */
-gboolean flame_json_begins (FlameText head);
+gboolean flame_json_begins (FlameSlice head);
 gboolean flame_json_detect_member (FlameInput *input, const char *name);
 
 void flame_json_init (FlameJsonReader *self, FlameInput *input);
@@ -55,7 +55,7 @@ flame_json_peek (FlameJsonReader *self)
 
 /* Takes a string or a number. */
 static inline gboolean
-flame_json_text (FlameJsonReader *self, FlameText *text)
+flame_json_text (FlameJsonReader *self, FlameSlice *text)
 {
   FlameJsonType type = flame_json_peek (self);
 
@@ -79,7 +79,7 @@ flame_json_element (FlameJsonReader *self)
 }
 
 static inline gboolean
-flame_json_member (FlameJsonReader *self, FlameText *name)
+flame_json_member (FlameJsonReader *self, FlameSlice *name)
 {
   return flame_json_element (self) && flame_json_text (self, name);
 }

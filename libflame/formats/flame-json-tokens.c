@@ -1,5 +1,7 @@
 #include "libflame/formats/flame-json-tokens.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "flame-config.h"
 
 #if FLAME_HAVE_YAJL
@@ -19,15 +21,15 @@
 
 typedef struct
 {
-  guint64 line;
-  guint64 column;
+  gsize line;
+  gsize column;
 } Position;
 
 struct _FlameJsonTokens
 {
   FlameInput *input;
   gpointer parser;
-  FlameText block;
+  FlameSlice block;
   gsize n_left; /* from the block's start to the end of the input, or 0 if that is not in sight */
   Position block_start;
   guint32 bracket_offset;
@@ -60,8 +62,7 @@ describe_offset (FlameJsonTokens *self, gsize offset)
 {
   Position position = locate (self, MIN (offset, self->block.length));
 
-  return g_strdup_printf ("line %" G_GUINT64_FORMAT ", column %" G_GUINT64_FORMAT,
-                          position.line + 1, MAX (position.column, 1));
+  return g_strdup_printf (_ ("line %zu, column %zu"), position.line + 1, MAX (position.column, 1));
 }
 
 static inline gboolean
@@ -197,15 +198,15 @@ parse_block (FlameJsonTokens *self)
   if (status == yajl_status_client_canceled)
     {
       flame_input_fail (self->input, FLAME_ERROR_TOO_LARGE,
-                        "at %s, it nests deeper than the limit of %d scopes", place,
+                        _ ("at %s, it nests deeper than the limit of %d scopes"), place,
                         FLAME_MAX_INPUT_DEPTH);
       return;
     }
 
   cause = (char *) yajl_get_error (self->parser, FALSE, NULL, 0);
   if (!forgive_last_comma (self, offset - 1))
-    flame_input_fail (self->input, FLAME_ERROR_INVALID, "at %s, it is not valid JSON (%s)", place,
-                      g_strchomp (cause));
+    flame_input_fail (self->input, FLAME_ERROR_INVALID, _ ("at %s, it is not valid JSON (%s)"),
+                      place, g_strchomp (cause));
   yajl_free_error (self->parser, (unsigned char *) cause);
 }
 
@@ -226,9 +227,10 @@ static void
 parse_block (FlameJsonTokens *self)
 {
   self->at_end = TRUE;
-  flame_input_fail (self->input, FLAME_ERROR_UNSUPPORTED,
-                    "it is JSON, and this flame-profiler was built without yajl, which reads that; "
-                    "install yajl and build with -Djson-import=enabled");
+  flame_input_fail (
+      self->input, FLAME_ERROR_UNSUPPORTED,
+      _ ("it is JSON, and this flame-profiler was built without yajl, which reads that; "
+         "install yajl and build with -Djson-import=enabled"));
 }
 
 #endif
@@ -258,14 +260,14 @@ static void
 next_block (FlameJsonTokens *self)
 {
   gsize size = CLAMP (self->n_silent, MIN_BLOCK_SIZE, MAX_BLOCK_SIZE);
-  FlameText ahead;
+  FlameSlice ahead;
 
   self->block_start = locate (self, self->block.length);
   self->bracket_offset = 0;
   flame_input_skip (self->input, self->block.length);
 
   ahead = flame_input_peek (self->input, size + LOOKAHEAD);
-  self->block = (FlameText){ ahead.data, MIN (ahead.length, size) };
+  self->block = (FlameSlice){ ahead.data, MIN (ahead.length, size) };
   self->n_left = ahead.length < size + LOOKAHEAD ? ahead.length : 0;
   self->at_end = ahead.length == 0 || !flame_input_check (self->input, NULL);
 }
@@ -284,7 +286,7 @@ flame_json_tokens_next_batch (FlameJsonTokens *self, gsize *n_tokens)
           g_autofree char *place = describe_offset (self, self->block.length);
 
           flame_input_fail (self->input, FLAME_ERROR_TOO_LARGE,
-                            "at %s, a value is longer than the limit of %d MiB", place,
+                            _ ("at %s, a value is longer than the limit of %d MiB"), place,
                             FLAME_MAX_TOKEN_MIB);
         }
 

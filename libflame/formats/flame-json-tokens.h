@@ -17,7 +17,7 @@ typedef enum
 
 typedef struct
 {
-  FlameText text; /* of a string or a number; otherwise empty */
+  FlameSlice text; /* of a string or a number; otherwise empty */
   FlameJsonType type;
   guint32 offset; /* in the batch's input, of the last bracket up to here */
 } FlameJsonToken;

@@ -52,7 +52,7 @@ add_exponent (Decimal *self, const char *at, const char *end)
 }
 
 static gboolean
-parse_decimal (FlameText text, Decimal *self)
+parse_decimal (FlameSlice text, Decimal *self)
 {
   const char *at = text.data;
   const char *end = at + text.length;
@@ -73,7 +73,7 @@ parse_decimal (FlameText text, Decimal *self)
 
 /* Most numbers in a trace are no more than this. */
 static inline gboolean
-parse_digits (FlameText text, Decimal *self)
+parse_digits (FlameSlice text, Decimal *self)
 {
   guint64 digits = 0;
 
@@ -94,7 +94,7 @@ parse_digits (FlameText text, Decimal *self)
 }
 
 gboolean
-flame_text_to_fixed (FlameText self, guint n_decimals, gint64 *value)
+flame_slice_to_fixed (FlameSlice self, guint n_decimals, gint64 *value)
 {
   Decimal number;
 
@@ -116,7 +116,7 @@ flame_text_to_fixed (FlameText self, guint n_decimals, gint64 *value)
 }
 
 gboolean
-flame_text_to_double (FlameText self, double *value)
+flame_slice_to_double (FlameSlice self, double *value)
 {
   g_autofree char *text = NULL;
   Decimal number;

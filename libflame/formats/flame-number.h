@@ -9,7 +9,7 @@
 
 /* The number times 10^@n_decimals, rounded. A double would lose the nanoseconds of a time that
  * counts from 1970. */
-gboolean flame_text_to_fixed (FlameText self, guint n_decimals, gint64 *value);
+gboolean flame_slice_to_fixed (FlameSlice self, guint n_decimals, gint64 *value);
 
 /* Only a finite number. */
-gboolean flame_text_to_double (FlameText self, double *value);
+gboolean flame_slice_to_double (FlameSlice self, double *value);

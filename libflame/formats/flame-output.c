@@ -1,5 +1,7 @@
 #include "libflame/formats/flame-output.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "libflame/base/flame-write.h"
 #include "libflame/formats/flame-destination.h"
 #include "libflame/formats/flame-watch.h"
@@ -42,9 +44,10 @@ FlameOutput *
 flame_output_open (const char *path, const FlameMonitor *monitor, GError **error)
 {
   g_autoptr (FlameOutput) self = g_new0 (FlameOutput, 1);
-  g_autofree char *name = flame_describe_path (path, "to standard output");
+  g_autofree char *name =
+      g_str_equal (path, "-") ? g_strdup (_ ("standard output")) : flame_quote_path (path);
 
-  flame_watch_init (&self->watch, "write", name, monitor);
+  flame_watch_init (&self->watch, g_strdup_printf (_ ("Cannot write %s"), name), monitor);
   note_errno (self, flame_destination_open (&self->destination, path));
 
   return flame_watch_check (&self->watch, error) ? g_steal_pointer (&self) : NULL;

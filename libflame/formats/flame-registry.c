@@ -1,5 +1,7 @@
 #include "libflame/formats/flame-registry.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "libflame/formats/flame-watch.h"
 
 #define ADDRESS_OF(id) &flame_format_##id,
@@ -20,7 +22,7 @@ list_formats (gboolean by_suffix)
   for (const FlameFormat *const *format = flame_format_list (); *format != NULL; format++)
     {
       if (list->len > 0)
-        g_string_append (list, format[1] != NULL ? ", " : " or ");
+        g_string_append (list, ", ");
       g_string_append (list, by_suffix ? (*format)->suffixes[0] : (*format)->id);
     }
 
@@ -37,10 +39,10 @@ flame_format_for_id (const char *id, GError **error)
     if (g_ascii_strcasecmp ((*format)->id, id) == 0)
       return *format;
 
-  shown = flame_describe_path (id, "“-”");
+  shown = flame_quote_path (id);
   known = list_formats (FALSE);
-  g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNKNOWN_FORMAT, "%s is not a format; use %s", shown,
-               known);
+  g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNKNOWN_FORMAT,
+               _ ("%s is not a format; use one of %s"), shown, known);
   return NULL;
 }
 
@@ -65,9 +67,10 @@ flame_format_for_path (const char *path, GError **error)
   if (best != NULL)
     return best;
 
-  shown = flame_describe_path (path, "to standard output");
+  shown = flame_quote_path (path);
   known = list_formats (TRUE);
   g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNKNOWN_FORMAT,
-               "Cannot write %s: only a name that ends in %s tells the format", shown, known);
+               _ ("Cannot write %s: to tell the format, its name must end in one of %s"), shown,
+               known);
   return NULL;
 }

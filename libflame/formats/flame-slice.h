@@ -7,23 +7,23 @@ typedef struct
 {
   const char *data;
   gsize length;
-} FlameText;
+} FlameSlice;
 
 static inline gboolean
-flame_text_is (FlameText self, const char *text)
+flame_slice_is (FlameSlice self, const char *text)
 {
   return self.length == strlen (text) && memcmp (self.data, text, self.length) == 0;
 }
 
 static inline gboolean
-flame_text_has_prefix (FlameText self, const char *prefix)
+flame_slice_has_prefix (FlameSlice self, const char *prefix)
 {
   return self.length >= strlen (prefix) && memcmp (self.data, prefix, strlen (prefix)) == 0;
 }
 
 /* A NUL, which would hide the rest, becomes a byte that is mended like any bad UTF-8. */
 static inline void
-flame_text_append_to (FlameText self, GString *string)
+flame_slice_append_to (FlameSlice self, GString *string)
 {
   gsize start = string->len;
 

@@ -45,18 +45,18 @@ reset (FlameTraceEvent *self)
 }
 
 static gsize
-keep_text (FlameTraceEvent *self, FlameText text)
+keep_text (FlameTraceEvent *self, FlameSlice text)
 {
   gsize offset = g_string_append_c (self->texts, '\0')->len;
 
-  flame_text_append_to (text, self->texts);
+  flame_slice_append_to (text, self->texts);
   return offset;
 }
 
 static gsize
 read_text (FlameTraceEvent *self, FlameJsonReader *json)
 {
-  FlameText text;
+  FlameSlice text;
 
   return flame_json_text (json, &text) ? keep_text (self, text) : 0;
 }
@@ -64,21 +64,21 @@ read_text (FlameTraceEvent *self, FlameJsonReader *json)
 static void
 read_id (FlameTraceEvent *self, FlameJsonReader *json, FlameTraceId *id)
 {
-  FlameText text;
+  FlameSlice text;
 
-  if (flame_json_text (json, &text) && !flame_text_to_fixed (text, 0, &id->number))
+  if (flame_json_text (json, &text) && !flame_slice_to_fixed (text, 0, &id->number))
     *id = (FlameTraceId){ FLAME_TRACE_ABSENT, keep_text (self, text) };
 }
 
 static void
 read_scoped_id (FlameTraceEvent *self, FlameJsonReader *json)
 {
-  FlameText member;
+  FlameSlice member;
 
   if (flame_json_enter (json, FLAME_JSON_OBJECT))
     while (flame_json_member (json, &member))
       {
-        self->id_is_local = flame_text_is (member, "local");
+        self->id_is_local = flame_slice_is (member, "local");
         self->id = read_text (self, json);
       }
 }
@@ -100,7 +100,7 @@ read_arg (FlameTraceEvent *self, FlameJsonReader *json, gsize key)
 static void
 read_args (FlameTraceEvent *self, FlameJsonReader *json)
 {
-  FlameText member;
+  FlameSlice member;
 
   if (!flame_json_enter (json, FLAME_JSON_OBJECT))
     return;
@@ -118,35 +118,35 @@ read_args (FlameTraceEvent *self, FlameJsonReader *json)
 }
 
 static void
-read_member (FlameTraceEvent *self, FlameJsonReader *json, FlameText member)
+read_member (FlameTraceEvent *self, FlameJsonReader *json, FlameSlice member)
 {
-  FlameText text;
+  FlameSlice text;
 
-  if (flame_text_is (member, "name"))
+  if (flame_slice_is (member, "name"))
     self->name = read_text (self, json);
-  else if (flame_text_is (member, "ph"))
+  else if (flame_slice_is (member, "ph"))
     self->phase = flame_json_text (json, &text) && text.length == 1 ? text.data[0] : '\0';
-  else if (flame_text_is (member, "ts"))
+  else if (flame_slice_is (member, "ts"))
     flame_json_fixed (json, FLAME_TRACE_DECIMALS, &self->time_ns);
-  else if (flame_text_is (member, "dur"))
+  else if (flame_slice_is (member, "dur"))
     flame_json_fixed (json, FLAME_TRACE_DECIMALS, &self->duration_ns);
-  else if (flame_text_is (member, "pid"))
+  else if (flame_slice_is (member, "pid"))
     read_id (self, json, &self->pid);
-  else if (flame_text_is (member, "tid"))
+  else if (flame_slice_is (member, "tid"))
     read_id (self, json, &self->tid);
-  else if (flame_text_is (member, "cat"))
+  else if (flame_slice_is (member, "cat"))
     self->category = read_text (self, json);
-  else if (flame_text_is (member, "args"))
+  else if (flame_slice_is (member, "args"))
     read_args (self, json);
-  else if (flame_text_is (member, "tts"))
+  else if (flame_slice_is (member, "tts"))
     flame_json_fixed (json, FLAME_TRACE_DECIMALS, &self->thread_time_ns);
-  else if (flame_text_is (member, "tdur"))
+  else if (flame_slice_is (member, "tdur"))
     flame_json_fixed (json, FLAME_TRACE_DECIMALS, &self->thread_duration_ns);
-  else if (flame_text_is (member, "id"))
+  else if (flame_slice_is (member, "id"))
     self->id = read_text (self, json);
-  else if (flame_text_is (member, "id2"))
+  else if (flame_slice_is (member, "id2"))
     read_scoped_id (self, json);
-  else if (flame_text_is (member, "scope"))
+  else if (flame_slice_is (member, "scope"))
     self->id_scope = read_text (self, json);
   else
     flame_json_skip (json);
@@ -155,7 +155,7 @@ read_member (FlameTraceEvent *self, FlameJsonReader *json, FlameText member)
 gboolean
 flame_trace_event_read (FlameTraceEvent *self, FlameJsonReader *json)
 {
-  FlameText member;
+  FlameSlice member;
 
   reset (self);
   if (!flame_json_enter (json, FLAME_JSON_OBJECT))

@@ -102,11 +102,11 @@ is_outside (const FlameEvent *scope, guint depth, const FlameNest *nest)
          (overlap_ns <= ROUNDING_NS && flame_event_get_duration (scope) > 2 * overlap_ns);
 }
 
-guint64
+gsize
 flame_trace_nest_scopes (FlameTraceThread *thread, FlameImport *import, gint64 origin_ns)
 {
   g_auto (FlameNest) nest = { import, thread->builder };
-  guint64 n_shortened = 0;
+  gsize n_shortened = 0;
   gint64 now_ns = 0;
 
   if (thread->scopes->len > 0)

@@ -1,5 +1,7 @@
 #include "libflame/formats/flame-trace-store.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "libflame/analysis/flame-figures.h"
 
 /* Names that stand for ids get numbers from here on, above any that Linux gives out. */
@@ -242,7 +244,7 @@ add_other (FlameTraceStore *self, FlameTraceThread *thread, FlameTraceItem *item
              : flame_thread_builder_add_event (builder, item->kind, &event);
 }
 
-static guint64
+static gsize
 build_thread (FlameTraceStore *self, FlameTraceThread *thread, gint64 origin_ns)
 {
   if (thread->scopes->len > 0 || (self->is_ours && thread->is_described))
@@ -261,7 +263,7 @@ void
 flame_trace_store_build (FlameTraceStore *self)
 {
   gint64 origin_ns = self->is_ours ? MIN (self->first_ns, 0) : self->first_ns;
-  guint64 n_shortened = 0;
+  gsize n_shortened = 0;
 
   if (self->is_ours)
     for (guint i = 0; i < self->processes->len; i++)
@@ -273,9 +275,9 @@ flame_trace_store_build (FlameTraceStore *self)
     n_shortened += build_thread (self, flame_trace_store_get_thread (self, i), origin_ns);
 
   if (n_shortened > 0)
-    flame_builder_add_warning (self->import->builder,
-                               "%s: shortened %" G_GUINT64_FORMAT
-                               " scope%s that went on after the end of the enclosing one",
-                               flame_input_get_name (self->import->input), n_shortened,
-                               n_shortened > 1 ? "s" : "");
+    flame_builder_add_warning (
+        self->import->builder,
+        g_dngettext (GETTEXT_PACKAGE, "%s: shortened %zu scope that outlasted its parent",
+                     "%s: shortened %zu scopes that outlasted their parents", n_shortened),
+        flame_input_get_name (self->import->input), n_shortened);
 }

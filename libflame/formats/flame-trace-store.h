@@ -106,7 +106,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameTraceStore, flame_trace_store_clear)
 
 /* Adds a thread's scopes to its builder, as a tree. Returns how many did not fit into their parents
  * and were shortened. */
-guint64 flame_trace_nest_scopes (FlameTraceThread *thread, FlameImport *import, gint64 origin_ns);
+gsize flame_trace_nest_scopes (FlameTraceThread *thread, FlameImport *import, gint64 origin_ns);
 
 /* Stable, and quick if @array is in order already. */
 void flame_trace_sort (GArray *array, GCompareFunc compare);

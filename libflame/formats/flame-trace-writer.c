@@ -238,6 +238,14 @@ write_stall (Writer *self, const FlameCulprit *culprit)
   close_async (self, "\"(stall)\"", FLAME_TRACE_STALL_CATEGORY, event);
 }
 
+/* Without one, a viewer shows the id. */
+static void
+put_name_arg (Writer *self, const char *name)
+{
+  if (*name != '\0')
+    put_arg (self, "name", flame_json_quote (self->quoter, name));
+}
+
 static char *
 format_ids (gint64 pid, gint64 tid)
 {
@@ -251,7 +259,7 @@ write_process (Writer *self, const FlameProcess *process)
 
   self->ids = ids;
   open_event (self, "\"process_name\"", "M");
-  put_arg (self, "name", flame_json_quote (self->quoter, process->name));
+  put_name_arg (self, process->name);
   if (process->problem != NULL)
     put_arg (self, "problem", flame_json_quote (self->quoter, process->problem));
   close_event (self);
@@ -286,7 +294,7 @@ write_thread (Writer *self, const FlameThread *thread)
 {
   self->ids = g_hash_table_lookup (self->ids_of_thread, thread);
   open_event (self, "\"thread_name\"", "M");
-  put_arg (self, "name", flame_json_quote (self->quoter, thread->name));
+  put_name_arg (self, thread->name);
   if (thread->info.is_main)
     put_arg (self, "is_main", "true");
   put_fields (self, flame_thread_fields, &thread->info);

@@ -1,14 +1,10 @@
 #include "libflame/formats/flame-watch.h"
 
 char *
-flame_describe_path (const char *path, const char *stream_name)
+flame_quote_path (const char *path)
 {
-  g_autofree char *shown = NULL;
+  g_autofree char *shown = g_filename_display_name (path);
 
-  if (g_str_equal (path, "-"))
-    return g_strdup (stream_name);
-
-  shown = g_filename_display_name (path);
   for (char *c = shown; *c != '\0'; c++)
     if (g_ascii_iscntrl (*c))
       *c = '?';
@@ -17,9 +13,9 @@ flame_describe_path (const char *path, const char *stream_name)
 }
 
 void
-flame_watch_init (FlameWatch *self, const char *verb, const char *name, const FlameMonitor *monitor)
+flame_watch_init (FlameWatch *self, char *subject, const FlameMonitor *monitor)
 {
-  *self = (FlameWatch){ .subject = g_strdup_printf ("Cannot %s %s", verb, name), .permille = -1 };
+  *self = (FlameWatch){ .subject = subject, .permille = -1 };
   if (monitor != NULL)
     self->monitor = *monitor;
 }

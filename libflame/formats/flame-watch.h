@@ -12,13 +12,11 @@ typedef struct
   GError *error;
 } FlameWatch;
 
-/* @stream_name stands for the path "-". */
-char *flame_describe_path (const char *path, const char *stream_name);
+/* In quotes, and fit for a terminal. */
+char *flame_quote_path (const char *path);
 
-void flame_watch_init (FlameWatch *self,
-                       const char *verb,
-                       const char *name,
-                       const FlameMonitor *monitor);
+/* Takes @subject. */
+void flame_watch_init (FlameWatch *self, char *subject, const FlameMonitor *monitor);
 void flame_watch_clear (FlameWatch *self);
 
 /* Only the first failure counts. */

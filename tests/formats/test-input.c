@@ -235,12 +235,12 @@ test_numbers_are_exact (void)
   for (guint i = 0; i < G_N_ELEMENTS (good); i++)
     {
       g_assert_true (
-          flame_text_to_fixed ((FlameText){ good[i].text, strlen (good[i].text) }, 3, &value));
+          flame_slice_to_fixed ((FlameSlice){ good[i].text, strlen (good[i].text) }, 3, &value));
       g_assert_cmpint (value, ==, good[i].value);
     }
 
   for (guint i = 0; i < G_N_ELEMENTS (bad); i++)
-    g_assert_false (flame_text_to_fixed ((FlameText){ bad[i], strlen (bad[i]) }, 3, &value));
+    g_assert_false (flame_slice_to_fixed ((FlameSlice){ bad[i], strlen (bad[i]) }, 3, &value));
 }
 
 int

@@ -8,7 +8,7 @@
 #define C(frame, at) "{'type':'C','frame':" #frame ",'at':" #at "}"
 
 #define TREE(children) \
-  "{'c':{'callStats':{'stack':['','',0,1],'sampleCount':1,'children':[" children "]}}}"
+  "{'c':{'callStats':{'stack':['','',0,3e-6],'sampleCount':3e-6,'children':[" children "]}}}"
 #define NODE(name, seconds, children) \
   "{'stack':['" name "','',0," #seconds "],'sampleCount':" #seconds ",'children':[" children "]}"
 
@@ -32,6 +32,9 @@ test_speedscope_profiles_share_an_axis (void)
                           "{'unit':'none','startValue':1000000,'events':[" O (1, 1000000) "," C (
                               1, 1000004) "]}"),
                 0, "a 1000000 2000000 | b 0 4", NULL);
+  assert_loads (PROFILES ("{'unit':'seconds','events':[" O (0, 1700000000.123457) "," C (
+                    0, 1700000002.123457) "]}"),
+                0, "a 0 2000000", NULL);
 }
 
 static void
@@ -89,7 +92,7 @@ test_bfg_members_in_any_order (void)
   assert_loads (put_json ("{'version':'0.34','c':{'callStats':{'children':[{'children':[{'"
                           "sampleCount':1e-6,'stack':['b']}],"
                           "'stack':['a','',4,2e-6]}],'sampleCount':3e-6,'stack':['named root']}}}"),
-                DUMP_LOCATIONS, "named root 0 3 { a @:4 0 2 { b 0 1 } }", NULL);
+                DUMP_LOCATIONS, "named root 0 3 { a @:4 0.5 2.5 { b 1 2 } }", NULL);
 }
 
 static void
@@ -104,7 +107,7 @@ test_bfg_skips_bad_nodes (void)
 {
   assert_loads (
       put_json (TREE ("7," NODE ("bad", null, NODE ("in", 1, "")) "," NODE ("a", 1e-6, ""))), 0,
-      "a 0 1", "*skipped 2 unreadable nodes*");
+      "a 0 1", "*skipped 2 unreadable events*");
   assert_refused (put_json ("{'c':{}}"), FLAME_ERROR_INVALID, "*callStats*");
 }
 

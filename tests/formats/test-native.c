@@ -115,17 +115,17 @@ test_checks_every_index (void)
     FlameEvent event;
     const char *message;
   } files[] = {
-    { "{'flags': <@u 0>, 'labels': <[(@u 0, @u 0)]>}", { 0 }, "*the labels*" },
-    { THREAD (PATHS (1, 1)), { 0 }, "*the call paths*" },
-    { THREAD (PATHS (0, 2)), { 0 }, "*the call paths*" },
-    { THREAD (PATHS (0, 1)), { 0 }, "*the counts of events*" },
-    { THREAD (PATHS (0, 1) ", 'rows': <[@t 2]>"), { 0, 1, .id = 1 }, "*the scopes*" },
-    { THREAD (PATHS (0, 1) ", 'rows': <[@t 1]>"), { 0, 1, .id = 2 }, "*the scopes*" },
-    { THREAD (PATHS (0, 1) ", 'rows': <[@t 1]>"), { 2, 1, .id = 1 }, "*the scopes*" },
-    { THREAD ("'tracks': <@a(tt) [(0, 1)]>"), { 0, 1, .id = 2 }, "*the tracks*" },
+    { "{'flags': <@u 0>, 'labels': <[(@u 0, @u 0)]>}", { 0 }, "*“labels”*" },
+    { THREAD (PATHS (1, 1)), { 0 }, "*“paths”*" },
+    { THREAD (PATHS (0, 2)), { 0 }, "*“paths”*" },
+    { THREAD (PATHS (0, 1)), { 0 }, "*“threads”*" },
+    { THREAD (PATHS (0, 1) ", 'rows': <[@t 2]>"), { 0, 1, .id = 1 }, "*“rows”*" },
+    { THREAD (PATHS (0, 1) ", 'rows': <[@t 1]>"), { 0, 1, .id = 2 }, "*“rows”*" },
+    { THREAD (PATHS (0, 1) ", 'rows': <[@t 1]>"), { 2, 1, .id = 1 }, "*“rows”*" },
+    { THREAD ("'tracks': <@a(tt) [(0, 1)]>"), { 0, 1, .id = 2 }, "*“tracks”*" },
     { THREAD ("'stalls': <[{'event': <@(xxxuu) (0, 1, 0, 0, 0)>, 'frames': <[@u 2]>}]>"),
       { 0 },
-      "*the stalls*" },
+      "*“stalls”*" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (files); i++)

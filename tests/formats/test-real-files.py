@@ -62,6 +62,12 @@ class Writers(Case):
                 written = self.convert(trace, "bfg", "--min-duration", "1ms")
                 self.assertEqual(rounded(written), rounded(expected))
 
+    def test_bfg_vectors_come_back_as_they_were(self):
+        for vector in (FIXTURES / "bfg").glob("*.bfg.json"):
+            with self.subTest(vector.name):
+                expected = json.loads(vector.read_bytes())
+                self.assertEqual(rounded(self.convert(vector, "bfg")), rounded(expected))
+
     def test_bfg_of_nothing_is_a_bare_root(self):
         root = self.convert("-", "bfg", input=b"[]")["c"]["callStats"]
         self.assertEqual(root, {"stack": ["", "Code: ", 0, 0], "sampleCount": 0, "children": []})
