@@ -13,6 +13,13 @@ typedef struct
   const guint32 *end;
 } Stack;
 
+/* The scopes around the samples. */
+typedef struct
+{
+  GHashTable *names; /* without their prefixes */
+  const FlameLabel *innermost_located;
+} Scopes;
+
 typedef struct
 {
   guint32 label;
@@ -56,14 +63,63 @@ is_dispatching (FlameProfile *profile, const guint32 *frame, const guint32 *end)
 }
 
 static Stack
-get_dispatched_stack (FlameProfile *profile, const FlameStall *stall, const FlameSample *sample)
+get_dispatched (FlameProfile *profile, Stack whole)
 {
-  const guint32 *first = &g_array_index (stall->frames, guint32, sample->first_frame);
-  Stack stack = { first + sample->n_frames, first + sample->n_frames };
+  Stack stack = { whole.end, whole.end };
 
-  while (stack.begin > first && !is_dispatching (profile, stack.begin - 1, stack.end))
+  while (stack.begin > whole.begin && !is_dispatching (profile, stack.begin - 1, stack.end))
     stack.begin--;
   return stack;
+}
+
+static const char *
+get_base_name (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+
+  return slash != NULL ? slash + 1 : path;
+}
+
+/* The frame of the function that has @scope in its body, or NULL. A frame has its function's first
+ * line, so this is the one that begins last in the scope's file, but not after the scope. */
+static const guint32 *
+find_holder (FlameProfile *profile, Stack whole, const FlameLabel *scope)
+{
+  const guint32 *holder = NULL;
+  guint32 line = 1;
+
+  for (const guint32 *frame = whole.begin; scope != NULL && frame < whole.end; frame++)
+    {
+      const FlameLabel *function = &profile->labels[*frame];
+
+      if (function->line >= line && function->line <= scope->line &&
+          g_str_equal (get_base_name (function->file), get_base_name (scope->file)))
+        {
+          holder = frame;
+          line = function->line;
+        }
+    }
+  return holder;
+}
+
+/* The first frame of @stack that lies inside all of @scopes. The function that holds a scope is
+ * around it, and is named only if the application has no frame below. */
+static const guint32 *
+skip_scopes (FlameProfile *profile, Stack whole, Stack stack, const Scopes *scopes)
+{
+  const guint32 *holder = find_holder (profile, whole, scopes->innermost_located);
+  const guint32 *frame = stack.end;
+  gboolean has_application = FALSE;
+
+  for (; frame > stack.begin; frame--)
+    {
+      if (g_hash_table_contains (scopes->names, profile->labels[frame[-1]].name))
+        break;
+      if (frame - 1 == holder)
+        return has_application ? frame : holder;
+      has_application |= !is_system (profile, frame[-1]);
+    }
+  return frame;
 }
 
 /* The library function that the application called last. Where the application has no frame, the
@@ -103,21 +159,18 @@ add_function (FlameTrie *trie, FlameProfile *profile, guint32 parent, Function f
 static void
 add_stack (FlameTrie *trie,
            FlameProfile *profile,
-           GHashTable *scope_names,
-           Stack stack,
+           const Scopes *scopes,
+           Stack whole,
            gint64 weight_ns)
 {
+  Stack stack = get_dispatched (profile, whole);
   gboolean has_application;
   guint32 system_call = find_system_call (profile, stack, &has_application);
-  gboolean names_system = !has_application && g_hash_table_size (scope_names) == 0;
-  const guint32 *frame = stack.end;
+  gboolean names_system = !has_application && g_hash_table_size (scopes->names) == 0;
   guint32 node = 0;
 
-  while (frame > stack.begin &&
-         !g_hash_table_contains (scope_names, profile->labels[frame[-1]].name))
-    frame--;
-
-  for (; frame < stack.end; frame++)
+  for (const guint32 *frame = skip_scopes (profile, whole, stack, scopes); frame < stack.end;
+       frame++)
     if (!is_system (profile, *frame) ||
         (names_system && (system_call == 0 || has_symbol (profile, *frame))))
       node = add_function (trie, profile, node, (Function){ *frame, .total_ns = weight_ns });
@@ -161,21 +214,28 @@ flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culpri
   const FlameStall *stall = culprit->stall;
   g_autoptr (GHashTable) scope_names = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (FlameTrie) trie = flame_trie_new (sizeof (Function));
+  Scopes scopes = { scope_names };
 
   for (guint i = 0; i < culprit->path->len; i++)
     {
-      const char *name = profile->labels[g_array_index (culprit->path, guint32, i)].name;
+      const FlameLabel *label = &profile->labels[g_array_index (culprit->path, guint32, i)];
 
-      g_hash_table_add (scope_names, (gpointer) flame_name_skip_prefix (name));
+      g_hash_table_add (scope_names, (gpointer) flame_name_skip_prefix (label->name));
+      if (label->line != 0)
+        scopes.innermost_located = label;
     }
 
   for (guint i = 0; i < stall->samples->len; i++)
     {
       const FlameSample *sample = &g_array_index (stall->samples, FlameSample, i);
+      const guint32 *first;
 
-      if (sample->path == path && sample->n_frames > 0 && sample->weight_ns > 0)
-        add_stack (trie, profile, scope_names, get_dispatched_stack (profile, stall, sample),
-                   sample->weight_ns);
+      if (sample->path != path || sample->n_frames == 0 || sample->weight_ns == 0)
+        continue;
+
+      first = &g_array_index (stall->frames, guint32, sample->first_frame);
+      add_stack (trie, profile, &scopes, (Stack){ first, first + sample->n_frames },
+                 sample->weight_ns);
     }
 
   descend_by_weight (flame_trie_get (trie, 0), flame_trie_get_length (trie), culprit);

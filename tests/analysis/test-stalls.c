@@ -6,7 +6,7 @@
 #define LOOP "_start main *g_main_loop_run *g_main_context_dispatch "
 
 /* A stall from 100 to 300 ms. Paths and stacks are names with spaces between them; in a path "+"
- * is a space, and in a stack "*" marks a function of a system library. */
+ * is a space, and in a stack "*" marks a function of a system library. "@" gives a line. */
 typedef struct
 {
   const char *name;
@@ -39,6 +39,18 @@ static const Case cases[] = {
     "200 ms, waiting, in nap (calling g_usleep) ← on_click",
     { { "[SLOT]+on_click", 100, 300 } },
     { { 150, "[SLOT]+on_click", LOOP "outer on_click nap *g_usleep *nanosleep" } } },
+  { "the-function-around-a-scope-is-not-put-inside-it",
+    "200 ms, waiting, in reflow ← outer",
+    { { "outer@22", 100, 300 } },
+    { { 150, "outer@22", LOOP "caller@30 on_timeout@20 reflow@10" } } },
+  { "the-function-around-a-scope-is-named-if-it-is-the-last",
+    "200 ms, waiting, in on_timeout (calling g_usleep) ← outer",
+    { { "outer@22", 100, 300 } },
+    { { 150, "outer@22", LOOP "caller@30 on_timeout@20 *g_usleep" } } },
+  { "a-scope-around-the-loop-hides-no-function",
+    "200 ms, waiting, in reflow ← on_timeout ← run",
+    { { "run@42", 0, 300 } },
+    { { 150, "run@42", "main@40 *g_main_context_dispatch on_timeout@20 reflow@10" } } },
   { "the-heaviest-stack-wins",
     "200 ms, waiting, in heavy ← tick",
     .samples = { { 60, "", LOOP "tick light" }, { 45, "", LOOP "tick heavy *malloc" },
@@ -88,6 +100,17 @@ static const Case cases[] = {
 /* clang-format on */
 
 static guint32
+add_label (FlameBuilder *builder, const char *text, const char *file)
+{
+  gboolean is_system = *text == '*';
+  g_auto (GStrv) parts = g_strsplit (text + is_system, "@", 2);
+
+  return flame_builder_add_label (builder, parts[0], parts[1] != NULL ? file : NULL,
+                                  parts[1] != NULL ? g_ascii_strtoull (parts[1], NULL, 10) : 0,
+                                  is_system ? FLAME_LABEL_SYSTEM : 0);
+}
+
+static guint32
 add_path (FlameBuilder *builder, FlameThreadBuilder *thread, const char *text)
 {
   g_auto (GStrv) names = g_strsplit (text, " ", -1);
@@ -95,8 +118,7 @@ add_path (FlameBuilder *builder, FlameThreadBuilder *thread, const char *text)
 
   for (char **name = names; *name != NULL; name++)
     path = flame_thread_builder_add_path (
-        thread, path,
-        flame_builder_add_label (builder, g_strdelimit (*name, "+", ' '), NULL, 0, 0));
+        thread, path, add_label (builder, g_strdelimit (*name, "+", ' '), "../app.c"));
   return path;
 }
 
@@ -108,9 +130,7 @@ add_sample (FlameBuilder *builder, FlameStall *stall, FlameSample sample, const 
   sample.first_frame = stall->frames->len;
   for (char **name = names; *name != NULL; name++, sample.n_frames++)
     {
-      gboolean is_system = **name == '*';
-      guint32 label = flame_builder_add_label (builder, *name + is_system, NULL, 0,
-                                               is_system ? FLAME_LABEL_SYSTEM : 0);
+      guint32 label = add_label (builder, *name, "/src/app.c");
 
       g_array_append_val (stall->frames, label);
     }

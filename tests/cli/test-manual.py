@@ -66,7 +66,9 @@ class Manual(CommandTest):
 
     def test_the_help_lists_the_formats_that_there_are(self):
         refusal = self.run_command("convert", "-", "-o", "-", "--to", "?", status=2).stderr.decode()
-        for name in re.split(", | or ", refusal.split("use ")[1].strip()):
+        names = re.findall(r"\w+", refusal[refusal.index("flame, ") :])
+        self.assertIn("text", names)
+        for name in names:
             self.assertRegex(self.text("help", "convert"), rf"\b{name}\b")
 
     def test_version(self):
