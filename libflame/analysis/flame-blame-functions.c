@@ -18,6 +18,7 @@ typedef struct
 {
   GHashTable *names; /* without their prefixes */
   const FlameLabel *innermost_located;
+  gboolean spins;
 } Scopes;
 
 typedef struct
@@ -44,10 +45,10 @@ has_symbol (FlameProfile *profile, guint32 label)
   return strstr (profile->labels[label].name, "+0x") == NULL;
 }
 
-/* A loop that polls in a stall is on a private context, as in a synchronous D-Bus call. The stall
- * is then the fault of whoever runs that loop. */
+/* Unless it spins, a loop that polls in a stall is on a private context, as in a synchronous D-Bus
+ * call. The stall is then the fault of whoever runs that loop. */
 static gboolean
-is_dispatching (FlameProfile *profile, const guint32 *frame, const guint32 *end)
+is_dispatching (FlameProfile *profile, const guint32 *frame, const guint32 *end, gboolean spins)
 {
   const char *name = profile->labels[*frame].name;
 
@@ -56,19 +57,23 @@ is_dispatching (FlameProfile *profile, const guint32 *frame, const guint32 *end)
   if (!g_str_equal (name, "g_main_context_iteration") && !g_str_equal (name, "g_main_loop_run"))
     return FALSE;
 
-  for (int i = 1; i <= MAX_FRAMES_TO_POLL && i < end - frame; i++)
+  for (int i = 1; !spins && i <= MAX_FRAMES_TO_POLL && i < end - frame; i++)
     if (is_system (profile, frame[i]) && g_str_has_suffix (profile->labels[frame[i]].name, "poll"))
       return FALSE;
   return TRUE;
 }
 
 static Stack
-get_dispatched (FlameProfile *profile, Stack whole)
+get_dispatched (FlameProfile *profile, Stack whole, gboolean spins)
 {
   Stack stack = { whole.end, whole.end };
 
-  while (stack.begin > whole.begin && !is_dispatching (profile, stack.begin - 1, stack.end))
+  while (stack.begin > whole.begin && !is_dispatching (profile, stack.begin - 1, stack.end, spins))
     stack.begin--;
+
+  /* The entry point lies in the program's file, but is none of its code. */
+  if (stack.begin < stack.end && g_str_equal (profile->labels[*stack.begin].name, "_start"))
+    stack.begin++;
   return stack;
 }
 
@@ -163,11 +168,15 @@ add_stack (FlameTrie *trie,
            Stack whole,
            gint64 weight_ns)
 {
-  Stack stack = get_dispatched (profile, whole);
+  Stack stack = get_dispatched (profile, whole, scopes->spins);
   gboolean has_application;
   guint32 system_call = find_system_call (profile, stack, &has_application);
   gboolean names_system = !has_application && g_hash_table_size (scopes->names) == 0;
   guint32 node = 0;
+
+  /* Most of a spin goes by in the loop itself, but its cause is what keeps being dispatched. */
+  if (scopes->spins && !has_application)
+    return;
 
   for (const guint32 *frame = skip_scopes (profile, whole, stack, scopes); frame < stack.end;
        frame++)
@@ -214,7 +223,7 @@ flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culpri
   const FlameStall *stall = culprit->stall;
   g_autoptr (GHashTable) scope_names = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (FlameTrie) trie = flame_trie_new (sizeof (Function));
-  Scopes scopes = { scope_names };
+  Scopes scopes = { scope_names, .spins = (stall->event.flags & FLAME_EVENT_SPIN) != 0 };
 
   for (guint i = 0; i < culprit->path->len; i++)
     {

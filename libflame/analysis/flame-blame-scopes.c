@@ -99,10 +99,11 @@ get_unexplained (const Suspect *suspect)
 }
 
 /* The child that covers most of the @time_ns in @parent, if that is no less than the parent's self
- * time; then @time_ns becomes the child's. Samples cover only a part of a stall, so they are not
- * counted as they are: they tell how to share out the time that no kept child accounts for. */
+ * time; then @time_ns becomes the child's. In a spin, self time is the loop's own and is ignored.
+ * Samples cover only a part of a stall, so they are not counted as they are: they tell how to share
+ * out the time that no kept child accounts for. */
 static const Suspect *
-find_heaviest_child (const Suspect *parent, double *time_ns)
+find_heaviest_child (const Suspect *parent, gboolean spins, double *time_ns)
 {
   const Suspect *heaviest = NULL;
   double rest_ns = *time_ns;
@@ -130,7 +131,7 @@ find_heaviest_child (const Suspect *parent, double *time_ns)
     }
 
   *time_ns = heaviest_ns;
-  return heaviest_ns >= rest_ns ? heaviest : NULL;
+  return spins || heaviest_ns >= rest_ns ? heaviest : NULL;
 }
 
 guint32
@@ -139,10 +140,11 @@ flame_blame_scopes (const FlameThread *thread, const FlameStall *stall)
   g_autoptr (GHashTable) suspects = g_hash_table_new_full (g_int_hash, g_int_equal, NULL, g_free);
   const Suspect *suspect = get_suspect (suspects, thread, FLAME_ROOT_PATH);
   double time_ns = flame_event_get_duration (&stall->event);
+  gboolean spins = (stall->event.flags & FLAME_EVENT_SPIN) != 0;
   guint32 path = FLAME_ROOT_PATH;
 
   weigh_suspects (suspects, thread, stall);
-  while ((suspect = find_heaviest_child (suspect, &time_ns)) != NULL)
+  while ((suspect = find_heaviest_child (suspect, spins, &time_ns)) != NULL)
     path = suspect->path;
   return path;
 }
