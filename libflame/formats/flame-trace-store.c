@@ -259,10 +259,25 @@ build_thread (FlameTraceStore *self, FlameTraceThread *thread, gint64 origin_ns)
   return flame_trace_nest_scopes (thread, self->import, origin_ns);
 }
 
+/* One stray event at 0 among times since 1970 must not push all scopes off the timeline. */
+static gint64
+find_origin (FlameTraceStore *self)
+{
+  gint64 origin_ns = self->is_ours ? MIN (self->first_ns, 0) : self->first_ns;
+  gint64 first_scope_ns = G_MAXINT64;
+
+  for (guint i = 0; i < self->threads->len; i++)
+    first_scope_ns = MIN (first_scope_ns, flame_trace_store_get_thread (self, i)->first_ns);
+
+  return first_scope_ns != G_MAXINT64 && first_scope_ns - origin_ns > FLAME_MAX_TIME_NS
+             ? first_scope_ns
+             : origin_ns;
+}
+
 void
 flame_trace_store_build (FlameTraceStore *self)
 {
-  gint64 origin_ns = self->is_ours ? MIN (self->first_ns, 0) : self->first_ns;
+  gint64 origin_ns = find_origin (self);
   gsize n_shortened = 0;
 
   if (self->is_ours)

@@ -41,6 +41,8 @@ test_counts_from_the_earliest_event (void)
                 0, "a 0 2 { b 1.249 1.749 }", NULL);
   assert_loads (EVENTS (X (a, -5, 2), "{'name':'b','ph':'X','ts':'1','dur':'2'}"), 0, "a 0 2 b 6 8",
                 NULL);
+  assert_loads (EVENTS ("{'ph':'i','ts':0}", X (a, 1700000000000000, 2)), DUMP_TRACKS, "a 0 2",
+                "*skipped 1 unreadable event");
 }
 
 static void

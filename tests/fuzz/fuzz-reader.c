@@ -11,7 +11,7 @@
 #include "libflame/formats/flame-native.h"
 #include "tests/fuzz/fuzz.h"
 
-/* Empties a file in memory and returns its path. */
+/* Replaces the content of a file in memory, and returns its path. */
 static const char *
 fill_scratch_file (gconstpointer data, gsize size)
 {
@@ -76,6 +76,11 @@ analyse (FlameProfile *profile)
   g_autoptr (FlameProfile) shorter = flame_profile_drop_short (profile, 1000);
   g_autoptr (GArray) culprits = flame_stalls_list (profile);
 
+  g_assert_cmpint (inverted->nodes[0].total_ns, >=, 0);
+  g_assert_cmpuint (shorter->n_threads, ==, profile->n_threads);
+  g_assert_true (on_cpu == NULL || on_cpu->n_threads == profile->n_threads);
+  for (guint i = 0; i < part->n_rows; i++)
+    g_assert_cmpint (part->rows[i].self_ns, >=, 0);
   for (guint i = 0; i < table->n_rows; i++)
     g_assert_cmpint (table->rows[i].self_ns, >=, 0);
   for (guint i = 0; i < culprits->len; i++)
