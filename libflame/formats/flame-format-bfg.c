@@ -292,7 +292,7 @@ lay_out (Reader *self)
 
       if (nest.depth > depth)
         now_ns = flame_nest_leave_until (&nest, depth);
-      limit_ns = depth > 0 ? nest.scopes[depth - 1].end_ns : FLAME_MAX_TIME_NS + 1;
+      limit_ns = nest.depth > 0 ? nest.scopes[nest.depth - 1].end_ns : FLAME_MAX_TIME_NS + 1;
       if (nodes[i].follows_seam)
         now_ns = MIN (now_ns + get_slack (parent) / parent->n_seams, limit_ns);
 

@@ -57,7 +57,9 @@ measure (FlameProfile *profile,
   best->write_ms = fmin (best->write_ms, get_cpu_ms () - start_ms);
 
   start_ms = get_cpu_ms ();
-  if (format->read != NULL && (loaded = flame_profile_load (path, NULL)) != NULL)
+  if (format->read != NULL)
+    loaded = flame_profile_load (path, NULL);
+  if (loaded != NULL)
     best->load_ms = fmin (best->load_ms, get_cpu_ms () - start_ms);
 
   g_assert_no_errno (g_stat (path, &status));

@@ -105,8 +105,8 @@ write_and_load (FlameProfile *profile, const FlameFormat *format)
 
   /* Only tallies can add up to more time than a timeline holds. */
   again = flame_profile_read (path, NULL, &error);
-  if (!g_str_equal (format->id, "folded") ||
-      !g_error_matches (error, FLAME_ERROR, FLAME_ERROR_TOO_LARGE))
+  if (again == NULL &&
+      !(g_str_equal (format->id, "folded") && error->code == FLAME_ERROR_TOO_LARGE))
     g_assert_no_error (error);
 }
 
