@@ -1,0 +1,41 @@
+preload_modules = []
+
+if get_option('preload').allowed()
+  dl_dep = dependency('dl')
+
+  # The stub goes into every child of a profiled command, so it needs nothing but libc.
+  preload_stub = shared_library('flame-preload',
+    'flame-interpose.c',
+    'flame-route.c',
+    'flame-segment.c',
+    '../base/flame-message.c',
+    '../base/flame-write.c',
+    include_directories: root_inc,
+    dependencies: [glib_dep.partial_dependency(compile_args: true), dl_dep],
+    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'flame-preload.map',
+    link_depends: 'flame-preload.map',
+    override_options: 'b_sanitize=none',
+    install: true,
+    install_dir: pkglibdir,
+  )
+
+  preload_hooks = shared_library('flame-preload-hooks',
+    'flame-emissions.c',
+    'flame-guards.c',
+    'flame-handlers.c',
+    'flame-install.c',
+    'flame-memo.c',
+    'flame-naming.c',
+    'flame-segment.c',
+    'flame-sources.c',
+    'flame-tasks.c',
+    'flame-toolkit.c',
+    dependencies: [libflame_dep, threads_dep, dl_dep],
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: pkglibdir,
+    install_rpath: '$ORIGIN/..',
+  )
+
+  preload_modules = [preload_stub, preload_hooks]
+endif

@@ -1,0 +1,167 @@
+/* A scope for each emission.
+ *
+ * "notify" is emitted inside libgobject. Replacing dispatch_properties_changed would show it, but
+ * GObject skips notifications that have no listener only while that function is its own, and a
+ * handler connected later would then hear of them. So the first handler begins the scope, and it
+ * ends with the call that caused it, or when another property's turn comes. */
+
+#include "libflame/preload/flame-features.h"
+#include "libflame/preload/flame-naming.h"
+
+/* Makes @call, during which @object may notify. */
+#define EXPECTING_NOTIFY(object, call)                \
+  G_STMT_START                                        \
+  {                                                   \
+    FlameNotification *current = get_notification (); \
+    FlameNotification outer = *current;               \
+                                                      \
+    *current = (FlameNotification){ (object), 0, 0 }; \
+    (call);                                           \
+    flame_macro_end (&current->token);                \
+    *current = outer;                                 \
+  }                                                   \
+  G_STMT_END
+
+guint flame_notify_id;
+
+/* Held by value, so that nothing dangles after a longjmp() or an exception. */
+static FlameNotification *
+get_notification (void)
+{
+  static _Thread_local FlameNotification notification;
+
+  return &notification;
+}
+
+static FlameToken
+begin_emission (gconstpointer instance, guint signal_id, GQuark detail)
+{
+  FlameSite *site = NULL;
+
+  if (flame_is_recording ())
+    site = flame_naming_get_emission (flame_instance_get_type (instance), signal_id, detail);
+  return site != NULL ? flame_macro_begin (site) : 0;
+}
+
+gboolean
+flame_emissions_is_expected (gconstpointer object)
+{
+  return get_notification ()->object == object;
+}
+
+/* If the call that caused it was not seen, the scope covers this handler alone. */
+gboolean
+flame_emissions_enter_notify (gpointer object, FlameNotification *outer)
+{
+  FlameNotification *current = get_notification ();
+  const GSignalInvocationHint *hint =
+      flame_is_recording () ? g_signal_get_invocation_hint (object) : NULL;
+
+  if (hint == NULL || hint->signal_id != flame_notify_id)
+    return FALSE;
+
+  if (current->object == object && (current->token == 0 || current->detail != hint->detail))
+    {
+      flame_macro_end (&current->token);
+      current->detail = hint->detail;
+      current->token = begin_emission (object, flame_notify_id, hint->detail);
+    }
+
+  *outer = *current;
+  *current = (FlameNotification){ 0 };
+  if (outer->object != object)
+    current->token = begin_emission (object, flame_notify_id, hint->detail);
+  return TRUE;
+}
+
+void
+flame_emissions_leave_notify (const FlameNotification *outer)
+{
+  FlameNotification *current = get_notification ();
+
+  flame_macro_end (&current->token);
+  *current = *outer;
+}
+
+static void
+hook_signal_emit_valist (gpointer instance, guint signal_id, GQuark detail, va_list arguments)
+{
+  FlameToken token;
+
+  if (signal_id == flame_notify_id)
+    {
+      EXPECTING_NOTIFY (instance,
+                        flame_real.g_signal_emit_valist (instance, signal_id, detail, arguments));
+      return;
+    }
+
+  token = begin_emission (instance, signal_id, detail);
+  flame_real.g_signal_emit_valist (instance, signal_id, detail, arguments);
+  flame_macro_end (&token);
+}
+
+static void
+hook_signal_emitv (const GValue *values, guint signal_id, GQuark detail, GValue *return_value)
+{
+  gpointer instance = NULL;
+  FlameToken token;
+
+  if (G_IS_VALUE (values) && g_value_fits_pointer (values))
+    instance = g_value_peek_pointer (values);
+
+  if (signal_id == flame_notify_id)
+    {
+      EXPECTING_NOTIFY (instance,
+                        flame_real.g_signal_emitv (values, signal_id, detail, return_value));
+      return;
+    }
+
+  token = begin_emission (instance, signal_id, detail);
+  flame_real.g_signal_emitv (values, signal_id, detail, return_value);
+  flame_macro_end (&token);
+}
+
+static void
+hook_object_notify (GObject *object, const char *name)
+{
+  EXPECTING_NOTIFY (object, flame_real.g_object_notify (object, name));
+}
+
+static void
+hook_object_notify_by_pspec (GObject *object, GParamSpec *pspec)
+{
+  EXPECTING_NOTIFY (object, flame_real.g_object_notify_by_pspec (object, pspec));
+}
+
+static void
+hook_object_thaw_notify (GObject *object)
+{
+  EXPECTING_NOTIFY (object, flame_real.g_object_thaw_notify (object));
+}
+
+static void
+hook_object_set_property (GObject *object, const char *name, const GValue *value)
+{
+  EXPECTING_NOTIFY (object, flame_real.g_object_set_property (object, name, value));
+}
+
+static void
+hook_object_set_valist (GObject *object, const char *first_name, va_list arguments)
+{
+  EXPECTING_NOTIFY (object, flame_real.g_object_set_valist (object, first_name, arguments));
+}
+
+void
+flame_emissions_install (FlameCalls *calls)
+{
+  g_type_class_ref (G_TYPE_OBJECT);
+  flame_notify_id = g_signal_lookup ("notify", G_TYPE_OBJECT);
+
+  calls->g_signal_emit_valist = hook_signal_emit_valist;
+  calls->g_signal_emitv = hook_signal_emitv;
+  calls->g_object_notify = hook_object_notify;
+  calls->g_object_notify_by_pspec = hook_object_notify_by_pspec;
+  calls->g_object_thaw_notify = hook_object_thaw_notify;
+  calls->g_object_set_property = hook_object_set_property;
+  calls->g_object_set_valist = hook_object_set_valist;
+}

@@ -1,0 +1,92 @@
+/* Brings the profiler's GTK library into a program that turns out to use GTK 4, for its frames
+ * and for the key that opens the panel. */
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "libflame/base/flame-message.h"
+#include "libflame/preload/flame-features.h"
+#include "libflame/preload/flame-segment.h"
+
+#define PANEL_SONAME "libflame-profiler-gtk-1.so.0"
+
+static __typeof__ (g_source_new) *next_source_new;
+static gboolean wants_shortcut;
+
+static gboolean
+is_loaded (const char *soname)
+{
+  return dlopen (soname, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+}
+
+/* The program's own copy, or the one that was built or installed with this module. */
+static void *
+open_panel_library (void)
+{
+  void *library = dlopen (PANEL_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+
+  if (library == NULL)
+    library = flame_segment_open_beside (&flame_real, "../../gtk-viewer/" PANEL_SONAME);
+  if (library == NULL)
+    library = flame_segment_open_beside (&flame_real, "../" PANEL_SONAME);
+  return library;
+}
+
+static void
+load_panel_library (void)
+{
+  void (*install_shortcut) (void);
+  void *library;
+
+  /* GTK 3 has displays too, and ends the program if it finds GTK 4 beside it. */
+  if (!is_loaded ("libgtk-4.so.1") || is_loaded ("libgdk-3.so.0"))
+    return;
+
+  library = open_panel_library ();
+  if (!wants_shortcut)
+    return;
+
+  if (library != NULL && (install_shortcut = dlsym (library, "flame_shortcut_install")) != NULL)
+    install_shortcut ();
+  else
+    flame_message ("Ctrl+Shift+F12 will not open the panel: %s",
+                   dlerror () ?: PANEL_SONAME " was not found");
+}
+
+static gboolean
+on_display_opened (gpointer user_data)
+{
+  load_panel_library ();
+  dlerror ();
+  return G_SOURCE_REMOVE;
+}
+
+/* Every display makes a source for its events. GTK is in the midst of starting up then, so the
+ * rest waits for the main loop, though not for the first frame. */
+static GSource *
+hook_source_new (GSourceFuncs *source_funcs, guint struct_size)
+{
+  static int has_display;
+  int saved_errno = errno;
+
+  /* The flag only picks one thread. */
+  if (!g_atomic_int_get (&has_display) && g_type_from_name ("GdkDisplay") != G_TYPE_INVALID &&
+      g_atomic_int_compare_and_exchange (&has_display, FALSE, TRUE))
+    g_idle_add_full (G_PRIORITY_HIGH, on_display_opened, NULL, NULL);
+
+  errno = saved_errno;
+  return next_source_new (source_funcs, struct_size);
+}
+
+void
+flame_toolkit_install (FlameCalls *calls)
+{
+  /* A program that is recorded from its launch keeps all of its keys. */
+  wants_shortcut = g_ascii_strcasecmp (g_getenv ("FLAME_PROFILER") ?: "", "record") != 0;
+
+  if (wants_shortcut || flame_hooks_are_wanted ())
+    {
+      next_source_new = calls->g_source_new;
+      calls->g_source_new = hook_source_new;
+    }
+}
