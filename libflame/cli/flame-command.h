@@ -40,12 +40,15 @@ typedef struct
  * flame-command-NAME.c defines. */
 /* clang-format off */
 #define FLAME_COMMANDS(ROW) \
+  ROW (record) \
+  ROW (run) \
   ROW (convert) \
   ROW (report) \
   ROW (stalls) \
   ROW (diff) \
   ROW (check) \
   ROW (bundle) \
+  ROW (recover) \
   /* end */
 /* clang-format on */
 

@@ -1,13 +1,19 @@
 flame_cli_sources = files(
+  'flame-child.c',
   'flame-command-bundle.c',
   'flame-command-check.c',
   'flame-command-convert.c',
   'flame-command-diff.c',
+  'flame-command-record.c',
+  'flame-command-recover.c',
   'flame-command-report.c',
+  'flame-command-run.c',
   'flame-command-stalls.c',
   'flame-json.c',
   'flame-main.c',
+  'flame-module.c',
   'flame-profiles.c',
+  'flame-saving.c',
   'flame-stall-list.c',
   'flame-terminal.c',
 )
@@ -26,6 +32,7 @@ endforeach
 libdir_from_bindir = '/'.join(['.'] + ups + downs)
 
 flame_cli = executable('flame-profiler', flame_cli_sources,
+  c_args: '-DFLAME_PKGLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir / 'flame-profiler-1'),
   dependencies: [libflame_dep],
   gnu_symbol_visibility: 'hidden',
   export_dynamic: true,

@@ -1,0 +1,13 @@
+#pragma once
+
+/* Runs a command as if this process were not there: it gets the same descriptors and the same
+ * handling of signals, and every signal that was meant for it. */
+
+#include "libflame/collect/flame-launch.h"
+
+/* Starts @command in the session of @launch, with the preload module if there is one, and waits.
+ * @settings are NAME=VALUE for its environment, and may be NULL.
+ *
+ * Returns the status that a shell would give; sets @error if the command could not be started.
+ * Signals that end a process stay blocked afterwards, so that none cuts a save short. */
+int flame_child_run (FlameLaunch *launch, char **command, char **settings, GError **error);

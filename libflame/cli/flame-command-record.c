@@ -1,0 +1,119 @@
+#include "libflame/base/flame-units.h"
+#include "libflame/cli/flame-child.h"
+#include "libflame/cli/flame-profiles.h"
+#include "libflame/cli/flame-saving.h"
+#include "libflame/cli/flame-terminal.h"
+
+#define DEFAULT_DESTINATION "profile.flame"
+
+static char *destination;
+static char *min_duration;
+static char *buffer_size;
+static gboolean wants_cpu_time;
+
+static const GOptionEntry options[] = {
+  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &destination,
+    "The file to write; " DEFAULT_DESTINATION " by default", "FILE" },
+  { "min-duration", 0, 0, G_OPTION_ARG_FILENAME, &min_duration,
+    "Keep only longer scopes in the timeline; 1ms by default", "DURATION" },
+  { "buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer_size,
+    "The cap on each process's recording; 64M by default", "SIZE" },
+  { "cpu-time", 0, 0, G_OPTION_ARG_NONE, &wants_cpu_time, "Record each scope's CPU time too" },
+  G_OPTION_ENTRY_NULL,
+};
+
+static GStrv
+list_settings (void)
+{
+  g_autoptr (GPtrArray) settings = g_ptr_array_new_null_terminated (3, NULL, TRUE);
+
+  if (min_duration != NULL)
+    g_ptr_array_add (settings, g_strconcat ("FLAME_PROFILER_MIN_DURATION=", min_duration, NULL));
+  if (buffer_size != NULL)
+    g_ptr_array_add (settings, g_strconcat ("FLAME_PROFILER_BUFFER=", buffer_size, NULL));
+  if (wants_cpu_time)
+    g_ptr_array_add (settings, g_strdup ("FLAME_PROFILER_CPU_TIME=1"));
+  return (GStrv) g_ptr_array_free (g_steal_pointer (&settings), FALSE);
+}
+
+static gboolean
+has_anything (FlameProfile *profile)
+{
+  for (guint i = 0; i < profile->n_threads; i++)
+    {
+      const FlameThread *thread = profile->threads[i];
+
+      if (thread->n_paths > 1 || thread->n_tracks > 0 || thread->n_stalls > 0 ||
+          thread->info.n_iterations > 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Returns FALSE if there was something to save, and it is not saved. */
+static gboolean
+save (FlameLaunch *launch, const char *program, const char *path)
+{
+  g_autoptr (FlameProfile) profile = flame_launch_collect (launch);
+  g_autoptr (GError) error = NULL;
+
+  if (!has_anything (profile))
+    {
+      flame_terminal_say_notes (profile);
+      flame_terminal_say ("Nothing was recorded, so “%s” was not written: “%s” ran no scope, GLib "
+                          "main loop or signal that could be seen. A program is out of sight if it "
+                          "has GLib built in, is setuid or sandboxed, or hands its work to a copy "
+                          "that is already running.",
+                          path, program);
+      return TRUE;
+    }
+
+  if (flame_save_recording (profile, path, &error))
+    return TRUE;
+
+  flame_launch_keep (launch);
+  flame_terminal_say ("%s", error->message);
+  flame_terminal_say ("The recording is still stored. Save it with “flame-profiler recover "
+                      "%" G_GINT64_FORMAT " -o FILE”",
+                      profile->processes[0].pid);
+  return FALSE;
+}
+
+static int
+run (char **operands, GError **error)
+{
+  const char *path = destination ?: DEFAULT_DESTINATION;
+  g_auto (GStrv) settings = list_settings ();
+  g_autoptr (FlameLaunch) launch = NULL;
+  gint64 unused;
+  int status;
+
+  if (min_duration != NULL && !flame_parse_duration (min_duration, &unused, error))
+    return flame_option_error (error, "--min-duration");
+  if (buffer_size != NULL && !flame_parse_size (buffer_size, &unused, error))
+    return flame_option_error (error, "--buffer");
+
+  if (!flame_check_recording_path (path, error) ||
+      (launch = flame_launch_new (TRUE, error)) == NULL)
+    return FLAME_EXIT_TROUBLE;
+
+  status = flame_child_run (launch, operands, settings, error);
+  return *error != NULL || save (launch, operands[0], path) ? status : FLAME_EXIT_TROUBLE;
+}
+
+const FlameCommand flame_command_record = {
+  .name = "record",
+  .operands = "[--] COMMAND...",
+  .summary = "Run a program, save its profile and list its worst stalls",
+  .details = "Any GLib program will do, with or without scopes of its own. Its children are\n"
+             "recorded too, and the profile is saved however it ends. The file's name picks\n"
+             "the format. The exit status is the program's, or 2 if the save failed.\n\n"
+             "Examples:\n"
+             "  flame-profiler record -- ./app document.txt\n"
+             "  flame-profiler record -o startup.html --min-duration 100us -- ./app",
+  .flags = FLAME_COMMAND_RUNS_PROGRAM,
+  .min_operands = 1,
+  .max_operands = G_MAXUINT,
+  .options = options,
+  .run = run,
+};
