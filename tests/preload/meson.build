@@ -1,0 +1,41 @@
+# The tests find these by name in this directory. Each handler must be a function of its own.
+program_kwargs = {
+  'include_directories': root_inc,
+  'c_args': cc.get_supported_arguments('-fno-ipa-icf', '-g'),
+}
+dl_dep = dependency('dl')
+glib_headers_dep = glib_dep.partial_dependency(compile_args: true)
+
+private_glib = shared_library('private-glib', 'programs/private-glib.c', dependencies: glib_headers_dep)
+
+preload_programs = [
+  executable('subject',
+    'programs/processes.c',
+    'programs/signals.c',
+    'programs/sources.c',
+    'programs/subject.c',
+    dependencies: [glib_dep, dl_dep],
+    kwargs: program_kwargs,
+  ),
+  executable('linked', 'programs/linked.c', dependencies: libflame_dep, kwargs: program_kwargs),
+  executable('host', 'programs/host.c', dependencies: dl_dep),
+  shared_module('plugin', 'programs/plugin.c', dependencies: glib_dep),
+  shared_module('private-plugin', 'programs/plugin.c',
+    c_args: '-DWITH_PRIVATE_GLIB',
+    dependencies: glib_headers_dep,
+    link_with: private_glib,
+  ),
+]
+
+preload_test_kwargs = {'env': python_test_env, 'protocol': 'tap', 'suite': 'preload', 'timeout': 600}
+preload_test_args = [flame_cli, meson.current_build_dir(), libdw_dep.found() ? 'symbols' : 'none']
+
+if preload_modules.length() > 0
+  foreach name : ['behaviour', 'commands', 'scopes']
+    test(name, find_program('test-@0@.py'.format(name)),
+      args: preload_test_args,
+      depends: preload_programs + preload_modules,
+      kwargs: preload_test_kwargs,
+    )
+  endforeach
+endif
