@@ -10,6 +10,7 @@
 #include "libflame/formats/flame-registry.h"
 
 #define MICROSECOND_DECIMALS 3
+#define BYTE_ORDER_MARK 0xfeff
 #define NO_STACKS "# no stacks"
 
 /* From a sign in ASCII to its full-width twin. */
@@ -36,7 +37,7 @@ append_frame (GString *stack, const char *name)
   for (const char *c = name; *c != '\0'; c = g_utf8_next_char (c))
     if (*c == ';')
       g_string_append_c (stack, ':');
-    else if (g_unichar_iscntrl (g_utf8_get_char (c)))
+    else if (g_unichar_iscntrl (g_utf8_get_char (c)) || g_utf8_get_char (c) == BYTE_ORDER_MARK)
       g_string_append (stack, "\uFFFD");
     else
       g_string_append_len (stack, c, g_utf8_next_char (c) - c);
@@ -132,6 +133,19 @@ is_ignored (FlameSlice line)
   return line.length == 0 || line.data[0] == '#';
 }
 
+/* One that is too large is still a weight, so that the file is refused and not read without it. */
+static gboolean
+parse_weight (FlameSlice text, gint64 *weight_ns)
+{
+  double weight;
+
+  if (flame_slice_to_fixed (text, MICROSECOND_DECIMALS, weight_ns))
+    return *weight_ns >= 0;
+
+  *weight_ns = G_MAXINT64;
+  return flame_slice_to_double (text, &weight) && weight > 0;
+}
+
 static gboolean
 split_line (FlameSlice line, FlameSlice *stack, gint64 *weight_ns)
 {
@@ -142,9 +156,7 @@ split_line (FlameSlice line, FlameSlice *stack, gint64 *weight_ns)
 
   *stack = trim ((FlameSlice){ line.data, start });
   return stack->length > 0 &&
-         flame_slice_to_fixed ((FlameSlice){ line.data + start, line.length - start },
-                               MICROSECOND_DECIMALS, weight_ns) &&
-         *weight_ns >= 0 && *weight_ns <= FLAME_MAX_TIME_NS;
+         parse_weight ((FlameSlice){ line.data + start, line.length - start }, weight_ns);
 }
 
 /* Takes a line that ends in LF, CR or CRLF off @text. Returns FALSE if @text may end inside it. */

@@ -1,5 +1,7 @@
 #include "tests/formats/files.h"
 
+#include <ftw.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "libflame/analysis/flame-stalls.h"
@@ -8,18 +10,34 @@
 
 #define INT "%" G_GINT64_FORMAT
 
-void
-files_init (int *argc, char ***argv)
+static char *folder;
+
+static int
+remove_entry (const char *path, const struct stat *status, int type, struct FTW *place)
 {
-  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  return remove (path);
+}
+
+static void
+remove_folder (gpointer unused)
+{
+  g_assert_no_errno (nftw (folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS));
+  g_clear_pointer (&folder, g_free);
 }
 
 const char *
 scratch (const char *name)
 {
-  char *path = g_build_filename (g_get_user_cache_dir (), name, NULL);
+  char *path;
 
-  g_assert_no_errno (g_mkdir_with_parents (g_get_user_cache_dir (), 0700));
+  if (folder == NULL)
+    {
+      folder = g_dir_make_tmp ("flame-test-XXXXXX", NULL);
+      g_assert_nonnull (folder);
+      g_test_queue_destroy (remove_folder, NULL);
+    }
+
+  path = g_build_filename (folder, name, NULL);
   g_test_queue_free (path);
   return path;
 }
@@ -263,7 +281,8 @@ dump_thread (Dump *self, const FlameThread *thread)
 
   dump_fields (self, flame_thread_fields, &thread->info);
   dump_scopes (self, thread);
-  if (self->flags & DUMP_TRACKS) dump_tracks (self, thread);
+  if (self->flags & DUMP_TRACKS)
+    dump_tracks (self, thread);
   if (self->flags & DUMP_TALLIES)
     dump_tallies (self, thread);
 }

@@ -4,10 +4,7 @@
 #include "libflame/formats/flame-format.h"
 #include "tests/support/flame-test-profile.h"
 
-/* g_test_init(), with an empty folder for each test. */
-void files_init (int *argc, char ***argv);
-
-/* A path in that folder, valid until the test ends. */
+/* A path in a folder that is the running test's own, and goes when it ends. */
 const char *scratch (const char *name);
 
 /* These must succeed. A @size of -1 is that of a string. */

@@ -56,6 +56,7 @@ test_has_limits (void)
 
   assert_refused (put_text (long_line), FLAME_ERROR_TOO_LARGE, "line 2 is longer than*16 MiB");
   assert_refused (put_text ("a 1e15\nb 1e15\n"), FLAME_ERROR_TOO_LARGE, "*weights add up*");
+  assert_refused (put_text ("a 1\nb 1e30\n"), FLAME_ERROR_TOO_LARGE, "*weights add up*");
 
   for (guint i = 1; i < FLAME_MAX_INPUT_DEPTH; i++)
     g_string_append (deep, "frame;");
@@ -82,6 +83,7 @@ test_names_cannot_break_a_line (void)
     { " #1", "＃1 1\n" },
     { "{\"a\"}", "｛\"a\"} 1\n" },
     { "[SLOT] a", "[SLOT] a 1\n" },
+    { "\uFEFF", "\uFFFD 1\n" },
     { "", "(unnamed) 1\n" },
     { "frame 2", "frame 2  1\n" },
   };
@@ -104,7 +106,7 @@ test_names_cannot_break_a_line (void)
 int
 main (int argc, char **argv)
 {
-  files_init (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/folded/merges-lines-in-any-order", test_merges_lines_in_any_order);
   g_test_add_func ("/folded/takes-comments-and-spacing", test_takes_comments_and_spacing);

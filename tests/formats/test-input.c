@@ -70,7 +70,7 @@ test_counts_lines_across_blocks (void)
       g_autoptr (GString) text = g_string_new (NULL);
 
       for (guint line = 0; line < 200000; line++)
-        g_string_append (g_string_append (text, "a 1"), endings[i]);
+        g_string_append_printf (text, "a 1%s", endings[i]);
       g_string_append (text, "bad");
 
       assert_loads (put_file ("input", text->str, -1), 0, "a 0 200000", "*, at line 200001");
@@ -246,7 +246,7 @@ test_numbers_are_exact (void)
 int
 main (int argc, char **argv)
 {
-  files_init (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/input/reads-every-unicode-form", test_reads_every_unicode_form);
   g_test_add_func ("/input/mends-bad-characters", test_mends_bad_characters);

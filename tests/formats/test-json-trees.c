@@ -114,7 +114,7 @@ test_bfg_skips_bad_nodes (void)
 int
 main (int argc, char **argv)
 {
-  files_init (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/json/speedscope-members-in-any-order", test_speedscope_members_in_any_order);
   g_test_add_func ("/json/speedscope-profiles-share-an-axis",

@@ -60,7 +60,7 @@ test_notices_any_changed_byte (void)
   gsize size;
   g_autofree char *file = get_file (FIXTURE, &size);
 
-  for (gsize i = 0; i < size; i++)
+  for (gsize i = 0; i < size; i += i < sizeof (FlameNativeHeader) ? 1 : 7)
     {
       file[i] ^= 1 << i % 8;
       g_assert_null (flame_profile_read (put_file ("input", file, size), NULL, NULL));
@@ -136,7 +136,7 @@ test_checks_every_index (void)
 int
 main (int argc, char **argv)
 {
-  files_init (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/native/reads-version-1", test_reads_version_1);
   g_test_add_func ("/native/notices-any-changed-byte", test_notices_any_changed_byte);

@@ -14,7 +14,7 @@ test_says_what_is_missing (void)
 int
 main (int argc, char **argv)
 {
-  files_init (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/no-json/says-what-is-missing", test_says_what_is_missing);
 

@@ -291,7 +291,7 @@ test_name_implies_format (void)
 int
 main (int argc, char **argv)
 {
-  files_init (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/output/appears-only-when-whole", test_appears_only_when_whole);
   g_test_add_func ("/output/abandoning-leaves-nothing", test_abandoning_leaves_nothing);

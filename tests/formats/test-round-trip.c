@@ -235,7 +235,7 @@ test_decimal_comma (void)
 int
 main (int argc, char **argv)
 {
-  files_init (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/round-trip/random-profiles", test_random_profiles);
   g_test_add_func ("/round-trip/empty-profiles", test_empty_profiles);

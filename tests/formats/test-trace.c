@@ -262,7 +262,7 @@ test_keeps_threads_of_one_id_apart (void)
 int
 main (int argc, char **argv)
 {
-  files_init (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/trace/takes-both-forms", test_takes_both_forms);
   g_test_add_func ("/trace/counts-from-the-earliest-event", test_counts_from_the_earliest_event);
