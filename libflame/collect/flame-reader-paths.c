@@ -62,6 +62,7 @@ flame_reader_read_paths (FlameReader *self)
       const FlameStoredPath *path = &self->paths[id];
       FlameReaderThread *thread;
 
+      self->source.is_damaged |= path->parent >= id;
       if (!has_calls (self, path) || path->start > self->moment->now ||
           (thread = flame_reader_get_thread (self, path->thread)) == NULL)
         continue;

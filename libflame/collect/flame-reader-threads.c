@@ -52,7 +52,7 @@ flame_reader_find_end (FlameReader *self, FlameState state, FlameEventFlags *fla
   const FlameControl *control = &self->moment->control;
   guint64 stop = flame_control_get_stop (control, state);
 
-  if (state < control->state && stop < self->end)
+  if (state < control->state && stop <= self->end)
     {
       *flags = FLAME_EVENT_CUT;
       return stop;

@@ -2,6 +2,7 @@
 fuzz_targets = {
   'flame': 'fuzz-reader.c',
   'folded': 'fuzz-reader.c',
+  'storage': 'fuzz-storage.c',
   'syntax': 'fuzz-syntax.c',
 }
 if yajl_dep.found()

@@ -1,0 +1,280 @@
+#include "tests/record/scripted.h"
+
+/* The poll function that the profiler's own is chained to. Where it would wait, time passes. */
+static double wait_ms;
+
+static gint
+scripted_poll (GPollFD *fds, guint n_fds, gint timeout_ms)
+{
+  if (timeout_ms != 0)
+    pass_ms (wait_ms);
+  return g_poll (fds, n_fds, 0);
+}
+
+/* Checked after the poll, and so ready only once the loop has waited. */
+static gboolean
+alarm_check (GSource *source)
+{
+  return TRUE;
+}
+
+static gboolean
+alarm_dispatch (GSource *source, GSourceFunc func, gpointer user_data)
+{
+  return G_SOURCE_REMOVE;
+}
+
+static void
+wait_for (double ms)
+{
+  static GSourceFuncs funcs = { .check = alarm_check, .dispatch = alarm_dispatch };
+  g_autoptr (GSource) alarm = g_source_new (&funcs, sizeof (GSource));
+
+  wait_ms = ms;
+  g_source_attach (alarm, NULL);
+  g_main_context_iteration (NULL, TRUE);
+}
+
+static void
+dispatch (GSourceOnceFunc func, double ms)
+{
+  g_idle_add_once (func, &ms);
+  g_main_context_iteration (NULL, FALSE);
+}
+
+static void
+do_work (gpointer ms)
+{
+  work ("work", *(double *) ms);
+}
+
+static char *
+describe_stalls (FlameProfile *profile)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; profile->n_threads > 0 && i < profile->threads[0]->n_stalls; i++)
+    {
+      const FlameStall *stall = profile->threads[0]->stalls[i];
+
+      g_string_append_printf (text, "%s%g-%g", i > 0 ? ", " : "",
+                              (double) stall->event.start_ns / 1e6,
+                              (double) stall->event.end_ns / 1e6);
+      if (stall->event.flags & FLAME_EVENT_SPIN)
+        g_string_append (text, " spin");
+      for (guint j = 0; j < stall->scopes->len; j++)
+        g_string_append_printf (
+            text, " %s",
+            flame_profile_get_path_label (profile, profile->threads[0],
+                                          g_array_index (stall->scopes, FlameEvent, j).id)
+                ->name);
+    }
+  return g_string_free (text, FALSE);
+}
+
+#define assert_stalls(expected) assert_described (describe_stalls (collected), expected)
+
+static void
+test_requests_wait_for_the_next_iteration (void)
+{
+  flame_request_stop ();
+  work ("still", 2);
+  g_assert_true (flame_is_recording ());
+
+  g_main_context_iteration (NULL, FALSE);
+  g_assert_false (flame_is_recording ());
+  assert_timeline ("still 0-2");
+}
+
+static void
+test_requests_apply_as_clear_start_stop (void)
+{
+  work ("old", 2);
+  scripted_stop ();
+
+  flame_request_start ();
+  flame_request_stop ();
+  flame_request_clear ();
+  g_main_context_iteration (NULL, FALSE);
+  g_assert_false (flame_is_recording ());
+  assert_timeline ("");
+
+  flame_request_stop ();
+  flame_request_start ();
+  g_main_context_iteration (NULL, FALSE);
+  g_assert_true (flame_is_recording ());
+}
+
+static void
+stop_in_nested_loop (gpointer ms)
+{
+  FLAME_SCOPE ("dialog");
+
+  pass_ms (2);
+  flame_request_stop ();
+  g_main_context_iteration (NULL, FALSE);
+  g_assert_false (flame_is_recording ());
+  pass_ms (2);
+}
+
+static void
+test_a_nested_loop_applies_requests (void)
+{
+  dispatch (stop_in_nested_loop, 0);
+  assert_timeline ("dialog 0-2 cut");
+}
+
+static gpointer
+request_stop (gpointer data)
+{
+  flame_request_stop ();
+  return NULL;
+}
+
+static void
+test_a_request_from_another_thread_wakes_the_loop (void)
+{
+  GPollFD fds[8];
+  gint priority, timeout_ms, n_fds;
+
+  g_main_context_iteration (NULL, FALSE);
+  g_main_context_acquire (NULL);
+  g_main_context_prepare (NULL, &priority);
+  n_fds = g_main_context_query (g_main_context_default (), priority, &timeout_ms, fds,
+                                G_N_ELEMENTS (fds));
+
+  /* Left alone, the loop would sleep for ever. */
+  g_assert_cmpint (timeout_ms, ==, -1);
+  g_assert_cmpint (g_poll (fds, n_fds, 0), ==, 0);
+
+  g_thread_join (g_thread_new ("other", request_stop, NULL));
+  g_assert_cmpint (g_poll (fds, n_fds, 0), ==, 1);
+  g_main_context_release (NULL);
+}
+
+static void
+test_busy_and_idle_time_are_told_apart (void)
+{
+  g_autoptr (FlameProfile) profile = NULL;
+
+  dispatch (do_work, 50);
+  wait_for (500);
+  dispatch (do_work, 51);
+  wait_for (100);
+
+  assert_stalls ("550-601 work");
+  assert_tracks (FLAME_TRACK_LOOP, "main loop 0-50, main loop 550-601");
+  assert_timeline ("work 0-50 work 550-601");
+  profile = flame_collect ();
+  g_assert_cmpint (profile->threads[0]->info.busy_ns, ==, 101000000);
+  g_assert_cmpint (profile->threads[0]->info.idle_ns, ==, 600000000);
+  g_assert_cmpint (profile->threads[0]->info.n_stalls, ==, 1);
+}
+
+static void
+run_dialog (gpointer ms)
+{
+  FLAME_SCOPE ("dialog");
+
+  pass_ms (30);
+  wait_for (1000);
+  dispatch (do_work, *(double *) ms);
+  wait_for (1000);
+  pass_ms (30);
+}
+
+static void
+test_idling_in_a_nested_loop_is_no_stall (void)
+{
+  dispatch (run_dialog, 5);
+  assert_stalls ("");
+
+  scripted_restart ();
+  dispatch (run_dialog, 70);
+  assert_stalls ("1030-1100 work dialog");
+}
+
+static void
+test_tiny_dispatches_without_rest_are_a_spin (void)
+{
+  for (int i = 0; i < 1000; i++)
+    dispatch (do_work, 0.1);
+  wait_for (10);
+
+  for (int i = 0; i < 1000; i++)
+    {
+      dispatch (do_work, 0.1);
+      wait_for (1);
+    }
+  for (int i = 0; i < 10; i++)
+    dispatch (do_work, 20);
+
+  assert_stalls ("0-100 spin");
+}
+
+static gboolean
+work_urgently (gpointer data)
+{
+  work ("urgent", 30);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+test_urgent_sources_do_not_add_up_to_a_stall (void)
+{
+  guint source = g_idle_add_full (G_PRIORITY_HIGH, work_urgently, NULL, NULL);
+
+  for (int i = 0; i < 3; i++)
+    g_main_context_iteration (NULL, FALSE);
+  g_source_remove (source);
+
+  assert_stalls ("");
+  assert_tracks (FLAME_TRACK_LOOP, "main loop 0-30, main loop 30-60, main loop 60-90");
+}
+
+static gint
+poll_slowly (GPollFD *fds, guint n_fds, gint timeout_ms)
+{
+  pass_ms (100);
+  return g_poll (fds, n_fds, 0);
+}
+
+static void
+test_a_poll_function_that_replaces_ours_is_no_stall (void)
+{
+  GPollFunc ours = g_main_context_get_poll_func (NULL);
+
+  dispatch (do_work, 0);
+  g_main_context_set_poll_func (NULL, poll_slowly);
+  dispatch (do_work, 5);
+  dispatch (do_work, 60);
+  g_main_context_set_poll_func (NULL, ours);
+  dispatch (do_work, 0);
+
+  assert_stalls ("205-265 work");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_main_context_set_poll_func (NULL, scripted_poll);
+  scripted_init (&argc, &argv, (FlameSettings) FLAME_SETTINGS_DEFAULT);
+  scripted_add_test ("/loop/requests-wait-for-the-next-iteration",
+                     test_requests_wait_for_the_next_iteration);
+  scripted_add_test ("/loop/requests-apply-as-clear-start-stop",
+                     test_requests_apply_as_clear_start_stop);
+  scripted_add_test ("/loop/a-nested-loop-applies-requests", test_a_nested_loop_applies_requests);
+  scripted_add_test ("/loop/a-request-from-another-thread-wakes-the-loop",
+                     test_a_request_from_another_thread_wakes_the_loop);
+  scripted_add_test ("/loop/busy-and-idle-time-are-told-apart",
+                     test_busy_and_idle_time_are_told_apart);
+  scripted_add_test ("/loop/idling-in-a-nested-loop-is-no-stall",
+                     test_idling_in_a_nested_loop_is_no_stall);
+  scripted_add_test ("/loop/tiny-dispatches-without-rest-are-a-spin",
+                     test_tiny_dispatches_without_rest_are_a_spin);
+  scripted_add_test ("/loop/urgent-sources-do-not-add-up-to-a-stall",
+                     test_urgent_sources_do_not_add_up_to_a_stall);
+  scripted_add_test ("/loop/a-poll-function-that-replaces-ours-is-no-stall",
+                     test_a_poll_function_that_replaces_ours_is_no_stall);
+  return g_test_run ();
+}
