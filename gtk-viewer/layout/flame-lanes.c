@@ -1,0 +1,203 @@
+#include "gtk-viewer/layout/flame-lanes.h"
+
+#define COUNTER_ROWS 2
+
+static void
+add_lane (FlameLanes *self, GArray *lanes, FlameLane *lane, const FlameSeries *events)
+{
+  lane->events = events;
+  lane->top = self->n_rows;
+  lane->n_rows = flame_lane_is_track (lane, FLAME_TRACK_COUNTER) ? COUNTER_ROWS : 1;
+  self->n_rows += lane->n_rows;
+  g_array_append_vals (lanes, lane, 1);
+
+  if (events != NULL && flame_series_get_length (events) > 0)
+    self->extent.start_ns = MIN (self->extent.start_ns, flame_series_get (events, 0)->start_ns);
+}
+
+static FlameSeries *
+list_stalls (const FlameThread *thread)
+{
+  FlameSeries *series = flame_series_new ();
+  gint64 end_ns = 0;
+
+  for (guint i = 0; i < thread->n_stalls; i++)
+    {
+      FlameEvent event = thread->stalls[i]->event;
+
+      /* Only a damaged file has stalls that overlap. */
+      if (event.start_ns < end_ns)
+        continue;
+
+      event.id = i;
+      end_ns = event.end_ns;
+      flame_series_append (series, &event);
+    }
+
+  return series;
+}
+
+static void
+add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
+{
+  const FlameThread *thread = lane.thread;
+
+  lane.id.tid = thread->info.tid;
+  lane.id.kind = FLAME_LANE_THREAD;
+  add_lane (self, lanes, &lane, NULL);
+
+  if (thread->n_stalls > 0)
+    {
+      FlameSeries *stalls = list_stalls (thread);
+
+      g_ptr_array_add (self->stall_series, stalls);
+      lane.id.kind = FLAME_LANE_STALLS;
+      add_lane (self, lanes, &lane, stalls);
+    }
+
+  lane.id.kind = FLAME_LANE_TRACK;
+  for (guint i = 0; i < thread->n_tracks; i++)
+    {
+      lane.id.index = i > 0 && lane.id.track == thread->tracks[i].kind ? lane.id.index + 1 : 0;
+      lane.id.track = thread->tracks[i].kind;
+      add_lane (self, lanes, &lane, thread->tracks[i].events);
+    }
+
+  lane.id.kind = FLAME_LANE_SCOPES;
+  lane.id.track = 0;
+  for (lane.id.index = 0; lane.id.index < thread->n_rows; lane.id.index++)
+    {
+      add_lane (self, lanes, &lane, thread->rows[lane.id.index]);
+      self->n_scopes += flame_series_get_length (lane.events);
+    }
+}
+
+FlameLanes *
+flame_lanes_new (FlameProfile *profile)
+{
+  FlameLanes *self = g_atomic_rc_box_new0 (FlameLanes);
+  GArray *lanes = g_array_new (FALSE, FALSE, sizeof (FlameLane));
+  const FlameProcess *process = NULL;
+  gboolean dropped = FALSE;
+
+  self->profile = g_object_ref (profile);
+  self->stall_series = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_series_free);
+  self->extent = (FlameRange){ profile->info.duration_ns, profile->info.duration_ns };
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    {
+      const FlameThread *thread = profile->threads[i];
+      FlameLane lane = { .id = { .pid = thread->info.pid }, .process = process };
+
+      dropped |= thread->info.n_dropped > 0;
+      if (thread->n_rows == 0 && thread->n_tracks == 0 && thread->n_stalls == 0)
+        continue;
+
+      if (process == NULL || process->pid != thread->info.pid)
+        {
+          lane.process = process = flame_profile_find_process (profile, thread->info.pid);
+          if (profile->n_processes > 1)
+            add_lane (self, lanes, &lane, NULL);
+        }
+
+      lane.thread = thread;
+      add_thread (self, lanes, lane);
+    }
+
+  if (!dropped)
+    self->extent.start_ns = 0;
+
+  self->n_lanes = lanes->len;
+  self->lanes = (FlameLane *) g_array_free (lanes, FALSE);
+  return self;
+}
+
+FlameLanes *
+flame_lanes_ref (FlameLanes *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_lanes (gpointer data)
+{
+  FlameLanes *self = data;
+
+  g_free (self->lanes);
+  g_ptr_array_unref (self->stall_series);
+  g_object_unref (self->profile);
+}
+
+void
+flame_lanes_unref (FlameLanes *self)
+{
+  g_atomic_rc_box_release_full (self, clear_lanes);
+}
+
+guint
+flame_lanes_find_row (const FlameLanes *self, guint row)
+{
+  guint low = 0;
+  guint high = self->n_lanes;
+
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (self->lanes[middle].top + self->lanes[middle].n_rows <= row)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
+}
+
+gsize
+flame_events_find_start (const FlameSeries *events, gint64 time_ns)
+{
+  gsize index = flame_series_find (events, time_ns - 1);
+  const FlameEvent *event = flame_series_get (events, index);
+
+  return event != NULL && event->start_ns < time_ns ? index + 1 : index;
+}
+
+FlameSpot
+flame_lanes_find (const FlameLanes *self, const FlameLaneId *id, gint64 start_ns)
+{
+  for (guint i = 0; i < self->n_lanes; i++)
+    {
+      const FlameLane *lane = &self->lanes[i];
+      const FlameEvent *event;
+
+      if (lane->events == NULL || lane->id.pid != id->pid || lane->id.tid != id->tid ||
+          lane->id.kind != id->kind || lane->id.track != id->track || lane->id.index != id->index)
+        continue;
+
+      /* Of those that start together, all but the last are empty. */
+      event =
+          flame_series_get (lane->events, flame_events_find_start (lane->events, start_ns + 1) - 1);
+      if (event != NULL && event->start_ns == start_ns)
+        return (FlameSpot){ lane, event };
+    }
+
+  return (FlameSpot){ NULL };
+}
+
+FlameSpot
+flame_lanes_find_scope (const FlameLanes *self, const FlameThread *thread, const FlameEvent *scope)
+{
+  FlameLaneId id = {
+    thread->info.pid, thread->info.tid, FLAME_LANE_SCOPES, 0, thread->paths[scope->id].depth - 1,
+  };
+
+  return flame_lanes_find (self, &id, scope->start_ns);
+}
+
+FlameSpot
+flame_lanes_find_stall (const FlameLanes *self, const FlameThread *thread, const FlameStall *stall)
+{
+  FlameLaneId id = { thread->info.pid, thread->info.tid, FLAME_LANE_STALLS };
+
+  return flame_lanes_find (self, &id, stall->event.start_ns);
+}

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "libflame/analysis/flame-tree.h"
+
+typedef enum
+{
+  FLAME_LANE_PROCESS, /* a heading; only where there are several processes */
+  FLAME_LANE_THREAD,  /* a heading */
+  FLAME_LANE_STALLS,
+  FLAME_LANE_TRACK,
+  FLAME_LANE_SCOPES,
+} FlameLaneKind;
+
+/* What finds a lane again in a later collection of the same recording. */
+typedef struct
+{
+  gint64 pid;
+  gint64 tid;
+  FlameLaneKind kind;
+  FlameTrackKind track;
+  guint index; /* the depth of scopes, or which of the thread's tracks of this kind */
+} FlameLaneId;
+
+/* One horizontal band of the timeline. Its place is in rows, whose height is the widget's. */
+typedef struct
+{
+  FlameLaneId id;
+  const FlameProcess *process;
+  const FlameThread *thread; /* NULL for a process */
+  const FlameSeries *events; /* NULL for a heading; a stall's id is its index in the thread */
+  guint top;
+  guint n_rows;
+} FlameLane;
+
+/* A profile's timeline from top to bottom. Immutable and ref-counted. */
+typedef struct
+{
+  FlameProfile *profile;
+  FlameLane *lanes;
+  guint n_lanes;
+  guint n_rows;
+  gsize n_scopes;
+  FlameRange extent; /* from the first thing that a full buffer has left, to the end */
+
+  /*< private >*/
+  GPtrArray *stall_series;
+} FlameLanes;
+
+/* An event in a lane. Both are NULL for none. */
+typedef struct
+{
+  const FlameLane *lane;
+  const FlameEvent *event;
+} FlameSpot;
+
+FlameLanes *flame_lanes_new (FlameProfile *profile);
+FlameLanes *flame_lanes_ref (FlameLanes *self);
+void flame_lanes_unref (FlameLanes *self);
+
+/* The index of the lane that holds @row, or n_lanes. O(log n). */
+guint flame_lanes_find_row (const FlameLanes *self, guint row);
+
+/* The event that starts at @start_ns in the lane with @id, if it is still there. */
+FlameSpot flame_lanes_find (const FlameLanes *self, const FlameLaneId *id, gint64 start_ns);
+
+FlameSpot
+flame_lanes_find_scope (const FlameLanes *self, const FlameThread *thread, const FlameEvent *scope);
+FlameSpot
+flame_lanes_find_stall (const FlameLanes *self, const FlameThread *thread, const FlameStall *stall);
+
+/* The index of the first event in @events that starts at or after @time_ns, or their number. */
+gsize flame_events_find_start (const FlameSeries *events, gint64 time_ns);
+
+/* The label of an event; for a stall, 0. */
+static inline guint32
+flame_lane_get_label (const FlameLane *self, const FlameEvent *event)
+{
+  if (self->id.kind == FLAME_LANE_SCOPES)
+    return self->thread->paths[event->id].label;
+  return self->id.kind == FLAME_LANE_TRACK ? event->id : 0;
+}
+
+static inline gboolean
+flame_lane_is_track (const FlameLane *self, FlameTrackKind kind)
+{
+  return self->id.kind == FLAME_LANE_TRACK && self->id.track == kind;
+}
+
+static inline FlameRange
+flame_event_get_range (const FlameEvent *event)
+{
+  return (FlameRange){ event->start_ns, event->end_ns };
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameLanes, flame_lanes_unref)

@@ -1,0 +1,199 @@
+#include "gtk-viewer/layout/flame-matches.h"
+
+#include "libflame/analysis/flame-table.h"
+#include "libflame/base/flame-units.h"
+
+static void
+add_up (FlameMatches *self, const FlameTree *tree)
+{
+  g_autofree guint8 *covered = g_new0 (guint8, tree->n_nodes);
+
+  for (guint32 i = 1; i < tree->n_nodes; i++)
+    {
+      const FlameNode *node = &tree->nodes[i];
+
+      covered[i] = covered[node->parent];
+      if (!self->names[flame_tree_get_name (tree, i)])
+        continue;
+
+      self->n_calls = flame_add_saturating (self->n_calls, node->n_calls);
+      if (!covered[i])
+        self->total_ns = flame_add_saturating (self->total_ns, node->total_ns);
+      covered[i] = TRUE;
+    }
+}
+
+/* Copies the earlier matches of a lane that it still holds, and returns where to go on. */
+static gsize
+take_over (const FlameMatches *previous, guint index, const FlameLane *lane, FlameSeries **found)
+{
+  const FlameLane *old = index < previous->lanes->n_lanes ? &previous->lanes->lanes[index] : NULL;
+  const FlameEvent *first = flame_series_get (lane->events, 0);
+  const FlameEvent *last;
+
+  /* Only scopes are sure to be added at the end. */
+  if (old == NULL || lane->id.kind != FLAME_LANE_SCOPES || old->id.kind != FLAME_LANE_SCOPES ||
+      old->id.pid != lane->id.pid || old->id.tid != lane->id.tid ||
+      old->id.index != lane->id.index || first == NULL)
+    return 0;
+
+  last = flame_series_get_last (old->events);
+  if (last == NULL)
+    return 0;
+
+  if (previous->events[index] == NULL)
+    return flame_events_find_start (lane->events, last->start_ns);
+
+  /* A match that was still running has a new end. */
+  if (flame_series_get_last (previous->events[index])->flags & FLAME_EVENT_UNFINISHED)
+    return 0;
+
+  *found = flame_series_copy (previous->events[index]);
+  flame_series_remove_first (*found, flame_events_find_start (*found, first->start_ns));
+  return flame_events_find_start (lane->events,
+                                  last->start_ns + !(last->flags & FLAME_EVENT_UNFINISHED));
+}
+
+static FlameSeries *
+search_lane (const FlameMatches *self, guint index, const FlameMatches *previous)
+{
+  const FlameLane *lane = &self->lanes->lanes[index];
+  const FlameLabel *labels = self->lanes->profile->labels;
+  g_autoptr (FlameSeries) found = NULL;
+  gsize position = previous != NULL ? take_over (previous, index, lane, &found) : 0;
+  gsize n_events = 0;
+
+  if (found == NULL)
+    found = flame_series_new ();
+
+  for (; position < flame_series_get_length (lane->events); position += n_events)
+    {
+      const FlameEvent *run = flame_series_get_run (lane->events, position, &n_events);
+
+      for (gsize i = 0; i < n_events; i++)
+        if (self->names[labels[flame_lane_get_label (lane, &run[i])].name_id])
+          flame_series_append (found, &run[i]);
+    }
+
+  return flame_series_get_length (found) > 0 ? g_steal_pointer (&found) : NULL;
+}
+
+FlameMatches *
+flame_matches_new (FlameLanes *lanes,
+                   const FlameTree *tree,
+                   const char *text,
+                   const FlameMatches *previous)
+{
+  FlameMatches *self = g_atomic_rc_box_new0 (FlameMatches);
+  FlameProfile *profile = lanes->profile;
+  guint n_known = previous != NULL ? previous->lanes->profile->n_labels : 0;
+
+  if (n_known > profile->n_labels)
+    {
+      previous = NULL;
+      n_known = 0;
+    }
+
+  self->lanes = flame_lanes_ref (lanes);
+  self->names = g_new0 (guint8, profile->n_labels);
+  self->events = g_new0 (FlameSeries *, lanes->n_lanes);
+
+  for (guint i = 1; i < profile->n_labels; i++)
+    if (i < n_known ? previous->names[i] : flame_label_matches (&profile->labels[i], text))
+      self->names[profile->labels[i].name_id] = TRUE;
+
+  for (guint i = 0; i < lanes->n_lanes; i++)
+    if (lanes->lanes[i].events != NULL)
+      self->events[i] = search_lane (self, i, previous);
+
+  add_up (self, tree);
+  return self;
+}
+
+FlameMatches *
+flame_matches_ref (FlameMatches *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_matches (gpointer data)
+{
+  FlameMatches *self = data;
+
+  for (guint i = 0; i < self->lanes->n_lanes; i++)
+    g_clear_pointer (&self->events[i], flame_series_free);
+
+  g_free (self->events);
+  g_free (self->names);
+  flame_lanes_unref (self->lanes);
+}
+
+void
+flame_matches_unref (FlameMatches *self)
+{
+  g_atomic_rc_box_release_full (self, clear_matches);
+}
+
+const FlameSeries *
+flame_matches_get_events (const FlameMatches *self, const FlameLane *lane)
+{
+  return self->events[lane - self->lanes->lanes];
+}
+
+/* Matches are in the order of their starts, and of their lanes where those are the same. */
+static FlameSpot
+find_beyond (const FlameMatches *self, FlameSpot from, gboolean forward)
+{
+  gint64 from_ns = forward ? -1 : FLAME_MAX_TIME_NS + 1;
+  FlameSpot best = { NULL };
+
+  if (from.event != NULL)
+    from_ns = from.event->start_ns;
+
+  for (guint i = 0; i < self->lanes->n_lanes; i++)
+    {
+      const FlameLane *lane = &self->lanes->lanes[i];
+      gboolean tie_is_before =
+          from.lane != NULL && (forward ? lane <= from.lane : lane < from.lane);
+      const FlameEvent *event;
+      gsize index;
+
+      if (self->events[i] == NULL)
+        continue;
+
+      index = flame_events_find_start (self->events[i], from_ns + tie_is_before);
+      event = flame_series_get (self->events[i], forward ? index : index - 1);
+      if (event != NULL &&
+          (best.event == NULL || (event->start_ns < best.event->start_ns) == forward))
+        best = (FlameSpot){ lane, event };
+    }
+
+  return best;
+}
+
+FlameSpot
+flame_matches_step_timeline (const FlameMatches *self, FlameSpot from, gboolean forward)
+{
+  FlameSpot found = find_beyond (self, from, forward);
+
+  return found.event != NULL ? found : find_beyond (self, (FlameSpot){ NULL }, forward);
+}
+
+guint32
+flame_matches_step_tree (const FlameMatches *self,
+                         const FlameTree *tree,
+                         guint32 from,
+                         gboolean forward)
+{
+  guint32 node = from == FLAME_NO_NODE ? 0 : from;
+
+  for (guint i = 0; i < tree->n_nodes; i++)
+    {
+      node = (node + (forward ? 1 : tree->n_nodes - 1)) % tree->n_nodes;
+      if (node != 0 && self->names[flame_tree_get_name (tree, node)])
+        return node;
+    }
+
+  return FLAME_NO_NODE;
+}

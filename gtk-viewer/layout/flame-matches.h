@@ -1,0 +1,43 @@
+#pragma once
+
+#include "gtk-viewer/layout/flame-graph-layout.h"
+
+/* What a search finds. Immutable and ref-counted. */
+typedef struct
+{
+  gint64 n_calls;  /* in the tree, so short calls count too */
+  gint64 total_ns; /* a match inside a match counts once */
+
+  /*< private >*/
+  FlameLanes *lanes;
+  guint8 *names;
+  FlameSeries **events;
+} FlameMatches;
+
+/* @tree is of the profile of @lanes. With @previous, the matches of the same text in an earlier
+ * collection of the same recording, only the events that are new are looked at. */
+FlameMatches *flame_matches_new (FlameLanes *lanes,
+                                 const FlameTree *tree,
+                                 const char *text,
+                                 const FlameMatches *previous);
+FlameMatches *flame_matches_ref (FlameMatches *self);
+void flame_matches_unref (FlameMatches *self);
+
+static inline gboolean
+flame_matches_has_name (const FlameMatches *self, guint32 name)
+{
+  return self->names[name];
+}
+
+/* The matching events of a lane, or NULL. */
+const FlameSeries *flame_matches_get_events (const FlameMatches *self, const FlameLane *lane);
+
+/* The match after or before @from, going round at the end: in the timeline by time, and in a tree
+ * row by row. From nowhere, the first or the last. */
+FlameSpot flame_matches_step_timeline (const FlameMatches *self, FlameSpot from, gboolean forward);
+guint32 flame_matches_step_tree (const FlameMatches *self,
+                                 const FlameTree *tree,
+                                 guint32 from,
+                                 gboolean forward);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameMatches, flame_matches_unref)
