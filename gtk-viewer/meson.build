@@ -1,0 +1,53 @@
+libflame_gtk_headers = files('../libflame/flame-gtk.h')
+install_headers(libflame_gtk_headers, subdir: 'flame-profiler-1/libflame')
+
+libflame_gtk_sources = []
+
+subdir('layout')
+subdir('widgets')
+
+libflame_gtk_deps = [libflame_dep, gtk_dep, flame_layout_dep]
+
+# Never unloaded: GObject types cannot be.
+libflame_gtk = shared_library('flame-profiler-gtk-1', libflame_gtk_sources, flame_panel_resources,
+  dependencies: libflame_gtk_deps,
+  gnu_symbol_visibility: 'hidden',
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / 'flame-gtk.map',
+    '-Wl,-z,nodelete',
+  ],
+  link_depends: 'flame-gtk.map',
+  soversion: 0,
+  install: true,
+)
+
+# A program that names FlamePanel only in a .ui file uses no symbol of the library, so --as-needed
+# would leave it out.
+keep_library = '-Wl,--push-state,--no-as-needed,@0@,--pop-state'
+
+libflame_gtk_dep = declare_dependency(
+  link_with: libflame_gtk,
+  link_args: keep_library.format(libflame_gtk.full_path()),
+  dependencies: [libflame_dep, gtk_dep],
+)
+meson.override_dependency('flame-profiler-gtk-1', libflame_gtk_dep)
+
+# The same objects with their hidden symbols in reach, for tests. Never link both.
+libflame_gtk_static_dep = declare_dependency(
+  link_whole: static_library('flame-gtk-internal',
+    objects: libflame_gtk.extract_all_objects(recursive: false),
+    build_by_default: false,
+  ),
+  dependencies: libflame_gtk_deps,
+)
+
+pkgconfig.generate(libflame_gtk,
+  name: 'flame-profiler-gtk',
+  filebase: 'flame-profiler-gtk-1',
+  description: 'The flame profiler\'s panel for GTK 4 applications',
+  subdirs: 'flame-profiler-1',
+  libraries: keep_library.format('${libdir}/libflame-profiler-gtk-1.so'),
+  requires: ['flame-profiler-1', gtk_dep],
+)
+
+subdir('app')

@@ -1,0 +1,11 @@
+flame_viewer = executable('flame-profiler-viewer',
+  'flame-viewer.c',
+  'flame-viewer-window.c',
+  gnome.compile_resources('flame-viewer-resources', 'flame-viewer.gresource.xml',
+    c_name: 'flame_viewer',
+  ),
+  dependencies: libflame_gtk_dep,
+  gnu_symbol_visibility: 'hidden',
+  export_dynamic: true,
+  install: true,
+)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "gtk-viewer/layout/flame-matches.h"
+#include "libflame/analysis/flame-stalls.h"
+#include "libflame/analysis/flame-table.h"
+
+/* What the user has asked to see. */
+typedef struct
+{
+  FlameProfile *profile;
+  FlameProfile *baseline;
+  guint recording;  /* the same for all collections of one recording */
+  gboolean growing; /* a newer collection will follow soon */
+  char *source;     /* as for flame_profile_select(); NULL is all */
+  char *thread;
+  FlameRange range; /* empty for the whole profile */
+  char *search;     /* NULL for none */
+  gboolean bottom_up;
+} FlameQuery;
+
+void flame_query_copy (FlameQuery *self, const FlameQuery *other);
+void flame_query_clear (FlameQuery *self);
+
+/* NULL if no range is selected. */
+static inline const FlameRange *
+flame_query_get_range (const FlameQuery *self)
+{
+  return self->range.end_ns > self->range.start_ns ? &self->range : NULL;
+}
+
+/* The answer: all that the views show. Made on another thread; immutable and ref-counted. */
+typedef struct
+{
+  FlameQuery query;
+  FlameProfile *profile; /* with only the chosen threads */
+  FlameLanes *lanes;
+  FlameTable *table;
+  gboolean has_percentiles; /* and slowest calls; a large profile that is growing does without */
+  FlameTree *graph;         /* the table's tree, or that tree bottom-up */
+  GArray *culprits;         /* FlameCulprit, of the whole profile */
+  FlameMatches *matches;    /* NULL with no search */
+
+  /* NULL with no baseline, and for a range, which has nothing to be compared with. */
+  FlameTable *baseline_table;
+  gint64 *baseline_totals_ns; /* for each node of the graph */
+} FlameDigest;
+
+/* Shares with @previous, which may be NULL, whatever has not changed. */
+FlameDigest *flame_digest_new (const FlameQuery *query, const FlameDigest *previous);
+FlameDigest *flame_digest_ref (FlameDigest *self);
+void flame_digest_unref (FlameDigest *self);
+
+/* The chosen threads of @profile, or all of them if it has none of those. */
+FlameProfile *flame_query_select (const FlameQuery *self, FlameProfile *profile);
+
+/* For a spot in a lane of stalls; otherwise NULL. */
+const FlameCulprit *flame_digest_find_culprit (const FlameDigest *self, FlameSpot spot);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameDigest, flame_digest_unref)

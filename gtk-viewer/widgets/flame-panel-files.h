@@ -1,0 +1,26 @@
+#pragma once
+
+/* The panel as flame-profiler-viewer uses it. */
+
+#include "libflame/base/flame-shared.h"
+#include "libflame/flame-gtk.h"
+
+FLAME_SHARED_BEGIN
+
+/* Shows no recording, and no profile until one is opened. */
+GtkWidget *flame_panel_new_for_files (void);
+
+/* Opens a profile, or the baseline to compare with. The panel shows progress and errors. */
+void flame_panel_open_async (FlamePanel *self,
+                             GFile *file,
+                             gboolean as_baseline,
+                             GAsyncReadyCallback callback,
+                             gpointer user_data);
+
+/* The file, if the panel now shows it. It lasts as long as @result. */
+GFile *flame_panel_open_finish (GAsyncResult *result);
+
+void flame_panel_drop_baseline (FlamePanel *self);
+void flame_panel_show_error (FlamePanel *self, const GError *error);
+
+FLAME_SHARED_END

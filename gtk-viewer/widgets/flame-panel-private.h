@@ -1,0 +1,45 @@
+#pragma once
+
+#include "gtk-viewer/widgets/flame-activity-bar.h"
+#include "gtk-viewer/widgets/flame-adaptive.h"
+#include "gtk-viewer/widgets/flame-live.h"
+#include "gtk-viewer/widgets/flame-notice.h"
+#include "gtk-viewer/widgets/flame-views.h"
+#include "libflame/flame-gtk.h"
+
+struct _FlamePanel
+{
+  GtkWidget parent_instance;
+
+  FlameDocument *document;
+  FlameLive *live;
+  gboolean is_live;
+  GSimpleActionGroup *flame_actions; /* the public ones */
+  GSimpleActionGroup *view_actions;
+  FlameJob *openings[2]; /* of a profile and of a baseline; not owned */
+
+  GtkWidget *record_box;
+  GtkWidget *record_button;
+  GtkImage *record_icon;
+  GtkLabel *record_label;
+  GtkWidget *search_button;
+  GtkMenuButton *export_button;
+  FlameSearchBar *search_bar;
+  FlameActivityBar *activity_bar;
+  FlameSplit *split;
+  GtkStack *stack;
+  FlameTimeline *timeline;
+  FlameNotice *notice;
+  FlameDetails *details;
+  FlameStatusBar *status_bar;
+};
+
+/* Brings the actions, the buttons and the notice into line with the document and the recording. */
+void flame_panel_update (FlamePanel *self);
+
+/* Gives the focus to the visible view or, if that has nothing to focus, keeps it in the panel. */
+void flame_panel_focus_view (FlamePanel *self);
+
+void flame_panel_class_add_keys (GtkWidgetClass *widget_class);
+void flame_panel_add_actions (FlamePanel *self);
+gboolean flame_panel_is_on (FlamePanel *self, const char *view_action);
