@@ -22,6 +22,7 @@ subdir('cli')
 subdir('preload')
 if gtk_dep.found()
   subdir('gtk-viewer')
+  subdir('demo')
 endif
 subdir('integration')
 subdir('fuzz')
