@@ -154,12 +154,6 @@ flame_stalls_were_watched (FlameProfile *profile)
   return FALSE;
 }
 
-gboolean
-flame_stall_is_computing (const FlameStall *stall)
-{
-  return stall->event.cpu_ns >= flame_event_get_duration (&stall->event) / 2;
-}
-
 static char *
 describe_length (const FlameEvent *event)
 {
@@ -207,7 +201,7 @@ describe_activity (FlameProfile *profile, const FlameStall *stall)
                                          "the loop spinning through %s iterations",
                                          stall->n_iterations),
                             count);
-  if (flame_stall_is_computing (stall))
+  if (stall->event.cpu_ns >= flame_event_get_duration (&stall->event) / 2)
     return g_strdup (_ ("computing"));
   if (was_preempted (profile, stall))
     return g_strdup_printf (_ ("computing (with a processor for only %s)"), cpu);

@@ -24,9 +24,6 @@ FlameFigure flame_stalls_get_figure (FlameProfile *profile, FlameColumn column);
 /* Whether any main loop was watched, without which having no stalls means nothing. */
 gboolean flame_stalls_were_watched (FlameProfile *profile);
 
-/* Whether the thread spent at least half of @stall on a processor. */
-gboolean flame_stall_is_computing (const FlameStall *stall);
-
 /* "212 ms, computing, in reflow ← GtkLabel::notify::label ← on_timeout" */
 char *flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit);
 

@@ -47,7 +47,7 @@ class Manual(CommandTest):
     def test_the_examples_of_the_help_and_the_man_page_work(self):
         for command, text in {**self.get_helps(), "man": MAN_PAGE.replace("\\(aq", "'")}.items():
             examples = re.findall(
-                r"^ *(flame-profiler (\w+) .*)", re.split("(?i)examples", text)[1], re.M
+                r"^ *(flame-profiler (\w+) .*)", re.split("(?i)examples?\\b", text)[1], re.M
             )
             self.assertTrue(examples, command)
             for line in (line for line, name in examples if name not in RECORDING):
