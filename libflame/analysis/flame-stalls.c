@@ -9,6 +9,27 @@
 /* A sentence leaves out the middle of a longer path. */
 #define MAX_NAMES 7
 
+/* Samples can miss a tiny dispatch altogether, but its tally gives it away: it ran on each turn of
+ * the spin, and no more often than the loop has turned. Names it only if no other scope did so. */
+static void
+blame_spin_by_calls (FlameCulprit *culprit)
+{
+  const FlameThread *thread = culprit->thread;
+  const FlamePath *found = NULL;
+
+  for (const FlamePath *path = thread->paths + 1; path < thread->paths + thread->n_paths; path++)
+    if (path->depth == 1 && path->tally.n_calls >= 0.9 * culprit->stall->n_iterations &&
+        path->tally.n_calls <= 1.1 * thread->info.n_iterations)
+      {
+        if (found != NULL)
+          return;
+        found = path;
+      }
+
+  if (found != NULL)
+    g_array_append_val (culprit->path, found->label);
+}
+
 static FlameCulprit
 find_culprit (FlameProfile *profile, const FlameThread *thread, const FlameStall *stall)
 {
@@ -20,6 +41,8 @@ find_culprit (FlameProfile *profile, const FlameThread *thread, const FlameStall
     g_array_index (culprit.path, guint32, at->depth - 1) = at->label;
 
   flame_blame_functions (profile, path, &culprit);
+  if (culprit.path->len == 0 && (stall->event.flags & FLAME_EVENT_SPIN))
+    blame_spin_by_calls (&culprit);
   return culprit;
 }
 
@@ -208,16 +231,34 @@ describe_activity (FlameProfile *profile, const FlameStall *stall)
   return g_strdup (_ ("waiting"));
 }
 
+/* Innermost first, without prefixes. A source and the slot that is its callback are one name. */
+static GPtrArray *
+list_names (FlameProfile *profile, const GArray *path)
+{
+  GPtrArray *names = g_ptr_array_new ();
+  const char *inner = NULL;
+
+  for (guint i = path->len; i-- > 0;)
+    {
+      const char *name = profile->labels[g_array_index (path, guint32, i)].name;
+
+      if (inner == NULL || !g_str_has_prefix (inner, FLAME_PREFIX_SLOT) ||
+          !g_str_equal (flame_name_skip_prefix (inner), name))
+        g_ptr_array_add (names, (gpointer) flame_name_skip_prefix (name));
+      inner = name;
+    }
+  return names;
+}
+
 static char *
 describe_path (FlameProfile *profile, const FlameCulprit *culprit)
 {
+  g_autoptr (GPtrArray) names = list_names (profile, culprit->path);
   GString *text = g_string_new (NULL);
-  guint length = culprit->path->len;
+  guint length = names->len;
 
   for (guint i = 0; i < length; i++)
     {
-      guint32 label = g_array_index (culprit->path, guint32, length - 1 - i);
-
       if (length > MAX_NAMES && i >= MAX_NAMES - 2 && i < length - 1)
         {
           g_string_append (text, i == length - 2 ? " ← …" : "");
@@ -225,7 +266,7 @@ describe_path (FlameProfile *profile, const FlameCulprit *culprit)
         }
 
       g_string_append (text, i > 0 ? " ← " : "");
-      g_string_append (text, flame_name_skip_prefix (profile->labels[label].name));
+      g_string_append (text, g_ptr_array_index (names, i));
       if (i == 0 && culprit->system_call != 0)
         g_string_append_printf (text, _ (" (calling %s)"),
                                 profile->labels[culprit->system_call].name);

@@ -51,6 +51,9 @@ static const Case cases[] = {
     "200 ms, waiting, in reflow ← on_timeout ← run",
     { { "run@42", 0, 300 } },
     { { 150, "run@42", "main@40 *g_main_context_dispatch on_timeout@20 reflow@10" } } },
+  { "a-source-and-its-slot-are-one-name-but-a-recursion-is-not",
+    "200 ms, waiting, in walk ← walk ← on_idle",
+    { { "on_idle [SLOT]+on_idle walk walk", 100, 300 } } },
   { "the-heaviest-stack-wins",
     "200 ms, waiting, in heavy ← tick",
     .samples = { { 60, "", LOOP "tick light" }, { 45, "", LOOP "tick heavy *malloc" },
@@ -186,6 +189,35 @@ test_case (gconstpointer data)
 }
 
 static void
+test_an_unsampled_spin_is_known_by_its_calls (void)
+{
+  static const gint64 n_calls[] = { 3, 39999, 1000000, 40000 };
+  static const char *const names[] = { "rare", "on_idle", "hot", "rival" };
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameStall) stall = flame_stall_new ();
+
+  stall->event = (FlameEvent){ 0, 1000 * MS, .flags = FLAME_EVENT_SPIN };
+  stall->n_iterations = 40000;
+  flame_thread_builder_get_info (thread)->n_iterations = 40100;
+  flame_thread_builder_add_stall (thread, stall);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      g_autoptr (FlameProfile) profile = NULL;
+      g_autoptr (GArray) culprits = NULL;
+      g_autofree char *sentence = NULL;
+
+      flame_thread_builder_set_tally (thread, add_path (builder, thread, names[i]),
+                                      &(FlameTally){ n_calls[i] });
+      profile = flame_builder_build (builder);
+      culprits = flame_stalls_list (profile);
+      sentence = flame_culprit_describe (profile, &g_array_index (culprits, FlameCulprit, 0));
+      g_assert_true (g_str_has_suffix (sentence, i == 1 || i == 2 ? "in on_idle" : "to say where"));
+    }
+}
+
+static void
 test_all_are_listed_worst_first (void)
 {
   for (guint32 seed = 0; seed < 100; seed++)
@@ -219,5 +251,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &cases[i], test_case);
     }
   g_test_add_func ("/stalls/all-are-listed-worst-first", test_all_are_listed_worst_first);
+  g_test_add_func ("/stalls/an-unsampled-spin-is-known-by-its-calls",
+                   test_an_unsampled_spin_is_known_by_its_calls);
   return g_test_run ();
 }
