@@ -6,7 +6,7 @@
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-text.h"
 
-/* A sentence leaves out the middle of a longer path. */
+/* A sentence leaves out parts of a longer path. */
 #define MAX_NAMES 7
 
 /* Samples can miss a tiny dispatch altogether, but its tally gives it away: it ran on each turn of
@@ -27,7 +27,7 @@ blame_spin_by_calls (FlameCulprit *culprit)
       }
 
   if (found != NULL)
-    g_array_append_val (culprit->path, found->label);
+    culprit->n_scopes = g_array_append_val (culprit->path, found->label)->len;
 }
 
 static FlameCulprit
@@ -40,6 +40,7 @@ find_culprit (FlameProfile *profile, const FlameThread *thread, const FlameStall
   for (const FlamePath *at = &thread->paths[path]; at->depth > 0; at = &thread->paths[at->parent])
     g_array_index (culprit.path, guint32, at->depth - 1) = at->label;
 
+  culprit.n_scopes = culprit.path->len;
   flame_blame_functions (profile, path, &culprit);
   if (culprit.path->len == 0 && (stall->event.flags & FLAME_EVENT_SPIN))
     blame_spin_by_calls (&culprit);
@@ -231,46 +232,68 @@ describe_activity (FlameProfile *profile, const FlameStall *stall)
   return g_strdup (_ ("waiting"));
 }
 
-/* Innermost first, without prefixes. A source and the slot that is its callback are one name. */
-static GPtrArray *
-list_names (FlameProfile *profile, const GArray *path)
+static const char *
+get_name (FlameProfile *profile, const FlameCulprit *culprit, guint index)
 {
-  GPtrArray *names = g_ptr_array_new ();
-  const char *inner = NULL;
+  return profile->labels[g_array_index (culprit->path, guint32, index)].name;
+}
 
-  for (guint i = path->len; i-- > 0;)
+/* A source and the slot that is its callback read as one name. */
+static gboolean
+repeats_inner (FlameProfile *profile, const FlameCulprit *culprit, guint index)
+{
+  const char *inner = index + 1 < culprit->path->len ? get_name (profile, culprit, index + 1) : "";
+
+  return g_str_has_prefix (inner, FLAME_PREFIX_SLOT) &&
+         g_str_equal (flame_name_skip_prefix (inner), get_name (profile, culprit, index));
+}
+
+/* Which names of a path, which is not empty, the sentence has. However deep the sampled stack, it
+ * has the outermost name and the innermost scope, slot and signal; the rest go from the inside. */
+static gboolean *
+choose_names (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  static const char *const prefixes[] = { "", FLAME_PREFIX_SLOT, FLAME_PREFIX_SIGNAL };
+  gboolean *is_chosen = g_new0 (gboolean, culprit->path->len);
+  guint n_left = MAX_NAMES - 1;
+
+  is_chosen[0] = TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    for (guint j = culprit->n_scopes; j-- > 0;)
+      if (g_str_has_prefix (get_name (profile, culprit, j), prefixes[i]))
+        {
+          n_left -= !is_chosen[j];
+          is_chosen[j] = TRUE;
+          break;
+        }
+
+  for (guint i = culprit->path->len; i-- > 0 && n_left > 0;)
     {
-      const char *name = profile->labels[g_array_index (path, guint32, i)].name;
-
-      if (inner == NULL || !g_str_has_prefix (inner, FLAME_PREFIX_SLOT) ||
-          !g_str_equal (flame_name_skip_prefix (inner), name))
-        g_ptr_array_add (names, (gpointer) flame_name_skip_prefix (name));
-      inner = name;
+      n_left -= !is_chosen[i];
+      is_chosen[i] = TRUE;
     }
-  return names;
+  return is_chosen;
 }
 
 static char *
 describe_path (FlameProfile *profile, const FlameCulprit *culprit)
 {
-  g_autoptr (GPtrArray) names = list_names (profile, culprit->path);
+  g_autofree gboolean *is_chosen = choose_names (profile, culprit);
   GString *text = g_string_new (NULL);
-  guint length = names->len;
+  guint last = culprit->path->len - 1;
 
-  for (guint i = 0; i < length; i++)
-    {
-      if (length > MAX_NAMES && i >= MAX_NAMES - 2 && i < length - 1)
-        {
-          g_string_append (text, i == length - 2 ? " ← …" : "");
-          continue;
-        }
+  g_string_append (text, flame_name_skip_prefix (get_name (profile, culprit, last)));
+  if (culprit->system_call != 0)
+    g_string_append_printf (text, _ (" (calling %s)"), profile->labels[culprit->system_call].name);
 
-      g_string_append (text, i > 0 ? " ← " : "");
-      g_string_append (text, g_ptr_array_index (names, i));
-      if (i == 0 && culprit->system_call != 0)
-        g_string_append_printf (text, _ (" (calling %s)"),
-                                profile->labels[culprit->system_call].name);
-    }
+  for (guint i = last; i-- > 0;)
+    if (repeats_inner (profile, culprit, i))
+      is_chosen[i] = is_chosen[i + 1];
+    else if (is_chosen[i])
+      g_string_append_printf (text, " ← %s",
+                              flame_name_skip_prefix (get_name (profile, culprit, i)));
+    else if (is_chosen[i + 1])
+      g_string_append (text, " ← …");
   return g_string_free (text, FALSE);
 }
 
@@ -279,9 +302,9 @@ flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit)
 {
   g_autofree char *length = describe_length (&culprit->stall->event);
   g_autofree char *activity = describe_activity (profile, culprit->stall);
-  g_autofree char *path = describe_path (profile, culprit);
+  g_autofree char *path = culprit->path->len > 0 ? describe_path (profile, culprit) : NULL;
 
-  if (culprit->path->len == 0)
+  if (path == NULL)
     return g_strdup_printf (_ ("%s, %s, with no scope or stack sample to say where"), length,
                             activity);
 

@@ -10,6 +10,7 @@ typedef struct
   const FlameStall *stall;
   GArray *path;        /* guint32 labels, outermost first: scopes, then sampled functions */
   guint32 system_call; /* the label of the library function that the culprit was in, or 0 */
+  guint n_scopes;      /* how many of the labels in the path are scopes */
 } FlameCulprit;
 
 /* A FlameCulprit for each stall, worst first. The profile must outlive them. */
