@@ -17,3 +17,23 @@ benchmark('scope', find_program('bench-scope.py'),
   ),
   timeout: 600,
 )
+
+if preload_modules.length() > 0
+  bench_automatic = find_program('bench-automatic.py')
+  benchmark('automatic', bench_automatic,
+    args: [flame_cli, 'loop', executable('bench-automatic', 'bench-automatic.c', dependencies: glib_dep)],
+    depends: preload_modules,
+    timeout: 600,
+  )
+
+  if gtk_dep.found()
+    benchmark('automatic-gtk', with_display,
+      args: [
+        bench_automatic.full_path(), flame_cli, 'list',
+        executable('bench-list', 'bench-list.c', dependencies: gtk_dep),
+      ],
+      depends: preload_modules,
+      timeout: 600,
+    )
+  endif
+endif

@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""What `record` adds to a program that has no macros.
+
+    bench-automatic.py COMMAND loop|list PROGRAM
+
+The program runs twice, alone and recorded, and the two take turns at short batches of the same
+work. The figures are CPU time, and the median of the pairs counts.
+"""
+
+import contextlib
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+COMMAND, KIND, PROGRAM = sys.argv[1:4]
+N_PAIRS = 100
+IDLE_SECONDS = 3
+
+
+@contextlib.contextmanager
+def start_pair():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with tempfile.TemporaryDirectory() as directory:
+        profile = Path(directory) / "profile.flame"
+        record = [COMMAND, "record", "-o", profile, PROGRAM]
+        with subprocess.Popen([PROGRAM], **pipes) as alone:
+            with subprocess.Popen(record, stderr=subprocess.DEVNULL, **pipes) as recorded:
+                yield alone, recorded
+
+        # A module that failed to load would cost nothing at all.
+        if b"[SIG]" not in subprocess.check_output([COMMAND, "report", profile, "--json"]):
+            sys.exit("No emission was recorded")
+
+
+def ask(process, request):
+    process.stdin.write(request + "\n")
+    return float(process.stdout.readline())
+
+
+def compare(pair, request):
+    """The time alone, and what is added to it."""
+    times = []
+    for i in range(N_PAIRS):
+        order = 1 if i % 2 else -1
+        times.append([ask(process, request) for process in pair[::order]][::order])
+    return (
+        statistics.median(alone for alone, _ in times),
+        statistics.median(recorded - alone for alone, recorded in times),
+    )
+
+
+def count_switches(pid):
+    """How often any thread of the process, or of its children, has gone to sleep."""
+    count = 0
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        count += int((task / "status").read_text().split("\nvoluntary_ctxt_switches:")[1].split()[0])
+        count += sum(count_switches(child) for child in (task / "children").read_text().split())
+    return count
+
+
+def count_idle_wake_ups(pair):
+    # GTK fades its scroll bars out for a while.
+    time.sleep(2 * IDLE_SECONDS)
+    before = [count_switches(process.pid) for process in pair]
+    time.sleep(IDLE_SECONDS)
+    return [count_switches(process.pid) - start for process, start in zip(pair, before)]
+
+
+def print_row(*cells):
+    print("{:<40}{:>12}{:>12}{:>10}".format(*cells), flush=True)
+
+
+def main():
+    print_row("under record", "alone", "added", "ratio")
+    with start_pair() as pair:
+        if KIND == "loop":
+            for request, title in {
+                "iteration": "loop iteration with one dispatch",
+                "emission": "emission with one handler",
+                "notify": "notify with one handler",
+            }.items():
+                alone, added = compare(pair, request)
+                print_row(title, f"{alone:.0f} ns", f"{added:.0f} ns", f"{1 + added / alone:.2f}")
+        else:
+            alone, added = compare(pair, "10")
+            cells = f"{alone / 1000:.0f} µs", f"{added / 1000:.0f} µs", f"{1 + added / alone:.3f}"
+            print_row("frame of a scrolled and resized list", *cells)
+            alone, recorded = count_idle_wake_ups(pair)
+            print_row(f"wake-ups in {IDLE_SECONDS} s of idling", alone, recorded - alone, "")
+
+
+main()
