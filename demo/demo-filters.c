@@ -69,15 +69,18 @@ build_tone_curve (ToneCurve *curve, float warmth)
   FLAME_PROFILE_FUNCTION ();
 
   for (int channel = 0; channel < DEMO_N_CHANNELS; channel++)
-    for (int level = 0; level < N_LEVELS; level++)
-      {
-        float light = powf (level / 255.f, 2.2f);
-        float balanced = powf (light, powf (1.5f, warmth * (channel - 1)));
-        float encoded = powf (balanced, 1 / 2.2f);
+    {
+      float exponent = powf (1.5f, warmth * (channel - 1));
 
-        curve->levels[channel][level] =
-            lroundf (255 * (encoded - 0.03f * sinf (2 * G_PI * encoded)));
-      }
+      for (int level = 0; level < N_LEVELS; level++)
+        {
+          float light = powf (level / 255.f, 2.2f);
+          float shifted = powf (powf (light, exponent), 1 / 2.2f);
+
+          curve->levels[channel][level] =
+              255 * (shifted - 0.03f * sinf (2 * G_PI * shifted)) + 0.5f;
+        }
+    }
 }
 
 static void

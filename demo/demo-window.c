@@ -163,6 +163,13 @@ on_measure (GtkWidget *widget, const char *action, GVariant *parameter)
                               begin_job (self, "demo.measure", "measure PNG"));
 }
 
+/* The panel's own keys work only while it has the focus. */
+static gboolean
+on_record_key (GtkWidget *widget, GVariant *arguments, gpointer user_data)
+{
+  return gtk_widget_activate_action (DEMO_WINDOW (widget)->panel, "flame.record", NULL);
+}
+
 GtkWidget *
 demo_window_get_panel (DemoWindow *self)
 {
@@ -217,6 +224,7 @@ demo_window_class_init (DemoWindowClass *klass)
   gtk_widget_class_install_action (widget_class, "demo.new-scene", NULL, on_new_scene);
   gtk_widget_class_install_action (widget_class, "demo.pick-palette", NULL, on_pick_palette);
   gtk_widget_class_install_action (widget_class, "demo.measure", NULL, on_measure);
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_r, GDK_CONTROL_MASK, on_record_key, NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, GDK_CONTROL_MASK, "demo.new-scene",
                                        NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_q, GDK_CONTROL_MASK, "window.close",
