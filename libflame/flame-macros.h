@@ -79,9 +79,10 @@ FlameToken flame_macro_begin_dynamic (FlameSite *site, const char *name);
 
 #ifdef FLAME_DISABLE
 
-/* The name is still checked, and still counts as used, but is never evaluated. */
-#define FLAME_MACRO_SCOPE(n, kind, name) (void) sizeof ((name)[0])
-#define FLAME_MACRO_SCOPE_DYNAMIC(n, name) (void) sizeof (!(name))
+/* Still a declaration. The name is never evaluated, but it is checked, and what it uses counts as
+ * used, which for Clang it would not under sizeof. */
+#define FLAME_MACRO_SCOPE_DYNAMIC(n, name) G_STATIC_ASSERT (__builtin_constant_p (name) >= 0)
+#define FLAME_MACRO_SCOPE(n, kind, name) FLAME_MACRO_SCOPE_DYNAMIC (n, name)
 
 #else
 
