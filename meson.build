@@ -6,6 +6,7 @@ project('flame-profiler', 'c',
 )
 
 gnome = import('gnome')
+i18n = import('i18n')
 pkgconfig = import('pkgconfig')
 cc = meson.get_compiler('c')
 
@@ -20,6 +21,11 @@ math_dep = cc.find_library('m', required: false)
 yajl_dep = dependency('yajl', required: get_option('json-import'))
 libdw_dep = dependency('libdw', required: get_option('symbols'))
 gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gtk'))
+
+# An application that builds the profiler for itself has no use for bindings, unless it asks.
+gir_scanner = find_program('g-ir-scanner',
+  required: get_option('introspection').disable_auto_if(meson.is_subproject()),
+)
 
 pkglibdir = get_option('libdir') / 'flame-profiler-1'
 root_inc = include_directories('.')
@@ -62,7 +68,10 @@ if gtk_dep.found()
   subdir('gtk-viewer')
 endif
 
+subdir('po')
+
 if not meson.is_subproject()
+  subdir('docs')
   if gtk_dep.found()
     subdir('demo')
   endif
@@ -70,3 +79,11 @@ if not meson.is_subproject()
     subdir('tests')
   endif
 endif
+
+summary({
+  'Panel and viewer': gtk_dep.found(),
+  'JSON import': yajl_dep.found(),
+  'Stack samples and function names': libdw_dep.found(),
+  'Unmodified programs': get_option('preload').allowed(),
+  'Introspection': gir_scanner.found(),
+}, bool_yn: true)

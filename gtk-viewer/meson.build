@@ -18,6 +18,7 @@ libflame_gtk = shared_library('flame-profiler-gtk-1', libflame_gtk_sources, flam
   ],
   link_depends: 'flame-gtk.map',
   soversion: 0,
+  install_rpath: '$ORIGIN',
   install: true,
 )
 
@@ -50,4 +51,23 @@ pkgconfig.generate(libflame_gtk,
   requires: ['flame-profiler-1', gtk_dep],
 )
 
+if gir_scanner.found()
+  libflame_gtk_gir = gnome.generate_gir(libflame_gtk,
+    sources: [libflame_gtk_headers, libflame_gtk_sources],
+    namespace: 'FlameGtk',
+    nsversion: '1',
+    identifier_prefix: 'Flame',
+    symbol_prefix: 'flame',
+    header: 'libflame/flame-gtk.h',
+    export_packages: 'flame-profiler-gtk-1',
+    includes: [libflame_gir[0], 'Gtk-4.0'],
+    fatal_warnings: get_option('werror'),
+    install: true,
+  )
+endif
+
 subdir('app')
+
+if not meson.is_subproject()
+  subdir('data')
+endif

@@ -30,7 +30,7 @@ subdir('analysis')
 subdir('formats')
 
 # Never unloaded: threads, thread destructors and the main loop keep pointers into it.
-libflame = shared_library('flame-profiler-1', libflame_sources,
+libflame = shared_library('flame-profiler-1', libflame_sources, flame_page_resources,
   include_directories: root_inc,
   dependencies: libflame_deps,
   gnu_symbol_visibility: 'hidden',
@@ -68,6 +68,19 @@ pkgconfig.generate(libflame,
   subdirs: 'flame-profiler-1',
   requires: glib_dep,
 )
+
+if gir_scanner.found()
+  libflame_gir = gnome.generate_gir(libflame,
+    sources: [libflame_headers, libflame_version_h, libflame_sources],
+    namespace: 'Flame',
+    nsversion: '1',
+    header: 'libflame/flame.h',
+    export_packages: 'flame-profiler-1',
+    includes: 'GObject-2.0',
+    fatal_warnings: get_option('werror'),
+    install: true,
+  )
+endif
 
 subdir('preload')
 subdir('cli')

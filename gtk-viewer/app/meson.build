@@ -7,5 +7,6 @@ flame_viewer = executable('flame-profiler-viewer',
   dependencies: libflame_gtk_dep,
   gnu_symbol_visibility: 'hidden',
   export_dynamic: true,
+  install_rpath: '$ORIGIN' / libdir_from_bindir,
   install: true,
 )

@@ -39,7 +39,7 @@ libflame_sources += files(
 )
 
 # Registered on first use, and not by a constructor.
-libflame_sources += gnome.compile_resources('flame-page-resources', 'page/page.gresource.xml',
+flame_page_resources = gnome.compile_resources('flame-page-resources', 'page/page.gresource.xml',
   source_dir: 'page',
   c_name: 'flame_page',
   extra_args: '--manual-register',
