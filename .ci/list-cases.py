@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any, Iterator
 
-CASE = re.compile(r"^(ok|not ok)\b *\d* *(.*?)(?: *# *SKIP\b *(.*))?$", re.MULTILINE | re.IGNORECASE)
+CASE = re.compile(
+    r"^(ok|not ok)\b *\d* *(.*?)(?: *# *SKIP\b *(.*))?$", re.MULTILINE | re.IGNORECASE
+)
 
 # CI installs all that the tests need, so a case that is skipped for any other reason has failed.
 GOOD_REASONS = re.compile(r"\broot\b|sanitizer|another GLib", re.IGNORECASE)

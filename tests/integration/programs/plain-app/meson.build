@@ -1,0 +1,4 @@
+project('app', 'c')
+
+deps = [dependency('gtk4')]
+executable('app', 'app.c', dependencies: deps)
