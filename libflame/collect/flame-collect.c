@@ -8,7 +8,7 @@
 #include "libflame/record/flame-errno.h"
 #include "libflame/record/flame-loop.h"
 
-static GMutex lock;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* ThreadSanitizer cannot see a GMutex */
 static FlameCollector *collector;
 
 /**
@@ -36,11 +36,11 @@ flame_collect (void)
 
   flame_loop_notice_return ();
 
-  g_mutex_lock (&lock);
+  pthread_mutex_lock (&lock);
   if (collector == NULL)
     collector = flame_collector_new (flame_runtime.session);
   profile = flame_collector_collect (collector, flame_runtime_ensure_storage ());
-  g_mutex_unlock (&lock);
+  pthread_mutex_unlock (&lock);
   return profile;
 }
 
@@ -51,5 +51,5 @@ flame_collect_after_fork (void)
   static FlameCollector *inherited __attribute__ ((used));
 
   inherited = g_steal_pointer (&collector);
-  g_mutex_init (&lock);
+  pthread_mutex_init (&lock, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/inotify.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,48 +62,55 @@ storage_closed (FlameSession *session, const char *name)
   close (fd);
 }
 
-static gssize
-wait_for_events (int fd, char *events, gsize size)
+/* Gives FALSE once the directory has gone. */
+static gboolean
+handle_events (FlameSession *session, int fd)
 {
-  gssize n_read;
+  static char events[4096] __attribute__ ((aligned (8)));
+  gssize size = TEMP_FAILURE_RETRY (read (fd, events, sizeof events));
 
-  flame_helper_allow_stop (TRUE);
-  n_read = TEMP_FAILURE_RETRY (read (fd, events, size));
-  flame_helper_allow_stop (FALSE);
-  return n_read;
+  for (gssize offset = 0; offset < size;)
+    {
+      const struct inotify_event *event = (gconstpointer) (events + offset);
+
+      if (event->mask & IN_DELETE && g_str_equal (event->name, FLAME_CONTROL_NAME))
+        return FALSE;
+      if (event->mask & IN_CLOSE_WRITE)
+        storage_closed (session, event->name);
+      offset += sizeof *event + event->len;
+    }
+  return size > 0;
 }
 
 static gpointer
 run (gpointer data)
 {
-  static char events[4096] __attribute__ ((aligned (8)));
   FlameSession *session = data;
-  gssize size;
   int fd;
 
   /* Its descriptor goes with its table when it ends. */
   if (!flame_helper_isolate ("flame-reaper") || (fd = inotify_init ()) < 0 ||
-      inotify_add_watch (fd, session->directory, IN_CLOSE_WRITE) < 0)
+      inotify_add_watch (fd, session->directory, IN_CLOSE_WRITE | IN_DELETE | IN_ATTRIB) < 0)
     return NULL;
 
   FLAME_STORE (watching_pid, getpid ());
-  while ((size = wait_for_events (fd, events, sizeof events)) > 0)
-    for (gssize offset = 0; offset < size;)
-      {
-        const struct inotify_event *event = (gconstpointer) (events + offset);
-
-        if (event->len > 0)
-          storage_closed (session, event->name);
-        offset += sizeof *event + event->len;
-      }
+  while (!flame_helper_should_stop () && handle_events (session, fd))
+    ;
+  FLAME_STORE (watching_pid, 0);
   return NULL;
+}
+
+static void
+interrupt (gpointer data)
+{
+  utimensat (AT_FDCWD, ((FlameSession *) data)->directory, NULL, 0);
 }
 
 void
 flame_reaper_start (FlameSession *session)
 {
   if (session->directory != NULL)
-    flame_helper_start (FLAME_HELPER_REAPER, run, session);
+    flame_helper_start (FLAME_HELPER_REAPER, run, interrupt, session);
 }
 
 gboolean

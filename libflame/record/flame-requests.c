@@ -1,11 +1,11 @@
 #include "libflame/record/flame-requests.h"
 
 #include "libflame/record/flame-hooks.h"
-#include "libflame/record/flame-runtime.h"
+#include "libflame/record/flame-threads.h"
 
 static guint pending;
 
-static GMutex watches_lock;
+static pthread_mutex_t watches_lock = PTHREAD_MUTEX_INITIALIZER;
 static GSList *watches;
 
 void
@@ -39,10 +39,15 @@ flame_requests_apply (void)
   if (requests & FLAME_REQUEST_STOP)
     flame_control_stop (flame_runtime.control);
 
-  g_mutex_lock (&watches_lock);
+  /* Other threads notice with their next scope. For this one, CPU time can be cut at the stop too.
+   */
+  if (flame_thread_recorder != NULL)
+    flame_recorder_sync (flame_thread_recorder, flame_runtime_get_state ());
+
+  pthread_mutex_lock (&watches_lock);
   for (GSList *watch = watches; watch != NULL; watch = watch->next)
     g_source_set_ready_time (watch->data, 0);
-  g_mutex_unlock (&watches_lock);
+  pthread_mutex_unlock (&watches_lock);
 }
 
 void
@@ -50,7 +55,7 @@ flame_requests_after_fork (void)
 {
   pending = 0;
   watches = NULL;
-  g_mutex_init (&watches_lock);
+  pthread_mutex_init (&watches_lock, NULL);
 }
 
 static gboolean
@@ -63,9 +68,9 @@ watch_dispatch (GSource *source, GSourceFunc func, gpointer user_data)
 static void
 watch_dispose (GSource *source)
 {
-  g_mutex_lock (&watches_lock);
+  pthread_mutex_lock (&watches_lock);
   watches = g_slist_remove (watches, source);
-  g_mutex_unlock (&watches_lock);
+  pthread_mutex_unlock (&watches_lock);
 }
 
 guint
@@ -82,9 +87,9 @@ flame_hooks_add_state_watch (GSourceFunc func, gpointer user_data)
   g_source_set_callback (source, func, user_data, NULL);
   g_source_set_dispose_function (source, watch_dispose);
 
-  g_mutex_lock (&watches_lock);
+  pthread_mutex_lock (&watches_lock);
   watches = g_slist_prepend (watches, source);
-  g_mutex_unlock (&watches_lock);
+  pthread_mutex_unlock (&watches_lock);
   return g_source_attach (source, NULL);
 }
 

@@ -11,7 +11,6 @@
 #include "libflame/record/flame-mapping.h"
 
 #define DIRECTORY_PREFIX "flame-profiler-"
-#define CONTROL_NAME "control"
 
 #define MAX_LEFTOVERS 8
 #define MAX_LEFTOVER_AGE_S (24 * 60 * 60)
@@ -103,7 +102,7 @@ flame_session_new (gboolean scripted_clock, GError **error)
   if (mkdtemp (directory) == NULL)
     return fail (strerror (errno), error);
 
-  path = g_build_filename (directory, CONTROL_NAME, NULL);
+  path = g_build_filename (directory, FLAME_CONTROL_NAME, NULL);
   control = flame_map_new_file (path, sizeof *control);
   if (control == NULL || !flame_reserve (control, sizeof *control))
     {
@@ -133,7 +132,7 @@ flame_session_new_private (gboolean scripted_clock)
 FlameSession *
 flame_session_open (const char *directory)
 {
-  g_autofree char *path = g_build_filename (directory, CONTROL_NAME, NULL);
+  g_autofree char *path = g_build_filename (directory, FLAME_CONTROL_NAME, NULL);
   g_autoptr (FlameSession) self = NULL;
   FlameControl *control;
   struct stat status;
@@ -188,7 +187,7 @@ has_storage (const char *path)
   const char *name;
 
   while (directory != NULL && (name = g_dir_read_name (directory)) != NULL)
-    if (!g_str_equal (name, CONTROL_NAME))
+    if (!g_str_equal (name, FLAME_CONTROL_NAME))
       return TRUE;
   return FALSE;
 }
@@ -196,7 +195,7 @@ has_storage (const char *path)
 static gboolean
 is_running (const char *directory)
 {
-  g_autofree char *path = g_build_filename (directory, CONTROL_NAME, NULL);
+  g_autofree char *path = g_build_filename (directory, FLAME_CONTROL_NAME, NULL);
   int fd = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   gboolean is_mapped = fd >= 0 && flame_file_is_mapped (fd);
 
@@ -210,7 +209,7 @@ is_running (const char *directory)
 static gboolean
 is_session_directory (const char *name, const char *path, struct stat *status)
 {
-  g_autofree char *control_path = g_build_filename (path, CONTROL_NAME, NULL);
+  g_autofree char *control_path = g_build_filename (path, FLAME_CONTROL_NAME, NULL);
 
   return g_str_has_prefix (name, DIRECTORY_PREFIX) &&
          strlen (name) == strlen (DIRECTORY_PREFIX "XXXXXX") &&

@@ -5,6 +5,8 @@
 /* Tells a child which session to join. */
 #define FLAME_SESSION_VARIABLE "FLAME_PROFILER_SESSION"
 
+#define FLAME_CONTROL_NAME "control"
+
 /* The processes of one recording: a private directory with their control block, and a storage file
  * for each. The process that made it owns it, and removes it. */
 typedef struct

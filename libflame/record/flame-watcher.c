@@ -41,11 +41,9 @@ get_loop (void)
 static void
 sleep_for (gint64 duration_ns)
 {
-  duration_ns = MAX (duration_ns, MIN_SLEEP_NS);
-  flame_helper_allow_stop (TRUE);
+  duration_ns = CLAMP (duration_ns, MIN_SLEEP_NS, FLAME_NS_PER_S);
   nanosleep (&(struct timespec){ duration_ns / FLAME_NS_PER_S, duration_ns % FLAME_NS_PER_S },
              NULL);
-  flame_helper_allow_stop (FALSE);
 }
 
 /* Either this sees the new period, or the loop sees that it has to wake us. */
@@ -57,9 +55,7 @@ park (guint64 busy_since)
       g_atomic_int_compare_and_exchange (&watcher.is_parked, TRUE, FALSE))
     return;
 
-  flame_helper_allow_stop (TRUE);
   TEMP_FAILURE_RETRY (sem_wait (&watcher.wake));
-  flame_helper_allow_stop (FALSE);
 }
 
 static void
@@ -143,7 +139,7 @@ run (gpointer data)
 
   flame_helper_isolate ("flame-watcher");
 
-  for (;;)
+  while (!flame_helper_should_stop ())
     {
       guint64 busy_since = FLAME_ACQUIRE (loop->busy_since);
       guint64 spinning_since = FLAME_ACQUIRE (loop->spinning_since);
@@ -165,6 +161,12 @@ run (gpointer data)
   return NULL;
 }
 
+static void
+interrupt (gpointer data)
+{
+  sem_post (&watcher.wake);
+}
+
 void
 flame_watcher_follow (FlameRecorder *recorder)
 {
@@ -179,7 +181,7 @@ flame_watcher_follow (FlameRecorder *recorder)
 
   /* Samples are taken in real time. */
   if (!flame_runtime.settings.scripted_clock)
-    flame_helper_start (FLAME_HELPER_WATCHER, run, NULL);
+    flame_helper_start (FLAME_HELPER_WATCHER, run, interrupt, NULL);
 }
 
 void
