@@ -53,7 +53,7 @@ class TranslationTest(UserTest):
         self.assertLessEqual(set(found.split()), set((ROOT / "po/POTFILES").read_text().split()))
 
     def test_template_is_valid_and_can_be_made_anew(self):
-        self.shell("msgfmt", "--check-format", ROOT / "po/flame-profiler.pot")
+        run("msgfmt", "--check-format", ROOT / "po/flame-profiler.pot")
         self.shell("git", "clone", make_repository(), ".")
         self.shell("rm", "po/flame-profiler.pot")
         self.shell("meson", "setup", "_build", "--auto-features=disabled", "-Dtests=false")

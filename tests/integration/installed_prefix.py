@@ -35,7 +35,7 @@ class PrefixTest(InstalledTest):
     def test_stable_symbols_are_those_in_the_headers(self):
         headers = PREFIX.glob("include/flame-profiler-1/libflame/*.h")
         symbols = run(
-            "nm", "-D", "--defined-only", "--with-symbol-versions", *PREFIX.glob("lib/*.0")
+            "nm", "-D", "--defined-only", "--with-symbol-versions", *PREFIX.glob("lib/*.so.0")
         )
         exported = re.findall(r"^\w+ [^A] (\S+)$", symbols, re.MULTILINE)
 
