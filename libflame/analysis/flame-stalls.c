@@ -192,30 +192,8 @@ describe_length (const FlameEvent *event)
   return g_steal_pointer (&duration);
 }
 
-/* A thread blocks in a system library. If it had a processor for a good part of the stall and was
- * mostly seen in the application's own code, it spent the rest ready to run. */
-static gboolean
-was_preempted (FlameProfile *profile, const FlameStall *stall)
-{
-  double balance_ns = 0;
-
-  for (guint i = 0; i < stall->samples->len; i++)
-    {
-      const FlameSample *sample = &g_array_index (stall->samples, FlameSample, i);
-      guint32 leaf;
-
-      if (sample->n_frames == 0)
-        continue;
-
-      leaf = g_array_index (stall->frames, guint32, sample->first_frame + sample->n_frames - 1);
-      balance_ns +=
-          profile->labels[leaf].flags & FLAME_LABEL_SYSTEM ? -sample->weight_ns : sample->weight_ns;
-    }
-  return balance_ns > 0 && stall->event.cpu_ns >= flame_event_get_duration (&stall->event) / 10;
-}
-
 static char *
-describe_activity (FlameProfile *profile, const FlameStall *stall)
+describe_activity (const FlameStall *stall)
 {
   g_autofree char *cpu = flame_format_duration (stall->event.cpu_ns);
   g_autofree char *count = flame_format_count (stall->n_iterations);
@@ -227,7 +205,7 @@ describe_activity (FlameProfile *profile, const FlameStall *stall)
                             count);
   if (stall->event.cpu_ns >= flame_event_get_duration (&stall->event) / 2)
     return g_strdup (_ ("computing"));
-  if (was_preempted (profile, stall))
+  if (stall->event.flags & FLAME_EVENT_AWAKE)
     return g_strdup_printf (_ ("computing (with a processor for only %s)"), cpu);
   return g_strdup (_ ("waiting"));
 }
@@ -301,7 +279,7 @@ char *
 flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit)
 {
   g_autofree char *length = describe_length (&culprit->stall->event);
-  g_autofree char *activity = describe_activity (profile, culprit->stall);
+  g_autofree char *activity = describe_activity (culprit->stall);
   g_autofree char *path = culprit->path->len > 0 ? describe_path (profile, culprit) : NULL;
 
   if (path == NULL)

@@ -19,13 +19,15 @@ add_scope (FlameReader *self,
   return TRUE;
 }
 
-/* The sample that ends in @frames[@leaf]. A frame's parent comes before it. */
+/* The sample that ends in @frames[@leaf]. A frame's parent comes before it.
+ * @awake_lead_ns sums by how much the samples of a thread that was awake outweigh the others. */
 static gboolean
 add_sample (FlameReader *self,
             FlameReaderThread *thread,
             const FlameStoredFrame *frames,
             guint32 leaf,
-            FlameStall *stall)
+            FlameStall *stall,
+            gint64 *awake_lead_ns)
 {
   FlameSample sample = { .weight_ns = frames[leaf].weight_us * FLAME_NS_PER_US,
                          .first_frame = stall->frames->len };
@@ -47,6 +49,7 @@ add_sample (FlameReader *self,
                             stack[depth]->address, stall->frames);
   sample.n_frames = stall->frames->len - sample.first_frame;
   g_array_append_val (stall->samples, sample);
+  *awake_lead_ns += frames[index].module ? -sample.weight_ns : sample.weight_ns;
   return TRUE;
 }
 
@@ -60,12 +63,15 @@ add_content (FlameReader *self,
   guint64 n_frames =
       MIN (body->head.n_frames, flame_geometry_get_max_frames (&self->source.geometry));
   gboolean is_whole = TRUE;
+  gint64 awake_lead_ns = 0;
 
   for (guint i = 0; i < MIN (body->head.n_scopes, FLAME_MAX_STALL_SCOPES); i++)
     is_whole &= add_scope (self, thread, &body->scopes[i], stall);
   for (guint32 i = 0; i < n_frames; i++)
     if (body->frames[i].weight_us > 0)
-      is_whole &= add_sample (self, thread, body->frames, i, stall);
+      is_whole &= add_sample (self, thread, body->frames, i, stall, &awake_lead_ns);
+  if (awake_lead_ns > 0)
+    stall->event.flags |= FLAME_EVENT_AWAKE;
 
   for (guint i = 0; i < thread->open_scopes->len && !body->head.is_finished &&
                     body->head.flags != FLAME_EVENT_SPIN;
@@ -159,7 +165,7 @@ read_stall (FlameReader *self, guint32 index, FlameReaderStall *known)
     known->revision = body->head.revision;
   flame_thread_builder_add_stall (known->builder, known->stall);
 
-  if (known->stall->event.flags == FLAME_EVENT_OPEN)
+  if (flags == FLAME_EVENT_OPEN && body->head.flags != FLAME_EVENT_SPIN)
     self->ongoing_stall_ns = flame_event_get_duration (&known->stall->event);
   return body->head.is_finished ? 0 : flame_event_get_duration (&known->stall->event);
 }

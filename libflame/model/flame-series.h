@@ -10,11 +10,12 @@ FLAME_SHARED_BEGIN
 /* These values are stored in .flame files. */
 typedef enum
 {
-  FLAME_EVENT_CUT = 1 << 0,  /* still open when the recording stopped or the program exited */
-  FLAME_EVENT_OPEN = 1 << 1, /* still running when the profile was collected */
-  FLAME_EVENT_DIED = 1 << 2, /* still open when its process died */
-  FLAME_EVENT_LATE = 1 << 3, /* a frame that took longer than the display's refresh interval */
-  FLAME_EVENT_SPIN = 1 << 4, /* a stall made of tiny dispatches with no rest between them */
+  FLAME_EVENT_CUT = 1 << 0,   /* still open when the recording stopped or the program exited */
+  FLAME_EVENT_OPEN = 1 << 1,  /* still running when the profile was collected */
+  FLAME_EVENT_DIED = 1 << 2,  /* still open when its process died */
+  FLAME_EVENT_LATE = 1 << 3,  /* a frame that took longer than the display's refresh interval */
+  FLAME_EVENT_SPIN = 1 << 4,  /* a stall made of tiny dispatches with no rest between them */
+  FLAME_EVENT_AWAKE = 1 << 5, /* a stall in most of whose samples the thread was ready to run */
 
   FLAME_EVENT_UNFINISHED = FLAME_EVENT_CUT | FLAME_EVENT_OPEN | FLAME_EVENT_DIED,
 } FlameEventFlags;

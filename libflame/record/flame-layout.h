@@ -200,7 +200,8 @@ typedef struct
   guint64 path;
 } FlameStoredScope;
 
-/* A node in the tree of a stall's samples. A root has no parent, and a path as its address. */
+/* A node in the tree of a stall's samples. A root has no parent and a path as its address, and
+ * in place of a module, whether the thread was asleep. */
 typedef struct
 {
   guint32 parent; /* its index plus 1 */

@@ -81,7 +81,6 @@ copy_context (FlameSnapshot *snapshot, const ucontext_t *context)
 
   for (int i = 0; i < FLAME_N_REGISTERS; i++)
     snapshot->registers[i] = context->uc_mcontext.gregs[order[i]];
-  snapshot->has_all_registers = TRUE;
   copy_stack (snapshot);
 #endif
 }
@@ -180,10 +179,11 @@ flame_sampler_take (const FlameTarget *target)
     }
 
   sampler.snapshot->path = FLAME_LOAD (*target->path);
-  sampler.snapshot->has_all_registers = FALSE;
+  sampler.snapshot->is_asleep =
+      flame_proc_read_blocked_at (target->tid, &stack_pointer, &program_counter);
   sampler.snapshot->stack_size = 0;
 
-  if (flame_proc_read_blocked_at (target->tid, &stack_pointer, &program_counter))
+  if (sampler.snapshot->is_asleep)
     return take_asleep (target, cpu_ns, stack_pointer, program_counter) ? sampler.snapshot : NULL;
   if (flame_proc_accepts_signal (target->tid, SAMPLE_SIGNAL) && claim_signal () &&
       ensure_timer (target))

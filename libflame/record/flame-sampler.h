@@ -13,7 +13,7 @@
 typedef struct
 {
   guint32 path;
-  gboolean has_all_registers; /* if not, only the stack's and the code's */
+  gboolean is_asleep; /* then only the stack's and the code's registers are known */
   guint64 registers[FLAME_N_REGISTERS];
   gsize stack_size; /* 0 if the stack was not to be had */
   guint8 stack[256 * 1024];

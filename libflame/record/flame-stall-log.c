@@ -111,9 +111,12 @@ find_or_add_frame (FlameStoredStallBody *stall, guint32 parent, guint32 module, 
 
 /* Once the tree is full, a sample counts for as much of its stack as is there. */
 static void
-add_sample (FlameStoredStallBody *stall, guint32 path, const FlameStack *stack, gint64 weight_ns)
+add_sample (FlameStoredStallBody *stall,
+            const FlameSnapshot *snapshot,
+            const FlameStack *stack,
+            gint64 weight_ns)
 {
-  guint32 node = find_or_add_frame (stall, 0, 0, path);
+  guint32 node = find_or_add_frame (stall, 0, snapshot->is_asleep, snapshot->path);
   FlameStoredFrame *leaf;
 
   if (node == 0)
@@ -135,13 +138,16 @@ add_sample (FlameStoredStallBody *stall, guint32 path, const FlameStack *stack, 
 }
 
 void
-flame_stall_log_add_sample (guint64 start, guint32 path, const FlameStack *stack, gint64 weight_ns)
+flame_stall_log_add_sample (guint64 start,
+                            const FlameSnapshot *snapshot,
+                            const FlameStack *stack,
+                            gint64 weight_ns)
 {
   FlameStoredStallBody *stall;
 
   pthread_mutex_lock (&lock);
   if ((stall = find (start)) != NULL)
-    add_sample (stall, path, stack, weight_ns);
+    add_sample (stall, snapshot, stack, weight_ns);
   pthread_mutex_unlock (&lock);
 }
 

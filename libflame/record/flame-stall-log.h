@@ -11,8 +11,10 @@
 void flame_stall_log_update (const FlameStoredStall *period);
 
 /* It may come after the period is finished. */
-void
-flame_stall_log_add_sample (guint64 start, guint32 path, const FlameStack *stack, gint64 weight_ns);
+void flame_stall_log_add_sample (guint64 start,
+                                 const FlameSnapshot *snapshot,
+                                 const FlameStack *stack,
+                                 gint64 weight_ns);
 
 /* A negative CPU time keeps what the watcher saw. @scopes may be NULL. */
 void flame_stall_log_finish (const FlameStoredStall *period, const FlameLongScopes *scopes);

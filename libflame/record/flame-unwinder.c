@@ -129,7 +129,7 @@ set_registers (Dwfl_Thread *thread, void *thread_data)
   const Attempt *attempt = unwinder.attempt;
   const guint64 *registers = attempt->snapshot->registers;
 
-  if (attempt->snapshot->has_all_registers)
+  if (!attempt->snapshot->is_asleep)
     return dwfl_thread_state_registers (thread, 0, FLAME_N_REGISTERS, registers);
 
   dwfl_thread_state_register_pc (thread, registers[FLAME_REGISTER_CODE]);
@@ -337,7 +337,7 @@ flame_unwind (const FlameSnapshot *snapshot, FlameStack *stack)
     return;
 
   try_to_unwind (&attempt);
-  if (!attempt.is_complete && !snapshot->has_all_registers && attempt.depth > 0 &&
+  if (!attempt.is_complete && snapshot->is_asleep && attempt.depth > 0 &&
       attempt.depth < FLAME_MAX_STACK_DEPTH)
     guess_frame_pointer (&attempt);
 

@@ -75,7 +75,7 @@ store_sample (FlameStoredStall *period, const FlameSnapshot *snapshot, Progress 
     }
 
   flame_stall_log_update (period);
-  flame_stall_log_add_sample (period->start, snapshot->path, &stack,
+  flame_stall_log_add_sample (period->start, snapshot, &stack,
                               flame_runtime_to_ns (period->end - progress->sampled_until));
   progress->sampled_until = period->end;
 }

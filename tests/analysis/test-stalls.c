@@ -111,7 +111,7 @@ static const Case cases[] = {
   { "a-busy-machine-does-not-turn-computing-into-waiting",
     "200 ms, computing (with a processor for only 60 ms), in reflow",
     .samples = { { 150, "", LOOP "reflow" } },
-    .cpu_ms = 60 },
+    .cpu_ms = 60, .flags = FLAME_EVENT_AWAKE },
   { "some-computing-does-not-hide-a-wait",
     "200 ms, waiting, in load (calling read)",
     .samples = { { 50, "", LOOP "load" }, { 100, "", LOOP "load *read" } },

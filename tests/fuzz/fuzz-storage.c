@@ -29,6 +29,7 @@ pass_ms (int ms)
 static void
 stall (gpointer data)
 {
+  static FlameSnapshot snapshot = { .path = 2 };
   FLAME_SCOPE ("stall");
   guint64 start = flame_runtime.storage->header->loop.busy_since;
   FlameStack stack = { .frames = { { .address = 1 }, { .address = 2 } }, .n_frames = 2 };
@@ -36,7 +37,7 @@ stall (gpointer data)
   pass_ms (60);
   flame_stall_log_update (&(FlameStoredStall){
       .start = start, .end = flame_runtime_now (), .state = flame_runtime_get_state () });
-  flame_stall_log_add_sample (start, 2, &stack, 1000000);
+  flame_stall_log_add_sample (start, &snapshot, &stack, 1000000);
 }
 
 static gpointer
@@ -78,6 +79,18 @@ record_original (void)
 }
 
 static void
+copy_original (int fd)
+{
+  const FlameStorage *storage = flame_runtime.storage;
+
+  g_assert_cmpint (ftruncate (fd, storage->geometry.size), ==, 0);
+  for (FlameRegionId id = 0; id < FLAME_N_REGIONS; id++)
+    g_assert_cmpint (pwrite (fd, flame_storage_get (storage, id, 0), storage->reserved[id],
+                             storage->geometry.regions[id].offset),
+                     >, 0);
+}
+
+static void
 apply (const Change *changes, gsize n_changes, int fd, FlameControl *control)
 {
   const FlameGeometry *geometry = &flame_runtime.storage->geometry;
@@ -94,11 +107,13 @@ apply (const Change *changes, gsize n_changes, int fd, FlameControl *control)
           value ^= change->mask;
           memcpy ((char *) control + offset % sizeof *control, &value, sizeof value);
         }
-      else if (pread (fd, &value, sizeof value, geometry->regions[region].offset + offset) > 0)
+      else
         {
+          offset =
+              geometry->regions[region].offset + offset % flame_runtime.storage->reserved[region];
+          g_assert_cmpint (pread (fd, &value, sizeof value, offset), >, 0);
           value ^= change->mask;
-          g_assert_cmpint (
-              pwrite (fd, &value, sizeof value, geometry->regions[region].offset + offset), >, 0);
+          g_assert_cmpint (pwrite (fd, &value, sizeof value, offset), >, 0);
         }
     }
 }
@@ -129,8 +144,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     record_original ();
 
   moment = (FlameMoment){ *flame_runtime.control, flame_runtime_now (), symbols };
-  g_assert_cmpint (write (fd, flame_runtime.storage->header, flame_runtime.storage->geometry.size),
-                   >, 0);
+  copy_original (fd);
 
   for (gsize round = 0; round < 2; round++)
     {

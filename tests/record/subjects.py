@@ -10,7 +10,7 @@ import unittest
 
 BUILD = pathlib.Path(os.environ["G_TEST_BUILDDIR"]) / "record"
 MS = 1_000_000
-CUT, OPEN, DIED, SPIN = 1, 2, 4, 16
+CUT, OPEN, DIED, SPIN, AWAKE = 1, 2, 4, 16, 32
 
 Event = collections.namedtuple("Event", "name pid start duration cpu flags")
 KINDS = {

@@ -7,7 +7,7 @@ import time
 import unittest
 
 import flame_tap
-from subjects import BUILD, DIED, MS, OPEN, SPIN, SubjectTest
+from subjects import AWAKE, BUILD, DIED, MS, OPEN, SPIN, SubjectTest
 
 needs_stacks = unittest.skipUnless(os.environ["FLAME_TEST_HAS_STACKS"] == "true", "built without libdw, or not x86-64")
 BUILDS = [BUILD / "subject"], [BUILD / "subject-unoptimized"]
@@ -24,6 +24,7 @@ class Stalls(SubjectTest):
             stall = self.worst("compute", program=program)
             self.assertRegex(stall.name, r"^handler > .*delegate > crunch$")
             self.assertGreater(stall.cpu, 290 * MS)
+            self.assertEqual(stall.flags, AWAKE)
 
     @needs_stacks
     def test_a_waiting_function_is_named_and_not_interrupted(self):
@@ -32,6 +33,7 @@ class Stalls(SubjectTest):
             self.assertEqual(stall.name, "on_wait > delegate > doze")
             self.assertGreaterEqual(stall.duration, 399 * MS)
             self.assertLess(stall.cpu, 50 * MS)
+            self.assertEqual(stall.flags, 0)
 
     @needs_stacks
     def test_work_before_beside_and_after_the_loop_is_no_stall(self):
@@ -39,7 +41,7 @@ class Stalls(SubjectTest):
         self.assertEqual(self.read().stalls, [])
 
     def test_a_spinning_loop_is_reported_as_that(self):
-        self.assertEqual(self.worst("spin", stall="200ms").flags, SPIN)
+        self.assertEqual(self.worst("spin", stall="200ms").flags & SPIN, SPIN)
 
     def test_sampling_is_safe_in_malloc_dlopen_and_system_calls(self):
         self.assertGreater(self.worst("everything", BUILD / "libplug-in.so", stall="5ms").cpu, 990 * MS)

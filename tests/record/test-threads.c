@@ -6,6 +6,10 @@
 
 #define N_RECORDERS 3
 
+/* Profiles share chunks by GLib's reference counts, whose ordering ThreadSanitizer cannot see.
+ * Only the collecting threads take this, so it hides no race with those that record. */
+static pthread_mutex_t references = PTHREAD_MUTEX_INITIALIZER;
+
 static gboolean is_over;
 static FlameToken shared_span;
 
@@ -60,11 +64,19 @@ collect_until_over (gpointer keeps_state)
 {
   while (!g_atomic_int_get (&is_over))
     {
-      g_autoptr (FlameProfile) profile = flame_collect ();
+      FlameProfile *profile;
+
+      pthread_mutex_lock (&references);
+      profile = flame_collect ();
+      pthread_mutex_unlock (&references);
 
       assert_undamaged (profile);
       if (keeps_state != NULL)
         assert_scopes_have_parents (profile);
+
+      pthread_mutex_lock (&references);
+      g_object_unref (profile);
+      pthread_mutex_unlock (&references);
     }
   return NULL;
 }
