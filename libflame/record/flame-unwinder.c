@@ -228,18 +228,32 @@ add_frame (Dwfl_Frame *frame, void *user_data)
   return DWARF_CB_OK;
 }
 
+/* libdw also ends without an error where it merely lacks a register. Only the function that a
+ * thread begins in declares that it has no return address. */
+static gboolean
+is_outermost (guint64 code)
+{
+  Dwfl_Module *handle = find_handle (code);
+  Dwarf_Addr bias = 0;
+  Dwarf_CFI *rules = handle != NULL ? dwfl_module_eh_cfi (handle, &bias) : NULL;
+  g_autofree Dwarf_Frame *frame = NULL;
+  Dwarf_Op room[3];
+  Dwarf_Op *operations;
+  size_t n_operations;
+
+  return rules != NULL && dwarf_cfi_addrframe (rules, code - bias, &frame) == 0 &&
+         dwarf_frame_register (frame, FLAME_REGISTER_CODE, room, &operations, &n_operations) == 0 &&
+         n_operations == 0 && operations == room;
+}
+
 static void
 try_to_unwind (Attempt *attempt)
 {
-  gboolean has_ended;
-
   unwinder.attempt = attempt;
-  has_ended = dwfl_getthread_frames (unwinder.dwfl, 1, add_frame, NULL) == 0;
+  dwfl_getthread_frames (unwinder.dwfl, 1, add_frame, NULL);
   unwinder.attempt = NULL;
 
-  /* Every thread begins in the C library, which has the last frame but one. */
-  attempt->is_complete = has_ended && attempt->depth > 2 &&
-                         is_in_module_of (attempt->code[attempt->depth - 2], gettid);
+  attempt->is_complete = attempt->depth > 0 && is_outermost (attempt->code[attempt->depth - 1]);
 }
 
 /* Whether the instruction before @return_address may have called the function around @callee. */

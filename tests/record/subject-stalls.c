@@ -29,7 +29,7 @@ crunch (int ms)
 static G_GNUC_NO_INLINE void
 doze (int ms)
 {
-  g_assert_cmpint (poll (NULL, 0, ms), ==, 0);
+  g_assert_cmpint (nanosleep (&(struct timespec){ ms / 1000, ms % 1000 * 1000000L }, NULL), ==, 0);
 }
 
 static G_GNUC_NO_INLINE void
