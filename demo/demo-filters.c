@@ -78,7 +78,7 @@ build_tone_curve (ToneCurve *curve, float warmth)
           float shifted = powf (powf (light, exponent), 1 / 2.2f);
 
           curve->levels[channel][level] =
-              255 * (shifted - 0.03f * sinf (2 * G_PI * shifted)) + 0.5f;
+              lroundf (255 * (shifted - 0.03f * sinf (2 * G_PI * shifted)));
         }
     }
 }

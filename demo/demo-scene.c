@@ -3,7 +3,7 @@
 #include <libflame/flame.h>
 #include <math.h>
 
-#define SHORE (DEMO_HEIGHT * 7 / 10)
+#define SHORE 336 /* the row at which the lake begins */
 #define N_RIDGES 4
 #define N_OCTAVES 5
 

@@ -1,8 +1,10 @@
-flame_demo = executable('flame-demo',
+flame_demo_deps = [libflame_gtk_dep, libflame_dep, gtk_dep, math_dep]
+
+# All but the filters, which the tests also build as the manual mends them.
+flame_demo_core = static_library('demo-core',
   'demo-charts.c',
   'demo-document.c',
   'demo-encoder.c',
-  'demo-filters.c',
   'demo-image.c',
   'demo-palette.c',
   'demo-scene.c',
@@ -10,5 +12,10 @@ flame_demo = executable('flame-demo',
   'demo-window.c',
   'main.c',
   gnome.compile_resources('demo-resources', 'demo.gresource.xml', c_name: 'demo'),
-  dependencies: [libflame_gtk_dep, libflame_dep, gtk_dep, math_dep],
+  dependencies: flame_demo_deps,
+)
+
+flame_demo = executable('flame-demo', 'demo-filters.c',
+  link_whole: flame_demo_core,
+  dependencies: flame_demo_deps,
 )

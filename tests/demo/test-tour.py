@@ -1,8 +1,14 @@
 #!/usr/bin/env python3
-"""test-tour.py DEMO COMMAND FEATURE...: the demo's tour exports what ran. Needs a display."""
+"""The demo's tour exports what ran, and the manual's walk through it works. Needs a display.
+
+    test-tour.py DEMO MENDED-DEMO COMMAND PAGE [symbols]
+"""
 
 import json
 import os
+import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,8 +17,8 @@ from pathlib import Path
 
 from flame_tap import main
 
-DEMO, COMMAND = (os.path.abspath(path) for path in sys.argv[1:3])
-HAS_SYMBOLS = "symbols" in sys.argv[3:]
+DEMO, MENDED_DEMO, COMMAND, PAGE = (os.path.abspath(path) for path in sys.argv[1:5])
+HAS_SYMBOLS = "symbols" in sys.argv[5:]
 SCRATCH = tempfile.TemporaryDirectory(prefix="flame-demo-")
 
 # The tour moves a slider 8 times and asks for one scene, and each time the picture is developed.
@@ -21,10 +27,10 @@ N_DEVELOPED = N_MOVES + 1
 N_ROWS = 480
 
 
-def run_demo(*arguments, **settings):
+def run_demo(*arguments, demo=DEMO, **settings):
     env = {**os.environ, "FLAME_PROFILER": "1", **settings}
     return subprocess.run(
-        [DEMO, *arguments], capture_output=True, text=True, env=env, cwd=SCRATCH.name
+        [demo, *arguments], capture_output=True, text=True, env=env, cwd=SCRATCH.name
     )
 
 
@@ -98,6 +104,21 @@ class Tour(unittest.TestCase):
     def test_names_the_stall_that_has_no_macro(self):
         paths = [stall["path"] for stall in self.ask("stalls", "--json")["stalls"]]
         self.assertTrue(any({"on_pick_palette", "refine_swatches"} <= set(p) for p in paths), paths)
+
+    def test_the_manual_mends_the_bug_and_proves_it(self):
+        shutil.copy(Path(SCRATCH.name, "demo.flame"), Path(SCRATCH.name, "before.flame"))
+        mended = run_demo("--tour", "--output", "after.flame", demo=MENDED_DEMO)
+        self.assertEqual(mended.returncode, 0, mended.stderr)
+
+        def status(line):
+            command = [COMMAND, *shlex.split(line)]
+            return subprocess.run(command, cwd=SCRATCH.name, stdout=subprocess.DEVNULL).returncode
+
+        lines = re.findall(r"^flame-profiler (.*)", Path(PAGE).read_text("utf-8"), re.MULTILINE)
+        self.assertEqual([status(line) for line in lines], [0, 0, 0, 0])
+
+        (check,) = (line for line in lines if line.startswith("check"))
+        self.assertEqual(status(check.replace("after", "before")), 1)
 
 
 class Failures(unittest.TestCase):
