@@ -22,7 +22,7 @@ typedef struct
   FlameBoxKind kind;
   guint32 name;  /* a label's name_id; 0 for a gap, or for a merged box of several names */
   guint32 flags; /* FlameEventFlags */
-  guint32 node;  /* in a flame graph */
+  guint32 id;    /* its event's, or in a flame graph its node */
   gint64 duration_ns;
   gint64 cpu_ns;
 } FlameBox;

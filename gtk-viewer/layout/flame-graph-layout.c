@@ -41,7 +41,7 @@ flame_layout_nodes (const FlameTree *tree, guint depth, const FlameBand *band, G
       FlameRange range = flame_node_get_range (&tree->nodes[index]);
       FlameBox box = {
         .name = flame_tree_get_name (tree, index),
-        .node = index,
+        .id = index,
         .duration_ns = tree->nodes[index].total_ns,
         .cpu_ns = tree->nodes[index].cpu_ns,
       };
@@ -51,7 +51,7 @@ flame_layout_nodes (const FlameTree *tree, guint depth, const FlameBand *band, G
           index = find_node (tree, index + 1, depth, range.start_ns + narrow_ns) - 1;
           range.end_ns = flame_node_get_range (&tree->nodes[index]).end_ns;
           box.kind = FLAME_BOX_MERGED;
-          if (index != box.node)
+          if (index != box.id)
             box.name = 0;
         }
 

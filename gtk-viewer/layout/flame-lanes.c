@@ -38,6 +38,21 @@ list_stalls (const FlameThread *thread)
 }
 
 static void
+add_tracks (FlameLanes *self, GArray *lanes, FlameLane lane, gboolean of_the_loop)
+{
+  const FlameTrack *tracks = lane.thread->tracks;
+
+  lane.id.kind = FLAME_LANE_TRACK;
+  for (guint i = 0; i < lane.thread->n_tracks; i++)
+    {
+      lane.id.index = i > 0 && tracks[i - 1].kind == tracks[i].kind ? lane.id.index + 1 : 0;
+      lane.id.track = tracks[i].kind;
+      if ((tracks[i].kind <= FLAME_TRACK_PHASES) == of_the_loop)
+        add_lane (self, lanes, &lane, tracks[i].events);
+    }
+}
+
+static void
 add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
 {
   const FlameThread *thread = lane.thread;
@@ -55,21 +70,17 @@ add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
       add_lane (self, lanes, &lane, stalls);
     }
 
-  lane.id.kind = FLAME_LANE_TRACK;
-  for (guint i = 0; i < thread->n_tracks; i++)
-    {
-      lane.id.index = i > 0 && lane.id.track == thread->tracks[i].kind ? lane.id.index + 1 : 0;
-      lane.id.track = thread->tracks[i].kind;
-      add_lane (self, lanes, &lane, thread->tracks[i].events);
-    }
+  /* What the loop did stands above the scopes that it ran. The rest must not push them away. */
+  add_tracks (self, lanes, lane, TRUE);
 
   lane.id.kind = FLAME_LANE_SCOPES;
-  lane.id.track = 0;
   for (lane.id.index = 0; lane.id.index < thread->n_rows; lane.id.index++)
     {
       add_lane (self, lanes, &lane, thread->rows[lane.id.index]);
       self->n_scopes += flame_series_get_length (lane.events);
     }
+
+  add_tracks (self, lanes, lane, FALSE);
 }
 
 FlameLanes *

@@ -13,7 +13,7 @@ typedef enum
 /* Where an arrow key leads; where there is no way on, it stays.
  *
  * In the timeline the child is the longest one, since that is where the time went. Above an
- * outermost scope lie the strips, and below a scope with no child the next thread. From nowhere,
+ * outermost scope, and below one with no child, lie the strips and the other threads. From nowhere,
  * every key leads to the longest outermost scope in @visible. */
 FlameSpot
 flame_lanes_move (const FlameLanes *lanes, FlameSpot from, FlameMove move, FlameRange visible);

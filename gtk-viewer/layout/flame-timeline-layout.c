@@ -3,6 +3,7 @@
 #include "libflame/analysis/flame-walk.h"
 
 #define MIN_GAP_WIDTH 6
+#define MAX_VALUES_PER_COLUMN 32
 #define PICK_DISTANCE 3
 
 /* Reads a series at rising indices, and searches it only when an index leaves the chunk. */
@@ -77,6 +78,7 @@ flame_layout_events (const FlameLanes *lanes,
       FlameBox box = {
         .name = get_name (lanes, lane, event),
         .flags = event->flags,
+        .id = event->id,
         .duration_ns = flame_event_get_duration (event),
         .cpu_ns = event->cpu_ns,
       };
@@ -199,6 +201,22 @@ get_value_at (const FlameLane *lane, gint64 time_ns)
   return index > 0 ? flame_series_get (lane->events, index - 1) : NULL;
 }
 
+/* The highest value in a column. Where there are many, only some are looked at. */
+static const FlameEvent *
+find_peak (const FlameLane *lane, gint64 start_ns, gint64 end_ns)
+{
+  gsize first = flame_series_find (lane->events, start_ns);
+  gsize end = flame_series_find (lane->events, end_ns);
+  const FlameEvent *peak = end > 0 ? flame_series_get (lane->events, end - 1) : NULL;
+  Reader reader = { lane->events };
+
+  for (gsize i = first; peak != NULL && i < end; i += (end - first) / MAX_VALUES_PER_COLUMN + 1)
+    if (read_event (&reader, i)->value > peak->value)
+      peak = read_event (&reader, i);
+
+  return peak;
+}
+
 void
 flame_layout_counter (const FlameLane *lane,
                       const FlameBand *band,
@@ -215,7 +233,8 @@ flame_layout_counter (const FlameLane *lane,
   for (int x = 0; x < width; x += FLAME_BOX_MIN_WIDTH)
     {
       int end = MIN (x + FLAME_BOX_MIN_WIDTH, width);
-      const FlameEvent *event = get_value_at (lane, flame_viewport_get_time (band->viewport, end));
+      const FlameEvent *event = find_peak (lane, flame_viewport_get_time (band->viewport, x),
+                                           flame_viewport_get_time (band->viewport, end));
       FlameBox box = { .rect = { { x, band->y }, { end - x, band->height } } };
 
       if (event == NULL)
@@ -230,7 +249,6 @@ flame_layout_counter (const FlameLane *lane,
       previous = event;
       *lowest = MIN (*lowest, event->value);
       *highest = MAX (*highest, event->value);
-      box.kind = FLAME_BOX_MERGED;
       g_array_append_vals (values, &event->value, 1);
       g_array_append_val (boxes, box);
     }

@@ -47,10 +47,21 @@ flame_compat_scroll_to_row (GtkColumnView *view, guint position, gboolean take_f
                              take_focus ? GTK_LIST_SCROLL_FOCUS : GTK_LIST_SCROLL_NONE, NULL);
 #else
   GtkWidget *list = gtk_widget_get_last_child (GTK_WIDGET (view));
+  GtkWidget *row;
 
   gtk_widget_activate_action (list, "list.scroll-to-item", "u", position);
-  if (take_focus)
-    gtk_widget_child_focus (list, GTK_DIR_TAB_FORWARD);
+  if (!take_focus)
+    return;
+
+  /* Rows do not tell their position, but the one to focus is the selected one, or else the first.
+   */
+  row = gtk_widget_get_first_child (list);
+  for (GtkWidget *other = row; other != NULL; other = gtk_widget_get_next_sibling (other))
+    if (gtk_widget_get_state_flags (other) & GTK_STATE_FLAG_SELECTED)
+      row = other;
+
+  if (row != NULL)
+    gtk_widget_grab_focus (row);
 #endif
 }
 

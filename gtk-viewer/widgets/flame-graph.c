@@ -121,7 +121,7 @@ get_color (FlamePainter *painter, FlameDigest *digest, const FlameBox *box)
     return flame_painter_get_ink (painter, FLAME_INK_MUTED);
   if (baseline_ns != NULL && box->name != 0)
     return flame_painter_get_change_color (
-        painter, flame_change_get_strength (baseline_ns[box->node], box->duration_ns));
+        painter, flame_change_get_strength (baseline_ns[box->id], box->duration_ns));
   return flame_painter_get_name_color (painter, digest->profile->labels[box->name].name);
 }
 

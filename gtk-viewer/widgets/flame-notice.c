@@ -12,6 +12,48 @@ struct _FlameNotice
 
 G_DEFINE_FINAL_TYPE (FlameNotice, flame_notice, GTK_TYPE_WIDGET)
 
+static GdkPaintable *
+draw_flames (void)
+{
+  static const struct
+  {
+    float x, y, width;
+    GdkRGBA color;
+  } bars[] = {
+    { 0, 38, 48, { 0.88f, 0.11f, 0.14f, 1 } }, { 3, 27, 28, { 1, 0.47f, 0, 1 } },
+    { 33, 27, 12, { 1, 0.47f, 0, 1 } },        { 9, 16, 19, { 1, 0.64f, 0.28f, 1 } },
+    { 14, 5, 9, { 0.96f, 0.83f, 0.18f, 1 } },
+  };
+  GtkSnapshot *snapshot = gtk_snapshot_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (bars); i++)
+    {
+      GskRoundedRect shape;
+
+      gsk_rounded_rect_init_from_rect (
+          &shape, &GRAPHENE_RECT_INIT (bars[i].x, bars[i].y, bars[i].width, 9), 2.5f);
+      gtk_snapshot_push_rounded_clip (snapshot, &shape);
+      gtk_snapshot_append_color (snapshot, &bars[i].color, &shape.bounds);
+      gtk_snapshot_pop (snapshot);
+    }
+
+  return gtk_snapshot_free_to_paintable (snapshot, &GRAPHENE_SIZE_INIT (48, 48));
+}
+
+static void
+set_icon (FlameNotice *self, const char *icon_name)
+{
+  gtk_widget_set_opacity (GTK_WIDGET (self->icon), icon_name != NULL ? 0.55 : 1);
+  if (icon_name != NULL)
+    gtk_image_set_from_icon_name (self->icon, icon_name);
+  else if (gtk_image_get_paintable (self->icon) == NULL)
+    {
+      g_autoptr (GdkPaintable) flames = draw_flames ();
+
+      gtk_image_set_from_paintable (self->icon, flames);
+    }
+}
+
 void
 flame_notice_show (FlameNotice *self, const FlameExcuse *excuse)
 {
@@ -19,7 +61,7 @@ flame_notice_show (FlameNotice *self, const FlameExcuse *excuse)
   if (excuse->title == NULL)
     return;
 
-  gtk_image_set_from_icon_name (self->icon, excuse->icon_name);
+  set_icon (self, excuse->icon_name);
   gtk_label_set_label (self->title, excuse->title);
   flame_label_show_text (self->description, excuse->description);
   gtk_widget_set_visible (GTK_WIDGET (self->button), excuse->button_label != NULL);
@@ -28,7 +70,10 @@ flame_notice_show (FlameNotice *self, const FlameExcuse *excuse)
   if (excuse->button_label != NULL)
     {
       gtk_button_set_label (self->button, excuse->button_label);
-      gtk_actionable_set_detailed_action_name (GTK_ACTIONABLE (self->button), excuse->action_name);
+      gtk_actionable_set_action_target_value (
+          GTK_ACTIONABLE (self->button),
+          excuse->action_target != NULL ? g_variant_new_string (excuse->action_target) : NULL);
+      gtk_actionable_set_action_name (GTK_ACTIONABLE (self->button), excuse->action_name);
     }
 }
 
@@ -56,13 +101,13 @@ flame_notice_explain_document (FlameDocument *document,
     return;
 
   if (situation.is_live && !flame_is_enabled ())
-    set_excuse (excuse, "media-playback-stop-symbolic", _ ("The Profiler Is Off"),
+    set_excuse (excuse, NULL, _ ("The Profiler Is Off"),
                 _ ("Start the application with FLAME_PROFILER=1 in its environment."));
   else if (situation.is_live && situation.is_recording)
-    set_excuse (excuse, "media-record-symbolic", _ ("Recording"),
+    set_excuse (excuse, NULL, _ ("Recording"),
                 _ ("Use the application. What it does will appear here."));
   else if (situation.is_live && (digest == NULL || digest->profile->info.duration_ns == 0))
-    set_excuse (excuse, "media-record-symbolic", _ ("Not Recording Yet"),
+    set_excuse (excuse, NULL, _ ("Not Recording Yet"),
                 _ ("Press Record, do what is slow, then press Stop."));
   else if (digest != NULL)
     set_excuse (excuse, "dialog-information-symbolic", _ ("Nothing Was Recorded"),
@@ -71,7 +116,7 @@ flame_notice_explain_document (FlameDocument *document,
     set_excuse (excuse, "content-loading-symbolic", _ ("Loading"), NULL);
   else
     {
-      set_excuse (excuse, "document-open-symbolic", _ ("No Profile"),
+      set_excuse (excuse, NULL, _ ("No Profile"),
                   _ ("Open a recording, a trace or folded stacks, or drop one here."));
       excuse->button_label = _ ("Open…");
       excuse->action_name = "win.open";

@@ -102,7 +102,12 @@ get_pane (FlamePanel *self, gboolean has_data)
 {
   if (!has_data || !flame_panel_is_on (self, "details"))
     return FLAME_PANE_HIDDEN;
-  return flame_document_has_selection (self->document) ? FLAME_PANE_NEEDED : FLAME_PANE_IF_WIDE;
+  if (flame_document_has_selection (self->document))
+    return FLAME_PANE_NEEDED;
+
+  /* With no selection, the details are the top of the table. */
+  return FLAME_IS_TABLE_VIEW (gtk_stack_get_visible_child (self->stack)) ? FLAME_PANE_HIDDEN
+                                                                         : FLAME_PANE_IF_WIDE;
 }
 
 void

@@ -30,10 +30,11 @@ set_row (FlameStallsView *self, FlameDigest *digest, guint row, guint index)
   g_autofree char *sentence = flame_culprit_describe (digest->profile, culprit);
   g_autofree char *start = flame_format_duration (culprit->stall->event.start_ns);
   g_autofree char *cpu = flame_format_duration (culprit->stall->event.cpu_ns);
-  g_autofree char *process = flame_describe_process (
-      flame_profile_find_process (digest->profile, culprit->thread->info.pid));
-  /* Translators: a time, a process and a duration */
-  g_autofree char *note = g_strdup_printf (_ ("At %s in %s · CPU %s"), start, process, cpu);
+  const FlameProcess *process =
+      flame_profile_find_process (digest->profile, culprit->thread->info.pid);
+  g_autofree char *worker = process->is_main ? NULL : flame_describe_process (process);
+  g_autofree char *when = g_strdup_printf (_ ("At %s · CPU %s"), start, cpu);
+  g_autofree char *note = g_strjoin (" · ", when, worker, NULL);
 
   flame_rows_set (self->list, row, GTK_ORIENTATION_VERTICAL, sentence, note, index);
 }

@@ -50,6 +50,23 @@ update_status (FlameStatusBar *self, FlameDigest *digest)
   gtk_label_set_label (self->status, line->str);
 }
 
+/* With strips, or the panel's own scopes, the timeline is not empty but still lacks an excuse. */
+static gboolean
+has_only_short_scopes (FlameDigest *digest)
+{
+  gboolean has_scopes = FALSE;
+
+  for (guint i = 0; i < digest->table->n_rows; i++)
+    if (!g_str_equal (digest->table->rows[i].label->name, FLAME_NAME_PROFILER))
+      {
+        if (digest->table->rows[i].n_kept > 0)
+          return FALSE;
+        has_scopes = TRUE;
+      }
+
+  return has_scopes && digest->lanes->n_lanes > 0 && digest->profile->info.min_duration_ns > 0;
+}
+
 static void
 update_notes (FlameStatusBar *self, FlameDigest *digest)
 {
@@ -60,6 +77,12 @@ update_notes (FlameStatusBar *self, FlameDigest *digest)
   if (digest != NULL && digest->table->tree->timeline_only)
     append_part (text, " ",
                  _ ("In a range only the timeline’s scopes are counted, not the short ones."));
+  else if (digest != NULL && has_only_short_scopes (digest))
+    {
+      g_autofree char *limit = flame_format_duration (digest->profile->info.min_duration_ns);
+
+      g_string_printf (text, _ ("No scope was longer than %s: see the graph or the table."), limit);
+    }
 
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
     for (GStrv note = lists[i]; note != NULL && *note != NULL; note++)

@@ -3,7 +3,7 @@
 #include "gtk-viewer/widgets/flame-views.h"
 
 #define NAME_CHARS 22
-#define LOCATION_CHARS 16
+#define LOCATION_CHARS 18
 #define FIGURE_CHARS 7
 #define MAX_ROWS_SORTED_AT_ONCE 5000
 
@@ -44,8 +44,9 @@ update_cell (GtkInscription *cell, FlameTableItem *item)
 {
   guint column = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (cell), "column"));
   g_autofree char *text = flame_table_item_format (item, column);
+  const char *slash = column == FLAME_COLUMN_LOCATION ? strrchr (text, '/') : NULL;
 
-  gtk_inscription_set_text (cell, text);
+  gtk_inscription_set_text (cell, slash != NULL ? slash + 1 : text);
   if (is_text (column))
     gtk_widget_set_tooltip_text (GTK_WIDGET (cell), text);
 }

@@ -178,8 +178,13 @@ draw_counter (const Scene *scene, const FlameLane *lane, FlameBand band)
 
   flame_layout_counter (lane, &band, boxes, &lowest, &highest);
   for (guint i = 0; i < boxes->len; i++)
-    flame_painter_draw_box (scene->painter, &g_array_index (boxes, FlameBox, i),
-                            flame_painter_get_name_color (scene->painter, name), NULL);
+    {
+      graphene_rect_t rect = g_array_index (boxes, FlameBox, i).rect;
+
+      flame_painter_fill (scene->painter, FLAME_INK_ACCENT_WASH, rect);
+      rect.size.height = 1;
+      flame_painter_fill (scene->painter, FLAME_INK_ACCENT, rect);
+    }
 
   /* Translators: a counter's name, and the values at the bottom and the top of its strip */
   text = g_strdup_printf (_ ("%s: %.6g to %.6g"), name, lowest, highest);
@@ -204,12 +209,28 @@ get_color (const Scene *scene, const FlameLane *lane, const FlameBox *box, const
 }
 
 static const char *
+name_culprit (const Scene *scene, const FlameLane *lane, const FlameBox *box)
+{
+  const FlameCulprit *culprit = NULL;
+
+  if (box->rect.size.width >= scene->gutter / 2)
+    culprit = flame_digest_find_culprit (scene->digest,
+                                         (FlameSpot){ lane, &(FlameEvent){ .id = box->id } });
+
+  if (culprit == NULL || culprit->path->len == 0)
+    return _ ("stall");
+  return scene->digest->profile
+      ->labels[g_array_index (culprit->path, guint32, culprit->path->len - 1)]
+      .name;
+}
+
+static const char *
 get_label (const Scene *scene, const FlameLane *lane, const FlameBox *box)
 {
   if (box->kind == FLAME_BOX_GAP)
     return lane->id.index > 0 ? _ ("unaccounted") : NULL;
   if (lane->id.kind == FLAME_LANE_STALLS)
-    return _ ("stall");
+    return name_culprit (scene, lane, box);
   if (flame_lane_is_track (lane, FLAME_TRACK_LOOP))
     return _ ("busy");
   if (flame_lane_is_track (lane, FLAME_TRACK_FRAMES))

@@ -2,7 +2,7 @@
 #include "gtk-viewer/widgets/flame-views.h"
 
 #define HEADER_ROWS 2
-#define GUTTER_ROWS 3
+#define GUTTER_ROWS 4
 
 struct _FlameTimeline
 {
@@ -79,7 +79,8 @@ flame_timeline_explain (FlameView *view, FlameDigest *digest, FlameExcuse *excus
   excuse->description = g_strdup (_ ("The graph and the table count every scope. Set "
                                      "FLAME_PROFILER_MIN_DURATION to see shorter ones here."));
   excuse->button_label = _ ("Show the Graph");
-  excuse->action_name = "view.page::graph";
+  excuse->action_name = "view.page";
+  excuse->action_target = "graph";
 }
 
 static void

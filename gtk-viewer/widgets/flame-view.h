@@ -6,11 +6,12 @@
 /* Why there is nothing to see. */
 typedef struct
 {
-  const char *icon_name;
+  const char *icon_name; /* NULL for the profiler's own picture */
   char *title;
   char *description;
   const char *button_label; /* may be NULL */
   const char *action_name;
+  const char *action_target; /* may be NULL */
 } FlameExcuse;
 
 void flame_excuse_clear (FlameExcuse *self);

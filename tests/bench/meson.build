@@ -37,3 +37,11 @@ if preload_modules.length() > 0
     )
   endif
 endif
+
+if gtk_dep.found()
+  benchmark('panel', with_display,
+    args: executable('bench-panel', 'bench-panel.c', dependencies: panel_fixture_dep),
+    env: ['FLAME_PROFILER=1', 'FLAME_PROFILER_MIN_DURATION=0'],
+    timeout: 600,
+  )
+endif

@@ -1,0 +1,178 @@
+/* The panel under a real pointer and real keys, which xdotool sends through the X server. */
+
+#include "gtk-viewer/widgets/flame-graph.h"
+#include "tests/gtk-viewer/panel-fixture.h"
+
+#define SCOPES "load 0 40 { read 5 15 { } } draw 50 100 { shape 52 54 { } fill 55 85 { } }"
+
+G_GNUC_PRINTF (1, 2)
+static void
+xdotool (const char *format, ...)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *line = NULL;
+  g_autofree char *command = NULL;
+  va_list args;
+  int status;
+
+  va_start (args, format);
+  line = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  command = g_strconcat ("xdotool ", line, NULL);
+  g_spawn_command_line_sync (command, NULL, NULL, &status, &error);
+  g_assert_no_error (error);
+  g_assert_cmpint (status, ==, 0);
+}
+
+/* With no window manager, the window lies at the screen's origin. */
+static void
+point_at (Fixture *f, gpointer widget, graphene_point_t point)
+{
+  double x;
+  double y;
+
+  gtk_native_get_surface_transform (GTK_NATIVE (f->window), &x, &y);
+  g_assert_true (gtk_widget_compute_point (widget, GTK_WIDGET (f->window), &point, &point));
+  xdotool ("mousemove %d %d", (int) (x + point.x), (int) (y + point.y));
+}
+
+static void
+click (Fixture *f, GtkWidget *widget)
+{
+  settle (f);
+  point_at (f, widget, GRAPHENE_POINT_INIT (5, 5));
+  xdotool ("click 1");
+}
+
+static void
+focus_window (Fixture *f)
+{
+  xdotool ("mousemove 1500 900 search --sync --onlyvisible --name 'panel under test' windowfocus");
+  WAIT_FOR (gtk_window_is_active (f->window));
+}
+
+static gboolean
+is_selected (Fixture *f, const char *name)
+{
+  return g_str_equal (get_selected_name (f), name);
+}
+
+static void
+test_clicks_record_and_stop (Fixture *f, gconstpointer data)
+{
+  click (f, f->panel->record_button);
+  WAIT_FOR (flame_is_recording ());
+  run_scope ("between the clicks");
+
+  click (f, find_text (f, "Stop"));
+  WAIT_FOR (!flame_is_recording ());
+  WAIT_FOR (find_text (f, "between the clicks"));
+}
+
+static void
+test_pointer_selects_zooms_and_pans (Fixture *f, gconstpointer data)
+{
+  FlameTimeline *timeline = f->panel->timeline;
+  FlameViewport *viewport = flame_canvas_get_viewport (timeline);
+  graphene_point_t point;
+  double start_ns;
+
+  show (f, flame_test_profile_new (SCOPES, MS));
+  point = locate (f, 70 * MS, 2);
+  point_at (f, timeline, point);
+  xdotool ("keydown ctrl click 4 keyup ctrl");
+  WAIT_FOR (!flame_viewport_shows_all (viewport));
+  g_assert_cmpfloat_with_epsilon (locate (f, 70 * MS, 2).x, point.x, 1);
+
+  start_ns = viewport->start_ns;
+  xdotool ("mousedown 1 mousemove_relative 40 0 mouseup 1");
+  WAIT_FOR (viewport->start_ns < start_ns);
+
+  point_at (f, timeline, locate (f, 65 * MS, 2));
+  xdotool ("click --repeat 2 --delay 1 1");
+  WAIT_FOR (is_selected (f, "fill") && viewport->span_ns < 35 * MS);
+}
+
+static void
+test_a_drag_on_the_ruler_selects_a_range (Fixture *f, gconstpointer data)
+{
+  const FlameQuery *query = flame_document_get_query (f->panel->document);
+  float y = 1.5f * flame_canvas_get_row_height (f->panel->timeline);
+
+  show (f, flame_test_profile_new (SCOPES, MS));
+  point_at (f, f->panel->timeline, GRAPHENE_POINT_INIT (locate (f, 90 * MS, 0).x, y));
+  xdotool ("mousedown 1");
+  point_at (f, f->panel->timeline, GRAPHENE_POINT_INIT (locate (f, 45 * MS, 0).x, y));
+  xdotool ("mouseup 1");
+
+  WAIT_FOR (flame_query_get_range (query) != NULL);
+  g_assert_cmpfloat_with_epsilon (query->range.start_ns, 45 * MS, MS);
+  g_assert_cmpfloat_with_epsilon (query->range.end_ns, 90 * MS, MS);
+  g_assert_null (flame_table_find (settle (f)->table, "load"));
+}
+
+static void
+test_keys_reach_everything (Fixture *f, gconstpointer data)
+{
+  FlameViewport *viewport = flame_canvas_get_viewport (f->panel->timeline);
+
+  show (f, flame_test_profile_new (SCOPES, MS));
+  focus_window (f);
+  gtk_widget_grab_focus (GTK_WIDGET (f->panel));
+
+  xdotool ("key Down Down Left f");
+  WAIT_FOR (is_selected (f, "shape") && viewport->span_ns < 3 * MS);
+  xdotool ("key 0 w d");
+  WAIT_FOR (viewport->span_ns > 60 * MS && viewport->start_ns > 20 * MS);
+
+  xdotool ("key ctrl+f r e a");
+  WAIT_FOR (find_text (f, "1 match, 10 ms"));
+  xdotool ("key Return Escape alt+2 Up Return");
+  WAIT_FOR (is_selected (f, "load") && find_text (f, "› load"));
+
+  xdotool ("key alt+3");
+  WAIT_FOR (g_str_equal (get_page (f), "table"));
+  settle (f);
+  xdotool ("key End Up Return");
+  WAIT_FOR (g_str_equal (get_page (f), "timeline"));
+  g_assert_cmpstr (get_selected_name (f), ==, "read");
+}
+
+static void
+test_leaves_keys_alone_without_the_focus (Fixture *f, gconstpointer data)
+{
+  GtkWidget *entry = gtk_entry_new ();
+
+  gtk_window_set_child (f->window, NULL);
+  f->panel = FLAME_PANEL (flame_panel_new ());
+  gtk_window_set_child (
+      f->window, g_object_new (GTK_TYPE_PANED, "start-child", entry, "end-child", f->panel, NULL));
+  settle (f);
+  focus_window (f);
+  gtk_widget_grab_focus (entry);
+
+  xdotool ("key ctrl+r ctrl+f alt+2 w s");
+  WAIT_FOR (g_str_equal (gtk_editable_get_text (GTK_EDITABLE (entry)), "ws"));
+  g_assert_false (flame_live_is_recording (f->panel->live));
+  g_assert_cmpstr (get_page (f), ==, "timeline");
+
+  gtk_widget_grab_focus (GTK_WIDGET (f->panel));
+  xdotool ("key ctrl+r");
+  WAIT_FOR (flame_is_recording ());
+}
+
+int
+main (int argc, char **argv)
+{
+  fixture_init_tests (&argc, &argv);
+  g_object_set (gtk_settings_get_default (), "gtk-double-click-time", 20000, NULL);
+
+  fixture_add_test ("/input/clicks-record-and-stop", test_clicks_record_and_stop);
+  fixture_add_test ("/input/pointer-selects-zooms-and-pans", test_pointer_selects_zooms_and_pans);
+  fixture_add_test ("/input/ruler-selects-a-range", test_a_drag_on_the_ruler_selects_a_range);
+  fixture_add_test ("/input/keys-reach-everything", test_keys_reach_everything);
+  fixture_add_test ("/input/leaves-keys-alone", test_leaves_keys_alone_without_the_focus);
+
+  return g_test_run ();
+}

@@ -1,0 +1,396 @@
+/* The panel with a given profile, while the profiler is off. */
+
+#include "gtk-viewer/widgets/flame-graph.h"
+#include "gtk-viewer/widgets/flame-panel-files.h"
+#include "gtk-viewer/widgets/flame-table-model.h"
+#include "libflame/analysis/flame-notes.h"
+#include "tests/gtk-viewer/panel-fixture.h"
+
+#define SCOPES                                                                     \
+  "load 0 40 { read 5 15 { } tick 16 16.5 { } tick 17 17.5 { } parse 20 38 { } } " \
+  "draw 50 100 { parse 55 85 { } }"
+
+static const char *const pages[] = { "view.page::graph", "view.page::table", "view.page::stalls",
+                                     "view.page::timeline" };
+
+static FlameDigest *
+show_scopes (Fixture *f)
+{
+  return show (f, flame_test_profile_new (SCOPES, MS));
+}
+
+static GListModel *
+get_rows (Fixture *f)
+{
+  return G_LIST_MODEL (gtk_column_view_get_model (find_widget (f, GTK_TYPE_COLUMN_VIEW)));
+}
+
+static void
+assert_column (Fixture *f, guint column, const char *expected)
+{
+  g_autoptr (GString) cells = g_string_new (NULL);
+
+  for (guint i = 0; i < g_list_model_get_n_items (get_rows (f)); i++)
+    {
+      g_autoptr (FlameTableItem) item = g_list_model_get_item (get_rows (f), i);
+      g_autofree char *cell = flame_table_item_format (item, column);
+
+      g_string_append_printf (cells, "%s%s", i > 0 ? "|" : "", cell);
+    }
+
+  g_assert_cmpstr (cells->str, ==, expected);
+}
+
+static void
+search (Fixture *f, const char *text)
+{
+  activate (f, "view.find");
+  gtk_editable_set_text (find_widget (f, GTK_TYPE_SEARCH_ENTRY), text);
+  settle (f);
+}
+
+static void
+test_says_that_the_profiler_is_off (Fixture *f, gconstpointer data)
+{
+  g_autofree char *path = export_to (f, "off.flame");
+
+  g_assert_nonnull (find_text (f, "FLAME_PROFILER=1"));
+  g_assert_false (gtk_widget_is_sensitive (f->panel->record_button));
+
+  WAIT_FOR (f->n_exports == 1);
+  g_assert_error (f->export_error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED);
+  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
+
+  show_scopes (f);
+  g_assert_null (find_widget (f, FLAME_TYPE_NOTICE));
+  flame_panel_set_profile (f->panel, NULL);
+  g_assert_nonnull (find_text (f, "The Profiler Is Off"));
+}
+
+static void
+test_says_why_a_view_is_empty (Fixture *f, gconstpointer data)
+{
+  show (f, flame_test_profile_new ("tick 0 0.5 { }", MS));
+  g_assert_nonnull (find_text (f, "Nothing Longer Than 1 ms"));
+  activate (f, "view.page::stalls");
+  g_assert_nonnull (find_text (f, "No Main Loop"));
+  activate (f, "view.page::table");
+  g_assert_null (find_widget (f, FLAME_TYPE_NOTICE));
+  search (f, "nothing");
+  g_assert_nonnull (find_text (f, "No Matches"));
+
+  show (f, flame_test_profile_new ("", MS));
+  g_assert_nonnull (find_text (f, "Nothing Was Recorded"));
+}
+
+static void
+test_zoom_actions (Fixture *f, gconstpointer data)
+{
+  FlameViewport *viewport = flame_canvas_get_viewport (f->panel->timeline);
+
+  show_scopes (f);
+  activate (f, "flame.zoom-in");
+  activate (f, "flame.zoom-in");
+  activate (f, "flame.zoom-out");
+  g_assert_cmpfloat_with_epsilon (viewport->span_ns, 100 * MS / FLAME_ZOOM_STEP, 1);
+  activate (f, "flame.zoom-reset");
+  g_assert_cmpfloat (viewport->span_ns, ==, 100 * MS);
+}
+
+static void
+test_tooltips (Fixture *f, gconstpointer data)
+{
+  FlameDigest *digest = show_scopes (f);
+  FlameCanvas *canvas = FLAME_CANVAS (f->panel->timeline);
+  g_auto (FlameText) scope = { NULL };
+  g_auto (FlameText) gap = { NULL };
+
+  FLAME_CANVAS_GET_CLASS (canvas)->describe (canvas, digest, locate (f, 10 * MS, 2).x, 2, &scope);
+  g_assert_cmpstr (scope.title, ==, "read");
+  g_assert_cmpstr (scope.summary, ==, "10 ms");
+
+  FLAME_CANVAS_GET_CLASS (canvas)->describe (canvas, digest, locate (f, 17 * MS, 2).x, 2, &gap);
+  g_assert_cmpstr (gap.title, ==, "Unaccounted time");
+  g_assert_cmpstr (gap.summary, ==, "5 ms");
+  g_assert_nonnull (strstr (gap.body->str, "tick: 2 calls, 1 ms"));
+}
+
+static void
+test_table_sorts_filters_and_jumps (Fixture *f, gconstpointer data)
+{
+  GtkColumnView *list;
+  GListModel *columns;
+
+  show_scopes (f);
+  activate (f, "view.page::table");
+  assert_column (f, FLAME_COLUMN_NAME, "parse|draw|load|read|tick");
+  assert_column (f, FLAME_COLUMN_P50, "18 ms|50 ms|40 ms|10 ms|≤ 1 ms");
+
+  list = find_widget (f, GTK_TYPE_COLUMN_VIEW);
+  columns = gtk_column_view_get_columns (list);
+  for (guint i = g_list_model_get_n_items (columns); i-- > 0;)
+    {
+      g_autoptr (GtkColumnViewColumn) column = g_list_model_get_item (columns, i);
+
+      g_assert_nonnull (gtk_column_view_column_get_sorter (column));
+      gtk_column_view_sort_by_column (list, column, GTK_SORT_ASCENDING);
+    }
+  assert_column (f, FLAME_COLUMN_NAME, "draw|load|parse|read|tick");
+
+  search (f, "AD");
+  assert_column (f, FLAME_COLUMN_NAME, "load|read");
+  search (f, "parse");
+  g_assert_nonnull (find_text (f, "2 matches, 48 ms"));
+
+  g_signal_emit_by_name (list, "activate", 0);
+  g_assert_cmpstr (get_page (f), ==, "timeline");
+  g_assert_cmpint (flame_document_get_spot (f->panel->document).event->start_ns, ==, 55 * MS);
+  g_assert_cmpfloat (flame_canvas_get_viewport (f->panel->timeline)->span_ns, <, 35 * MS);
+}
+
+static void
+test_views_share_the_selection (Fixture *f, gconstpointer data)
+{
+  FlameDigest *digest;
+  guint32 node;
+
+  show_scopes (f);
+  search (f, "parse");
+  activate (f, "view.next-match");
+  gtk_test_accessible_assert_property (f->panel->timeline, GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                       "Timeline: parse, 18 ms");
+  g_assert_nonnull (find_text (f, "Callers"));
+
+  activate (f, "view.page::graph");
+  digest = settle (f);
+  node = flame_document_get_node (f->panel->document);
+  g_assert_cmpint (digest->graph->nodes[node].total_ns, ==, 18 * MS);
+
+  flame_graph_set_root (find_widget (f, FLAME_TYPE_GRAPH), node);
+  g_assert_nonnull (find_text (f, "› load"));
+  activate (f, "flame.zoom-out");
+  g_assert_null (find_text (f, "› parse"));
+
+  g_signal_emit_by_name (gtk_widget_get_parent (find_text (f, "Bottom-Up")), "clicked");
+  settle (f);
+  gtk_test_accessible_assert_property (find_widget (f, FLAME_TYPE_GRAPH),
+                                       GTK_ACCESSIBLE_PROPERTY_LABEL, "Flame graph: parse, 48 ms");
+
+  activate (f, "view.page::table");
+  g_assert_true (gtk_selection_model_is_selected (GTK_SELECTION_MODEL (get_rows (f)), 0));
+}
+
+static void
+test_range_narrows_the_other_views (Fixture *f, gconstpointer data)
+{
+  show_scopes (f);
+  flame_document_set_range (f->panel->document, &(FlameRange){ 45 * MS, 60 * MS });
+  activate (f, "view.page::table");
+  settle (f);
+  assert_column (f, FLAME_COLUMN_TOTAL, "10 ms|5 ms");
+  g_assert_nonnull (find_text (f, "only the timeline’s scopes"));
+
+  activate (f, "view.clear-range");
+  settle (f);
+  g_assert_cmpuint (g_list_model_get_n_items (get_rows (f)), ==, 5);
+}
+
+static FlameDigest *
+show_workers_with_stalls (Fixture *f)
+{
+  for (guint32 seed = 1;; seed++)
+    {
+      g_autoptr (FlameProfile) profile = flame_test_profile_new_random (seed);
+
+      if (profile->n_processes == 3 && profile->processes[2].problem != NULL &&
+          profile->threads[0]->n_stalls > 0)
+        return show (f, g_steal_pointer (&profile));
+    }
+}
+
+static void
+test_chooses_sources (Fixture *f, gconstpointer data)
+{
+  FlameDigest *digest = show_workers_with_stalls (f);
+  g_autofree char *path = NULL;
+  g_autoptr (FlameProfile) saved = NULL;
+
+  g_assert_nonnull (find_text (f, "main + 2 workers"));
+  g_assert_nonnull (find_text (f, digest->profile->processes[2].problem));
+
+  activate (f, "chooser.source::workers");
+  g_assert_cmpuint (settle (f)->profile->n_processes, ==, 2);
+  activate (f, "chooser.source::main");
+  activate (f, "chooser.thread::100");
+  g_assert_cmpuint (settle (f)->profile->n_threads, ==, 1);
+
+  path = export_to (f, "main.flame");
+  WAIT_FOR (f->n_exports == 1);
+  saved = flame_profile_load (path, NULL);
+  g_assert_cmpuint (saved->n_threads, ==, 1);
+}
+
+static void
+test_a_stall_is_one_click_away (Fixture *f, gconstpointer data)
+{
+  FlameDigest *digest = show_workers_with_stalls (f);
+  const FlameCulprit *worst = &g_array_index (digest->culprits, FlameCulprit, 0);
+  g_autofree char *sentence = flame_culprit_describe (digest->profile, worst);
+  g_autofree char *shown = flame_shorten (sentence);
+
+  activate (f, "view.page::stalls");
+  gtk_widget_activate (gtk_widget_get_ancestor (find_text (f, shown), GTK_TYPE_LIST_BOX_ROW));
+
+  g_assert_cmpstr (get_page (f), ==, "timeline");
+  g_assert_true (flame_digest_find_culprit (digest, flame_document_get_spot (f->panel->document)) ==
+                 worst);
+  g_assert_cmpfloat (flame_canvas_get_viewport (f->panel->timeline)->span_ns, <,
+                     1.1 * flame_event_get_duration (&worst->stall->event));
+}
+
+static void
+test_shows_a_failed_export (Fixture *f, gconstpointer data)
+{
+  g_autofree char *path = NULL;
+
+  show_scopes (f);
+  path = export_to (f, "missing/profile.flame");
+  WAIT_FOR (f->n_exports == 1);
+  g_assert_error (f->export_error, FLAME_ERROR, FLAME_ERROR_IO);
+  g_assert_nonnull (find_text (f, path));
+}
+
+static void
+count_opening (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  *(int *) user_data = flame_panel_open_finish (result) != NULL;
+}
+
+/* Writes a file of @text, and starts to open it; @opened is -1 until that has ended. */
+static void
+open_text (Fixture *f, const char *name, const char *text, gboolean as_baseline, int *opened)
+{
+  g_autoptr (GFile) file = g_file_new_build_filename (f->directory, name, NULL);
+
+  *opened = -1;
+  g_assert_true (g_file_set_contents (g_file_peek_path (file), text, -1, NULL));
+  flame_panel_open_async (f->panel, file, as_baseline, count_opening, opened);
+}
+
+static void
+test_opens_and_compares_files (Fixture *f, gconstpointer data)
+{
+  int opened[4];
+
+  open_text (f, "replaced", "other 1\n", FALSE, &opened[0]);
+  open_text (f, "after", "slower 3000\nfaster 1000\n", FALSE, &opened[1]);
+  open_text (f, "before", "slower 1000\nfaster 2000\ngone 5000\n", TRUE, &opened[2]);
+  WAIT_FOR (opened[0] == FALSE && opened[1] == TRUE && opened[2] == TRUE);
+
+  activate (f, "view.page::table");
+  g_assert_cmpint (settle (f)->baseline_totals_ns[1], ==, 1 * MS);
+  assert_column (f, FLAME_COLUMN_NAME, "slower|faster|gone");
+  assert_column (f, FLAME_COLUMN_CHANGE, "+2 ms|-1 ms|-5 ms");
+
+  open_text (f, "garbage", "\x01\x02", FALSE, &opened[3]);
+  WAIT_FOR (opened[3] == FALSE);
+  g_assert_nonnull (find_text (f, "garbage"));
+
+  flame_panel_drop_baseline (f->panel);
+  settle (f);
+  assert_column (f, FLAME_COLUMN_NAME, "slower|faster");
+}
+
+static void
+cancel_job (FlameDocument *document, FlameJob *job)
+{
+  g_cancellable_cancel (job->monitor.cancellable);
+}
+
+static void
+test_cancelled_analysis_changes_nothing (Fixture *f, gconstpointer data)
+{
+  FlameDigest *digest = show_scopes (f);
+
+  g_signal_connect (f->panel->document, "job-started", G_CALLBACK (cancel_job), NULL);
+  flame_document_set_range (f->panel->document, &(FlameRange){ 0, MS });
+  g_assert_true (settle (f) == digest);
+  g_assert_null (flame_query_get_range (flame_document_get_query (f->panel->document)));
+}
+
+static void
+visit_pages (Fixture *f)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    {
+      int width;
+
+      activate (f, pages[i]);
+      activate (f, "view.next-match");
+      activate (f, "flame.zoom-in");
+      settle (f);
+
+      gtk_widget_measure (GTK_WIDGET (f->panel), GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL,
+                          NULL);
+      g_assert_cmpint (width, <=, 360);
+    }
+}
+
+static void
+test_any_profile_fits_a_side_bar (Fixture *f, gconstpointer data)
+{
+  search (f, "a");
+  for (guint32 seed = 1; seed <= 4; seed++)
+    {
+      gtk_window_set_default_size (f->window, seed % 2 ? 360 : 1100, 600);
+      show (f, flame_test_profile_new_random (seed));
+      visit_pages (f);
+    }
+
+  show (f, flame_test_profile_new_large (FLAME_TEST_SHAPE_DEEP, 10000));
+  visit_pages (f);
+  show (f, flame_test_profile_new_large (FLAME_TEST_SHAPE_NAMES, 10000));
+  visit_pages (f);
+}
+
+static void
+test_presents_one_window (Fixture *f, gconstpointer data)
+{
+  GListModel *windows = gtk_window_get_toplevels ();
+  GtkWindow *parent = GTK_WINDOW (gtk_window_new ());
+  guint n_before = g_list_model_get_n_items (windows);
+
+  gtk_window_present (parent);
+  flame_panel_present (parent);
+  flame_panel_present (parent);
+  g_assert_cmpuint (g_list_model_get_n_items (windows), ==, n_before + 1);
+  gtk_window_destroy (parent);
+  WAIT_FOR (g_list_model_get_n_items (windows) == n_before - 1);
+
+  flame_panel_present (f->window);
+  activate (f, "view.shortcuts");
+  g_assert_cmpuint (g_list_model_get_n_items (windows), ==, n_before + 1);
+}
+
+int
+main (int argc, char **argv)
+{
+  fixture_init_tests (&argc, &argv);
+
+  fixture_add_test ("/panel/says-that-the-profiler-is-off", test_says_that_the_profiler_is_off);
+  fixture_add_test ("/panel/says-why-a-view-is-empty", test_says_why_a_view_is_empty);
+  fixture_add_test ("/panel/zoom-actions", test_zoom_actions);
+  fixture_add_test ("/panel/tooltips", test_tooltips);
+  fixture_add_test ("/panel/table-sorts-filters-and-jumps", test_table_sorts_filters_and_jumps);
+  fixture_add_test ("/panel/views-share-the-selection", test_views_share_the_selection);
+  fixture_add_test ("/panel/range-narrows-the-other-views", test_range_narrows_the_other_views);
+  fixture_add_test ("/panel/chooses-sources", test_chooses_sources);
+  fixture_add_test ("/panel/a-stall-is-one-click-away", test_a_stall_is_one_click_away);
+  fixture_add_test ("/panel/shows-a-failed-export", test_shows_a_failed_export);
+  fixture_add_test ("/panel/opens-and-compares-files", test_opens_and_compares_files);
+  fixture_add_test ("/panel/cancelled-analysis", test_cancelled_analysis_changes_nothing);
+  fixture_add_test ("/panel/any-profile-fits-a-side-bar", test_any_profile_fits_a_side_bar);
+  fixture_add_test ("/panel/presents-one-window", test_presents_one_window);
+
+  return g_test_run ();
+}
