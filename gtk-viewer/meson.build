@@ -3,6 +3,7 @@ install_headers(libflame_gtk_headers, subdir: 'flame-profiler-1/libflame')
 
 libflame_gtk_sources = []
 
+subdir('frames')
 subdir('layout')
 subdir('widgets')
 

@@ -36,10 +36,14 @@ get_notification (void)
 static FlameToken
 begin_emission (gconstpointer instance, guint signal_id, GQuark detail)
 {
-  FlameSite *site = NULL;
+  FlameSite *site;
 
-  if (flame_is_recording ())
-    site = flame_naming_get_emission (flame_instance_get_type (instance), signal_id, detail);
+  if (!flame_is_recording () || instance == NULL)
+    return 0;
+
+  site = flame_toolkit_is_panel_object (instance)
+             ? flame_naming_get_profiler ()
+             : flame_naming_get_emission (flame_instance_get_type (instance), signal_id, detail);
   return site != NULL ? flame_macro_begin (site) : 0;
 }
 

@@ -15,6 +15,9 @@ void flame_emissions_install (FlameCalls *calls);
 void flame_handlers_install (FlameCalls *calls);
 void flame_toolkit_install (FlameCalls *calls);
 
+/* Whether @instance, which is not NULL, stands for the panel's own window. */
+gboolean flame_toolkit_is_panel_object (gconstpointer instance);
+
 /* The emission of "notify" that is under way on a thread. */
 typedef struct
 {

@@ -28,6 +28,12 @@ static FlameMemo signals;
 static FlameMemo detailed_signals;
 static FlameMemo source_names;
 
+FlameSite *
+flame_naming_get_profiler (void)
+{
+  return &profiler_site;
+}
+
 static gpointer
 make_function_site (FlameMemoKey key, gconstpointer function)
 {

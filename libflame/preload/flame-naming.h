@@ -7,6 +7,8 @@
 
 #include "libflame/record/flame-hooks.h"
 
+FlameSite *flame_naming_get_profiler (void);
+
 /* @kind is FLAME_SITE_SCOPE or FLAME_SITE_SLOT. */
 FlameSite *flame_naming_get_function (guint32 kind, gconstpointer function);
 

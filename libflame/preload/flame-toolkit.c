@@ -11,7 +11,17 @@
 #define PANEL_SONAME "libflame-profiler-gtk-1.so.0"
 
 static __typeof__ (g_source_new) *next_source_new;
+static gboolean (*is_panel_object) (gconstpointer object);
 static gboolean wants_shortcut;
+
+gboolean
+flame_toolkit_is_panel_object (gconstpointer instance)
+{
+  /* Orders nothing: the library was loaded before there was a function to store. */
+  gboolean (*ask) (gconstpointer) = __atomic_load_n (&is_panel_object, __ATOMIC_RELAXED);
+
+  return ask != NULL && ask (instance);
+}
 
 static gboolean
 is_loaded (const char *soname)
@@ -43,6 +53,8 @@ load_panel_library (void)
     return;
 
   library = open_panel_library ();
+  if (library != NULL)
+    g_atomic_pointer_set (&is_panel_object, dlsym (library, "flame_frames_is_panel_object"));
   if (!wants_shortcut)
     return;
 

@@ -28,7 +28,12 @@ preload_programs = [
 ]
 
 preload_test_kwargs = {'env': python_test_env, 'protocol': 'tap', 'suite': 'preload', 'timeout': 600}
-preload_test_args = [flame_cli, meson.current_build_dir(), libdw_dep.found() ? 'symbols' : 'none']
+preload_test_args = [
+  flame_cli,
+  meson.current_build_dir(),
+  libdw_dep.found() ? 'symbols' : 'none',
+  glib_dep.version(),
+]
 
 if preload_modules.length() > 0
   foreach name : ['behaviour', 'commands', 'scopes']
@@ -38,4 +43,27 @@ if preload_modules.length() > 0
       kwargs: preload_test_kwargs,
     )
   endforeach
+endif
+
+if preload_modules.length() > 0 and gtk_dep.found()
+  toolkits = {'4': gtk_dep, 'linked': libflame_gtk_dep}
+
+  # A GTK 3 from another prefix would bring another GLib.
+  gtk3_dep = dependency('gtk+-3.0', required: false)
+  if gtk3_dep.found() and gtk3_dep.get_variable('prefix') == glib_dep.get_variable('prefix')
+    toolkits += {'3': gtk3_dep}
+  endif
+
+  foreach name, toolkit : toolkits
+    preload_programs += executable('window-' + name, 'programs/window.c',
+      dependencies: [toolkit, dl_dep],
+      kwargs: program_kwargs,
+    )
+  endforeach
+
+  test('gtk', with_display,
+    args: [files('test-gtk.py'), preload_test_args],
+    depends: preload_programs + preload_modules + [libflame_gtk],
+    kwargs: preload_test_kwargs,
+  )
 endif

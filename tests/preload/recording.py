@@ -1,5 +1,5 @@
 """Runs programs under the real command. Each test takes the command's path, the directory of the
-programs, and "symbols" if functions can be named."""
+programs, "symbols" if functions can be named, and the version of GLib."""
 
 import json
 import os
@@ -13,6 +13,7 @@ from pathlib import Path
 COMMAND, PROGRAMS = (Path(argument).absolute() for argument in sys.argv[1:3])
 SUBJECT = PROGRAMS / "subject"
 MODULE = COMMAND.parent.parent / "preload" / "libflame-preload.so"
+GLIB_MINOR_VERSION = sys.argv[4].split(".")[1]
 TIMEOUT = 120
 MS = 1_000_000
 

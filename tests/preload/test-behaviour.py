@@ -94,7 +94,7 @@ class OtherPrograms(Compared):
     def test_a_bundled_glib_is_not_mixed_with_another(self):
         bundle = self.make_directory()
         listing = self.execute("ldd", SUBJECT).stdout
-        for path in re.findall(r"=> (\S+/libg(?:lib|object|module|io)-2\.0\.so\.0)", listing):
+        for path in re.findall(r"=> (/\S+)", listing):
             shutil.copy(path, bundle)
 
         # Only GLib itself is loaded from the bundle, and by its path; the rest has to follow it.

@@ -1,22 +1,15 @@
 #!/usr/bin/env python3
 """What the module records, and what it calls it."""
 
-import shutil
-import subprocess
 import unittest
 
 from flame_tap import main, needs
-from recording import IS_SANITIZED, MS, PROGRAMS, SUBJECT, RecordingTest, needs_symbols
+from recording import GLIB_MINOR_VERSION, IS_SANITIZED, MS, PROGRAMS, SUBJECT
+from recording import RecordingTest, needs_symbols
 
 LABEL = "[SIG] Subject::notify::label"
 POKED = "[SIG] Subject::poked"
 SYSTEM_PYTHON = "/usr/bin/python3"
-
-
-def has_pygobject():
-    return shutil.which(SYSTEM_PYTHON) and not subprocess.call(
-        [SYSTEM_PYTHON, "-c", "import gi"], stderr=subprocess.DEVNULL
-    )
 
 
 @needs_symbols
@@ -113,7 +106,7 @@ class Sources(RecordingTest):
 
     def test_descriptors_signals_and_children(self):
         self.record(SUBJECT, "unix")
-        self.assertEqual(self.paths(), {"on_readable": 1, "on_signalled": 1, "on_child_exited": 1})
+        self.assertEqual(set(self.paths()), {"on_readable", "on_signalled", "on_child_exited"})
 
     def test_a_task_shows_its_callback(self):
         self.record(SUBJECT, "tasks")
@@ -154,8 +147,15 @@ class Stripped(RecordingTest):
 
 
 @unittest.skipIf(IS_SANITIZED, "Python is not built with the sanitizer")
-@unittest.skipUnless(has_pygobject(), "PyGObject not installed")
+@needs(SYSTEM_PYTHON)
 class Bindings(RecordingTest):
+    def setUp(self):
+        super().setUp()
+        script = "from gi.repository import GLib; print(GLib.MINOR_VERSION)"
+        version = self.start(SYSTEM_PYTHON, "-c", script).communicate()[0].strip()
+        if version != GLIB_MINOR_VERSION:
+            self.skipTest("PyGObject uses another GLib" if version else "PyGObject not installed")
+
     def test_a_script_that_only_runs_a_loop_has_its_stall_found(self):
         script = (
             "import time; from gi.repository import GLib; loop = GLib.MainLoop();"

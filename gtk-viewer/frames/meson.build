@@ -1,0 +1,4 @@
+libflame_gtk_sources += files(
+  'flame-frames.c',
+  'flame-shortcut.c',
+)
