@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import unittest
 from collections import Counter
 from pathlib import Path
@@ -47,6 +48,11 @@ class RecordingTest(unittest.TestCase):
             encoding="utf-8",
             **{**pipes, **options},
         )
+
+        # So that a test which waits for a line fails, and does not hang.
+        watchdog = threading.Timer(TIMEOUT, process.terminate)
+        watchdog.start()
+        self.addCleanup(watchdog.cancel)
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
         return process

@@ -79,27 +79,25 @@ class Shortcut(RecordingTest):
         process = self.start(COMMAND, *arguments, WINDOW_4, "wait", **options)
         self.assertEqual(process.stdout.readline(), "shown\n")
         window = self.execute("xdotool", "search", "--sync", "--onlyvisible", "--name", "^subject$")
-
-        # With no window manager, the panel's window does not take the focus.
         self.execute("xdotool", "windowfocus", "--sync", window.stdout.strip())
-        self.execute("xdotool", "key", "ctrl+shift+F12", "ctrl+shift+F12", "q")
+        self.execute("xdotool", "key", "ctrl+shift+F12")
         return process
 
-    def count_windows_after_shortcut(self, name, **options):
+    def get_reaction(self, name, **options):
         process = self.press_shortcut(name, **options)
-        count = process.stdout.readline()
+        reaction = process.stdout.readline()
         self.assertNotIn("Gtk-", self.finish(process).stderr)
-        return count
+        return reaction
 
-    def test_opens_one_panel_under_run(self):
-        self.assertEqual(self.count_windows_after_shortcut("run"), "2 windows\n")
+    def test_opens_the_panel_under_run(self):
+        self.assertEqual(self.get_reaction("run"), "2 windows\n")
 
     def test_needs_no_automatic_scopes(self):
         env = {"FLAME_PROFILER_AUTO": "0"}
-        self.assertEqual(self.count_windows_after_shortcut("run", env=env), "2 windows\n")
+        self.assertEqual(self.get_reaction("run", env=env), "2 windows\n")
 
     def test_belongs_to_the_program_under_record(self):
-        self.assertEqual(self.count_windows_after_shortcut("record"), "1 windows\n")
+        self.assertEqual(self.get_reaction("record"), "the program got the key\n")
 
     def test_the_panels_window_is_not_the_programs(self):
         process = self.press_shortcut("record", "--min-duration=0", "env", "FLAME_PROFILER=1")

@@ -1,7 +1,7 @@
 /* Builds with GTK 3 and GTK 4, and knows nothing of the profiler.
  *
  *   window stall   changes a label whose handler blocks, draws a slow frame, and exits
- *   window wait    tells of its windows and of the key Q, until standard input ends */
+ *   window wait    tells of new windows and of the key F12, until standard input ends */
 
 #include <dlfcn.h>
 #include <glib-unix.h>
@@ -51,9 +51,15 @@ on_input_ended (int fd, GIOCondition condition, gpointer unused)
 static gboolean
 on_key_pressed (GtkEventControllerKey *controller, guint keyval)
 {
-  if (keyval == GDK_KEY_q)
-    g_print ("%u windows\n", g_list_model_get_n_items (gtk_window_get_toplevels ()));
+  if (keyval == GDK_KEY_F12)
+    g_print ("the program got the key\n");
   return TRUE;
+}
+
+static void
+on_windows_changed (GListModel *windows)
+{
+  g_print ("%u windows\n", g_list_model_get_n_items (windows));
 }
 
 static GtkWidget *
@@ -69,6 +75,8 @@ make_window (GtkWidget **label)
 
   g_signal_connect (keys, "key-pressed", G_CALLBACK (on_key_pressed), NULL);
   gtk_widget_add_controller (window, keys);
+  g_signal_connect (gtk_window_get_toplevels (), "items-changed", G_CALLBACK (on_windows_changed),
+                    NULL);
   return window;
 }
 
