@@ -20,14 +20,11 @@ gboolean flame_source_update (FlameSource *self);
 
 /* Copies @size bytes from an item on, word by word in ascending order. What is not there is zero.
  */
-void flame_source_read (FlameSource *self,
-                        FlameRegionId region,
-                        gsize index,
-                        gpointer buffer,
-                        gsize size);
+void
+flame_source_read (FlameSource *self, FlameRegionId id, gsize index, gpointer buffer, gsize size);
 
 /* A copy of the first @n_items, which are lessened to what the region can hold. Free it. */
-gpointer flame_source_read_items (FlameSource *self, FlameRegionId region, guint32 *n_items);
+gpointer flame_source_read_items (FlameSource *self, FlameRegionId id, guint32 *n_items);
 
 /* From memory that another thread writes. Each word is acquired. */
 void flame_copy_words (gpointer target, gconstpointer source, gsize size);

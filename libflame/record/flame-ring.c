@@ -48,7 +48,7 @@ take_oldest_block (FlameStorage *storage)
 {
   guint32 n_blocks = FLAME_ACQUIRE (storage->header->n_blocks);
 
-  for (guint32 attempt = 0; attempt < 2 * n_blocks; attempt++)
+  for (guint32 attempt = 0; n_blocks > 0 && attempt < 2 * n_blocks; attempt++)
     {
       guint64 turn = FLAME_FETCH_ADD (storage->n_turns, 1);
       FlameStoredBlock *block = flame_storage_get (storage, FLAME_REGION_BLOCKS, turn % n_blocks);

@@ -211,6 +211,7 @@ answer_worst (const Case *what, guint n_steps)
   double start_ns = read_ns (CLOCK_MONOTONIC);
   guint64 first = read_counter ();
   guint64 last = first;
+  guint p9999 = n_steps - n_steps / 10000 - 1;
   double ns_per_tick;
 
   for (guint i = 0; i < n_steps; i++)
@@ -222,7 +223,7 @@ answer_worst (const Case *what, guint n_steps)
 
   ns_per_tick = (read_ns (CLOCK_MONOTONIC) - start_ns) / (double) (last - first);
   qsort (ticks, n_steps, sizeof *ticks, compare_ticks);
-  printf ("%f %f\n", (double) ticks[n_steps - n_steps / 10000 - 1] * ns_per_tick,
+  printf ("%f %f\n", (double) ticks[p9999] * ns_per_tick,
           (double) ticks[n_steps - 1] * ns_per_tick);
 }
 
