@@ -21,6 +21,7 @@ typedef struct
   FlameThreadBuilder *thread;
   GHashTable *copied_paths;
   GArray *parts;
+  GHashTable *blamed_names;
 } Draft;
 
 static Part *
@@ -96,7 +97,7 @@ find_host (Draft *self, const FlameSample *sample)
   return path;
 }
 
-/* Of a run of library functions, only the one that the application called is of interest. */
+/* Of a run of library functions, only the first is of interest, and those that are blamed. */
 static guint32
 copy_stack (Draft *self, const FlameSample *sample)
 {
@@ -109,7 +110,8 @@ copy_stack (Draft *self, const FlameSample *sample)
           g_array_index (self->culprit->stall->frames, guint32, sample->first_frame + i);
       gboolean is_system = (self->profile->labels[label].flags & FLAME_LABEL_SYSTEM) != 0;
 
-      if (!is_system || !was_system)
+      if (!is_system || !was_system ||
+          g_hash_table_contains (self->blamed_names, self->profile->labels[label].name))
         path = descend (self, path, label);
       was_system = is_system;
     }
@@ -150,9 +152,14 @@ flame_tree_new_for_stall (FlameProfile *profile, const FlameCulprit *culprit)
   g_autoptr (FlameBuilder) builder = flame_builder_new ();
   g_autoptr (GHashTable) copied_paths = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
+  g_autoptr (GHashTable) blamed_names = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (FlameProfile) own_profile = NULL;
-  Draft draft = { profile,      culprit, builder, flame_builder_add_thread (builder, 0, 0),
-                  copied_paths, parts };
+  Draft draft = { profile,      culprit, builder,     flame_builder_add_thread (builder, 0, 0),
+                  copied_paths, parts,   blamed_names };
+
+  for (guint i = 0; i < culprit->path->len; i++)
+    g_hash_table_add (blamed_names,
+                      (gpointer) profile->labels[g_array_index (culprit->path, guint32, i)].name);
 
   g_array_set_size (parts, 1);
   g_hash_table_insert (copied_paths, &culprit->thread->paths[FLAME_ROOT_PATH],

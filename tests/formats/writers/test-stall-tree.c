@@ -62,6 +62,26 @@ test_samples_share_self_time (void)
 }
 
 static void
+test_has_a_culprit_inside_a_library (void)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameStall) stall = flame_stall_new ();
+  g_autoptr (FlameProfile) profile = NULL;
+  g_autoptr (GArray) culprits = NULL;
+  g_autoptr (FlameTree) tree = NULL;
+
+  stall->event = (FlameEvent){ .end_ns = 100 * MS };
+  add_sample (builder, stall, FLAME_ROOT_PATH, MS, "g_emit g_draw g_fill");
+  g_assert_true (flame_thread_builder_add_stall (thread, stall));
+
+  profile = flame_builder_build (builder);
+  culprits = flame_stalls_list (profile);
+  tree = flame_tree_new_for_stall (profile, &g_array_index (culprits, FlameCulprit, 0));
+  g_assert_cmpstr (tree->profile->labels[tree->nodes[tree->n_nodes - 1].label].name, ==, "g_fill");
+}
+
+static void
 test_never_exceeds_the_stall (void)
 {
   guint n_trees = 0;
@@ -91,6 +111,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/stall-tree/samples-share-self-time", test_samples_share_self_time);
+  g_test_add_func ("/stall-tree/has-a-culprit-inside-a-library",
+                   test_has_a_culprit_inside_a_library);
   g_test_add_func ("/stall-tree/never-exceeds-the-stall", test_never_exceeds_the_stall);
 
   return g_test_run ();
