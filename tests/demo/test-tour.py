@@ -130,7 +130,7 @@ class Failures(unittest.TestCase):
     def test_a_failed_export_is_a_failure(self):
         path = Path(SCRATCH.name, "missing", "tour.json")
         result = run_demo("--tour", "--output", path)
-        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        self.assertEqual((result.returncode, result.stdout), (1, ""), result.stderr)
         self.assertIn(str(path), result.stderr)
 
 
