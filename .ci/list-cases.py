@@ -1,5 +1,11 @@
 #!/usr/bin/env python3
-"""Prints "passed", "failed" or "skipped" and the name of each TAP case in Meson's testlog.json."""
+"""Prints "passed", "failed" or "skipped" and the name of each TAP case in Meson's testlog.json.
+
+    list-cases.py LOG GOOD-REASONS
+
+CI installs all that the tests need, so a skipped case has failed unless its reason matches the
+regular expression GOOD-REASONS.
+"""
 
 import json
 import re
@@ -11,11 +17,8 @@ CASE = re.compile(
     r"^(ok|not ok)\b *\d* *(.*?)(?: *# *SKIP\b *(.*))?$", re.MULTILINE | re.IGNORECASE
 )
 
-# CI installs all that the tests need, so a case that is skipped for any other reason has failed.
-GOOD_REASONS = re.compile(r"\broot\b|sanitizer|another GLib", re.IGNORECASE)
 
-
-def list_cases(test: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def list_cases(test: dict[str, Any], good_reasons: str) -> Iterator[tuple[str, str]]:
     for match in CASE.finditer(test.get("stdout", "")):
         status, name, reason = match.groups()
         if status == "not ok":
@@ -23,14 +26,15 @@ def list_cases(test: dict[str, Any]) -> Iterator[tuple[str, str]]:
         elif reason is None:
             yield "passed", name
         else:
-            yield "skipped" if GOOD_REASONS.search(reason) else "failed", f"{name} (SKIP {reason})"
+            is_good = re.search(good_reasons, reason, re.IGNORECASE)
+            yield "skipped" if is_good else "failed", f"{name} (SKIP {reason})"
 
 
-def main(log: Path) -> int:
+def main(log: Path, good_reasons: str) -> int:
     lines = log.read_bytes().splitlines() if log.exists() else []
 
     for test in map(json.loads, lines):
-        cases = list(list_cases(test))
+        cases = list(list_cases(test, good_reasons))
         ended_badly = test["result"] not in ("OK", "SKIP") or not cases
         if ended_badly and all(verdict != "failed" for verdict, _ in cases):
             cases.append(("failed", f"{test['result']} after {len(cases)} cases"))
@@ -41,4 +45,4 @@ def main(log: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2]))

@@ -5,7 +5,9 @@ import unittest
 
 from flame_tap import needs
 from installation import InstalledTest
-from user import AVAILABLE, PYTHON, RECORDING, list_needed, make_readme_app, needs_packages
+from pages import list_blocks
+from user import AVAILABLE, PROGRAMS, PYTHON, RECORDING
+from user import list_needed, make_readme_app, needs_packages
 
 
 class ExampleTest(InstalledTest):
@@ -20,6 +22,15 @@ class ExampleTest(InstalledTest):
         self.shell("meson", "setup", "_build")
         self.shell("meson", "compile", "-C", "_build")
         self.assert_readme_app_works("_build/app")
+
+    @needs("Xvfb")
+    @needs_packages("gtk4")
+    def test_readme_commands_for_an_unchanged_program(self):
+        (commands,) = [text for _, _, text in list_blocks() if "record ./app  " in text]
+        self.compile(PROGRAMS / "plain-app/app.c", packages=["gtk4"])
+        self.shell("mv", "program", "app")
+        self.show_windows("sh", "-ec", commands, env={})
+        self.assertEqual(self.count_calls("profile.flame")["[SLOT] on_activate"], 1)
 
     def test_scopes(self):
         self.write_example("scopes.c")

@@ -5,10 +5,10 @@
 static void
 on_activate (GtkApplication *app)
 {
-  GtkWindow *window = GTK_WINDOW (gtk_application_window_new (app));
+  GtkWidget *window = gtk_application_window_new (app);
 
-  gtk_window_set_child (window, gtk_label_new ("Hello"));
-  gtk_window_present (window);
+  gtk_window_set_child (GTK_WINDOW (window), gtk_label_new ("Hello"));
+  gtk_window_present (GTK_WINDOW (window));
 }
 
 int
