@@ -3,6 +3,7 @@
 #include "gtk-viewer/widgets/flame-util.h"
 
 #define SPACING 6
+#define NATURAL_SIZE 320
 #define PANE_WIDTH 290
 #define MIN_WIDTH_BESIDE_PANE 520
 #define MAX_PANE_HEIGHT 260
@@ -166,6 +167,9 @@ flame_split_measure (GtkWidget *widget,
 {
   gtk_widget_measure (gtk_widget_get_first_child (widget), orientation, -1, minimum, natural, NULL,
                       NULL);
+
+  /* The same for every view, so that the panel does not jump when another is chosen. */
+  *natural = MAX (*minimum, NATURAL_SIZE);
 }
 
 static void
@@ -188,8 +192,6 @@ flame_split_size_allocate (GtkWidget *widget, int width, int height, int baselin
   for (guint i = 1; i < 3; i++)
     gtk_widget_set_child_visible (children[i].widget, is_beside || is_below);
 
-  /* Being shown has brought the pane up to date. */
-  measure_children (widget, children);
   if (is_beside)
     {
       width -= PANE_WIDTH + line;

@@ -14,7 +14,8 @@ typedef struct
   FlamePainter *painter;
   GArray *boxes;
 
-  int scroll; /* how much of the first rows is out of sight, in pixels */
+  int scroll;         /* how much of the first rows is out of sight, in pixels */
+  guint revealed_row; /* kept in sight until the user scrolls; or FLAME_NO_ROW */
   GtkAdjustment *adjustment;
   GtkWidget *scrollbar;
 } FlameCanvasPrivate;
@@ -128,8 +129,11 @@ on_scrolled (FlameCanvas *self)
 {
   FlameCanvasPrivate *priv = flame_canvas_get_instance_private (self);
   int value = (int) gtk_adjustment_get_value (priv->adjustment);
+  int scroll = priv->shape.upside_down ? get_max_scroll (self) - value : value;
 
-  priv->scroll = priv->shape.upside_down ? get_max_scroll (self) - value : value;
+  if (scroll != priv->scroll)
+    priv->revealed_row = FLAME_NO_ROW;
+  priv->scroll = scroll;
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -137,13 +141,19 @@ static void
 set_scroll (FlameCanvas *self, double scroll)
 {
   FlameCanvasPrivate *priv = flame_canvas_get_instance_private (self);
+  int row_height = flame_canvas_get_row_height (self);
   int most = get_max_scroll (self);
   int page = get_page_height (self);
+
+  /* With a row to spare on each side. */
+  if (priv->revealed_row != FLAME_NO_ROW)
+    scroll = MIN (MAX (scroll, (priv->revealed_row + 2.0) * row_height - page),
+                  (priv->revealed_row - 1.0) * row_height);
 
   priv->scroll = (int) round (CLAMP (scroll, 0, most));
   gtk_adjustment_configure (priv->adjustment,
                             priv->shape.upside_down ? most - priv->scroll : priv->scroll, 0,
-                            most + page, flame_canvas_get_row_height (self), page, page);
+                            most + page, row_height, page, page);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -153,6 +163,7 @@ flame_canvas_scroll (gpointer self, double dx, double dy)
   FlameCanvasPrivate *priv = flame_canvas_get_instance_private (self);
 
   flame_viewport_pan (&priv->viewport, dx);
+  priv->revealed_row = FLAME_NO_ROW;
   set_scroll (self, priv->scroll + (priv->shape.upside_down ? -dy : dy));
 }
 
@@ -160,13 +171,10 @@ void
 flame_canvas_reveal (gpointer self, FlameRange range, guint row)
 {
   FlameCanvasPrivate *priv = flame_canvas_get_instance_private (self);
-  double row_height = flame_canvas_get_row_height (self);
 
   flame_viewport_reveal (&priv->viewport, range);
-
-  /* With a row to spare on each side. */
-  set_scroll (self, MIN (MAX (priv->scroll, (row + 2.0) * row_height - get_page_height (self)),
-                         (row - 1.0) * row_height));
+  priv->revealed_row = row;
+  set_scroll (self, priv->scroll);
 }
 
 static void
@@ -345,6 +353,7 @@ flame_canvas_init (FlameCanvas *self)
   FlameCanvasPrivate *priv = flame_canvas_get_instance_private (self);
   GtkWidget *widget = GTK_WIDGET (self);
 
+  priv->revealed_row = FLAME_NO_ROW;
   priv->painter = flame_painter_new (widget);
   priv->boxes = g_array_new (FALSE, FALSE, sizeof (FlameBox));
   flame_viewport_init (&priv->viewport, (FlameRange){ 0 }, 1);

@@ -106,11 +106,37 @@ add_matches (FlameDigest *self, const FlameDigest *previous)
                                        same_text ? previous->matches : NULL);
 }
 
+static gboolean
+reject (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
+{
+  return FALSE;
+}
+
+/* Another run has other pids and tids, so the like of a thread is found by its name. */
+static FlameProfile *
+select_baseline (FlameDigest *self)
+{
+  const FlameThread *thread = self->profile->n_threads == 1 ? self->profile->threads[0] : NULL;
+  const char *source = self->query.source;
+  const char *name = NULL;
+  FlameProfile *chosen;
+
+  if (self->query.thread != NULL && thread != NULL)
+    {
+      name = thread->info.is_main ? "main" : thread->name;
+      source = self->profile->processes[0].is_main ? "main" : "workers";
+    }
+  else if (source != NULL && !g_str_equal (source, "main"))
+    source = "workers";
+
+  chosen = flame_profile_select (self->query.baseline, source, name, NULL);
+  return chosen != NULL ? chosen : flame_profile_filter (self->query.baseline, reject, NULL);
+}
+
 static void
 add_baseline (FlameDigest *self)
 {
-  /* Another run has other pids and tids, so only "main" and "workers" find their like in it. */
-  g_autoptr (FlameProfile) baseline = flame_query_select (&self->query, self->query.baseline);
+  g_autoptr (FlameProfile) baseline = select_baseline (self);
   g_autoptr (FlameTree) tree = flame_tree_new (baseline, NULL);
   g_autoptr (FlameTree) graph =
       self->query.bottom_up ? flame_tree_invert (tree) : flame_tree_ref (tree);

@@ -261,7 +261,7 @@ static gboolean
 continues (FlameProfile *profile, FlameProfile *earlier)
 {
   return earlier != NULL && profile->info.started_at_us == earlier->info.started_at_us &&
-         profile->n_labels >= earlier->n_labels && profile->n_threads >= earlier->n_threads;
+         profile->n_labels >= earlier->n_labels;
 }
 
 void

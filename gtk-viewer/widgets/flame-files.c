@@ -174,7 +174,7 @@ flame_export_finish (GAsyncResult *result, const char **path, GError **error)
 static char *
 describe_format (const FlameFormat *format)
 {
-  return g_strdup_printf ("%s (%s)", _ (format->title), format->suffixes[0]);
+  return g_strdup_printf ("%s · %s", _ (format->title), format->suffixes[0]);
 }
 
 static void

@@ -13,6 +13,7 @@
 #define ROW_PADDING 5
 #define TEXT_MARGIN 4
 #define MIN_LABELED_WIDTH 30
+#define MIN_HINTED_WIDTH 240
 #define MIN_DURATION_WIDTH 64
 #define TOOTH_SIZE 4
 #define WAITING_BAR_HEIGHT 3
@@ -310,6 +311,9 @@ write_in_box (FlamePainter *self, const FlameBox *box, graphene_rect_t rect, con
   float taken;
 
   graphene_rect_inset (&rect, TEXT_MARGIN, 0);
+  if (*label == '[' && get_text (self, FLAME_INK_TEXT, label)->width > rect.size.width)
+    label = flame_name_skip_prefix (label);
+
   taken = flame_painter_write (
       self, box->kind == FLAME_BOX_GAP ? FLAME_INK_DIM_TEXT : FLAME_INK_TEXT, rect, label);
   if (rect.size.width - taken < MIN_DURATION_WIDTH)
@@ -340,8 +344,13 @@ flame_painter_draw_box (FlamePainter *self,
     }
 
   gtk_snapshot_append_color (self->snapshot, color, &rect);
-  if (label != NULL && box->kind != FLAME_BOX_MERGED && rect.size.width >= MIN_LABELED_WIDTH)
+  if (box->kind != FLAME_BOX_MERGED && rect.size.width >= MIN_LABELED_WIDTH)
     write_in_box (self, box, rect, label);
+  else if (rect.size.width >= MIN_HINTED_WIDTH)
+    {
+      graphene_rect_inset (&rect, TEXT_MARGIN, 0);
+      flame_painter_write (self, FLAME_INK_DIM_TEXT, rect, _ ("many; zoom in to see them"));
+    }
 }
 
 void

@@ -47,7 +47,7 @@ void flame_painter_outline (FlamePainter *self, FlameInk ink, graphene_rect_t re
 float
 flame_painter_write (FlamePainter *self, FlameInk ink, graphene_rect_t rect, const char *text);
 
-/* With @label, which may be NULL, and the duration, as far as they fit. */
+/* With @label and the duration, as far as they fit. */
 void flame_painter_draw_box (FlamePainter *self,
                              const FlameBox *box,
                              const GdkRGBA *color,

@@ -165,13 +165,29 @@ activate_find (GSimpleAction *action, GVariant *parameter, gpointer user_data)
                                       "search", g_variant_new_boolean (TRUE));
 }
 
+void
+flame_panel_take_pending_step (FlamePanel *self)
+{
+  FlameDigest *digest = flame_document_get_digest (self->document);
+  int step = self->pending_step;
+
+  if (digest != NULL &&
+      g_strcmp0 (digest->query.search, flame_document_get_query (self->document)->search) != 0)
+    return;
+
+  self->pending_step = 0;
+  if (step != 0)
+    flame_view_step_match (get_view (self), step > 0);
+}
+
 static void
 activate_step (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
 
-  flame_view_step_match (get_view (user_data),
-                         g_str_equal (g_action_get_name (G_ACTION (action)), "next-match"));
+  self->pending_step = g_str_equal (g_action_get_name (G_ACTION (action)), "next-match") ? 1 : -1;
+  flame_panel_take_pending_step (self);
 }
 
 static void

@@ -16,6 +16,7 @@ struct _FlamePanel
   gboolean is_live;
   GSimpleActionGroup *flame_actions; /* the public ones */
   GSimpleActionGroup *view_actions;
+  int pending_step; /* to the next match, 1, or the previous, -1, once the search has its answer */
   FlameJob *openings[2]; /* of a profile and of a baseline; not owned */
 
   GtkWidget *record_box;
@@ -40,6 +41,7 @@ void flame_panel_update (FlamePanel *self);
 /* Gives the focus to the visible view or, if that has nothing to focus, keeps it in the panel. */
 void flame_panel_focus_view (FlamePanel *self);
 
+void flame_panel_take_pending_step (FlamePanel *self);
 void flame_panel_class_add_keys (GtkWidgetClass *widget_class);
 void flame_panel_add_actions (FlamePanel *self);
 gboolean flame_panel_is_on (FlamePanel *self, const char *view_action);

@@ -126,6 +126,9 @@ flame_panel_update (FlamePanel *self)
   if (has_data)
     flame_view_explain (FLAME_VIEW (gtk_stack_get_visible_child (self->stack)), &excuse);
 
+  /* The details are mapped while sizes are being allocated, which is too late to change them. */
+  flame_view_sync (FLAME_VIEW (self->details));
+
   flame_notice_show (self->notice, &excuse);
   update_actions (self, is_recording, has_data);
   update_record_button (self, is_recording);
@@ -328,6 +331,8 @@ flame_panel_init (FlamePanel *self)
   g_signal_connect_swapped (self->live, "state-changed", update, self);
   g_signal_connect_swapped (self->stack, "notify::visible-child", update, self);
   g_signal_connect_swapped (self->document, "changed", update, self);
+  g_signal_connect_swapped (self->document, "changed", G_CALLBACK (flame_panel_take_pending_step),
+                            self);
   g_signal_connect_swapped (self->document, "selection-changed", update, self);
   g_signal_connect_swapped (self->document, "reveal", G_CALLBACK (on_reveal), self);
   g_signal_connect_object (self->document, "job-started", G_CALLBACK (flame_activity_bar_watch),

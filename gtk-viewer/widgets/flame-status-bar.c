@@ -127,7 +127,7 @@ describe_choice (FlameDigest *digest)
     return g_strdup (_ ("All Threads"));
   if (g_str_equal (source, "main"))
     return g_strdup (_ ("Main Process"));
-  if (g_str_equal (source, "workers"))
+  if (g_str_equal (source, "workers") || digest->profile->n_processes != 1)
     return g_strdup (_ ("Workers"));
   return flame_describe_process (&digest->profile->processes[0]);
 }

@@ -129,6 +129,9 @@ sort (FlameTableView *self, guint position, GtkSortType type)
 {
   self->sort_position = position;
   self->sort_type = type;
+
+  /* Or the previous column keeps its arrow. */
+  gtk_column_view_sort_by_column (self->list, NULL, type);
   gtk_column_view_sort_by_column (self->list, self->columns[column_order[position]], type);
 }
 
@@ -226,7 +229,7 @@ update_columns (FlameTableView *self, FlameDigest *digest)
 static void
 stay_at_top (FlameTableView *self)
 {
-  if (get_n_items (self) > 0 &&
+  if (flame_view_get_digest (self) != NULL && get_n_items (self) > 0 &&
       gtk_adjustment_get_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->list))) == 0)
     flame_compat_scroll_to_row (self->list, 0, FALSE);
 }

@@ -71,10 +71,10 @@ flame_view_dispose (GObject *object)
 {
   FlameViewPrivate *priv = flame_view_get_instance_private (FLAME_VIEW (object));
 
-  flame_widget_remove_children (GTK_WIDGET (object));
   if (priv->document != NULL)
     g_signal_handlers_disconnect_by_data (priv->document, object);
   g_clear_object (&priv->document);
+  flame_widget_remove_children (GTK_WIDGET (object));
 
   G_OBJECT_CLASS (flame_view_parent_class)->dispose (object);
 }

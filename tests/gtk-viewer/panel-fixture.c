@@ -14,7 +14,8 @@ __lsan_default_suppressions (void)
 void
 fixture_init_tests (int *argc, char ***argv)
 {
-  gtk_test_init (argc, argv, NULL);
+  g_test_init (argc, argv, NULL);
+  gtk_init ();
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                 FALSE, NULL);
 }

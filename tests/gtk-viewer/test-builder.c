@@ -15,7 +15,8 @@ test_finds_the_panel_by_name (void)
 int
 main (int argc, char **argv)
 {
-  gtk_test_init (&argc, &argv, NULL);
+  g_test_init (&argc, &argv, NULL);
+  gtk_init ();
   g_test_add_func ("/builder/finds-the-panel-by-name", test_finds_the_panel_by_name);
 
   return g_test_run ();

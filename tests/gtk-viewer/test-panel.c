@@ -155,8 +155,9 @@ test_views_share_the_selection (Fixture *f, gconstpointer data)
   guint32 node;
 
   show_scopes (f);
-  search (f, "parse");
+  flame_document_set_search (f->panel->document, "parse");
   activate (f, "view.next-match");
+  settle (f);
   gtk_test_accessible_assert_property (f->panel->timeline, GTK_ACCESSIBLE_PROPERTY_LABEL,
                                        "Timeline: parse, 18 ms");
   g_assert_nonnull (find_text (f, "Callers"));
@@ -223,6 +224,10 @@ test_chooses_sources (Fixture *f, gconstpointer data)
   activate (f, "chooser.source::main");
   activate (f, "chooser.thread::100");
   g_assert_cmpuint (settle (f)->profile->n_threads, ==, 1);
+
+  flame_document_set_baseline (f->panel->document, settle (f)->query.profile);
+  digest = settle (f);
+  g_assert_cmpint (digest->baseline_totals_ns[0], ==, digest->graph->nodes[0].total_ns);
 
   path = export_to (f, "main.flame");
   WAIT_FOR (f->n_exports == 1);
