@@ -2,15 +2,6 @@
 
 #include <glib/gstdio.h>
 
-/* Fontconfig's caches hold offsets in place of pointers, so they look lost. */
-const char *__lsan_default_suppressions (void);
-
-const char *
-__lsan_default_suppressions (void)
-{
-  return "leak:libfontconfig.so\n";
-}
-
 void
 fixture_init_tests (int *argc, char ***argv)
 {
