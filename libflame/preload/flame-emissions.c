@@ -8,19 +8,22 @@
 #include "libflame/preload/flame-features.h"
 #include "libflame/preload/flame-naming.h"
 
-/* Makes @call, during which @object may notify. */
-#define EXPECTING_NOTIFY(object, call)                \
-  G_STMT_START                                        \
-  {                                                   \
-    FlameNotification *current = get_notification (); \
-    FlameNotification outer = *current;               \
-                                                      \
-    *current = (FlameNotification){ (object), 0, 0 }; \
-    (call);                                           \
-    flame_macro_end (&current->token);                \
-    *current = outer;                                 \
-  }                                                   \
-  G_STMT_END
+/* Until the end of the block, @object may notify. */
+#define EXPECT_NOTIFY(object)                                                                      \
+  __attribute__ ((cleanup (flame_emissions_leave_notify), unused)) const FlameNotification outer = \
+      expect_notify (object)
+
+/* Until the end of the block, a signal is being emitted. */
+#define EMISSION(...)                                                          \
+  __attribute__ ((cleanup (leave_emission), unused)) const Emission emission = \
+      enter_emission (__VA_ARGS__)
+
+typedef struct
+{
+  FlameToken token;
+  gboolean is_notify;
+  FlameNotification outer;
+} Emission;
 
 guint flame_notify_id;
 
@@ -87,72 +90,88 @@ flame_emissions_leave_notify (const FlameNotification *outer)
   *current = *outer;
 }
 
+static FlameNotification
+expect_notify (gconstpointer object)
+{
+  FlameNotification *current = get_notification ();
+  FlameNotification outer = *current;
+
+  *current = (FlameNotification){ .object = object };
+  return outer;
+}
+
+/* A program may emit "notify" by itself, and its handlers still tell of it. */
+static inline Emission
+enter_emission (gconstpointer instance, guint signal_id, GQuark detail)
+{
+  if (signal_id == flame_notify_id)
+    return (Emission){ .is_notify = TRUE, .outer = expect_notify (instance) };
+  return (Emission){ .token = begin_emission (instance, signal_id, detail) };
+}
+
+static inline void
+leave_emission (const Emission *self)
+{
+  if (self->is_notify)
+    flame_emissions_leave_notify (&self->outer);
+  flame_macro_end (&self->token);
+}
+
 static void
 hook_signal_emit_valist (gpointer instance, guint signal_id, GQuark detail, va_list arguments)
 {
-  FlameToken token;
+  EMISSION (instance, signal_id, detail);
 
-  if (signal_id == flame_notify_id)
-    {
-      EXPECTING_NOTIFY (instance,
-                        flame_real.g_signal_emit_valist (instance, signal_id, detail, arguments));
-      return;
-    }
-
-  token = begin_emission (instance, signal_id, detail);
   flame_real.g_signal_emit_valist (instance, signal_id, detail, arguments);
-  flame_macro_end (&token);
 }
 
 static void
 hook_signal_emitv (const GValue *values, guint signal_id, GQuark detail, GValue *return_value)
 {
-  gpointer instance = NULL;
-  FlameToken token;
+  gboolean has_instance = G_IS_VALUE (values) && g_value_fits_pointer (values);
+  EMISSION (has_instance ? g_value_peek_pointer (values) : NULL, signal_id, detail);
 
-  if (G_IS_VALUE (values) && g_value_fits_pointer (values))
-    instance = g_value_peek_pointer (values);
-
-  if (signal_id == flame_notify_id)
-    {
-      EXPECTING_NOTIFY (instance,
-                        flame_real.g_signal_emitv (values, signal_id, detail, return_value));
-      return;
-    }
-
-  token = begin_emission (instance, signal_id, detail);
   flame_real.g_signal_emitv (values, signal_id, detail, return_value);
-  flame_macro_end (&token);
 }
 
 static void
 hook_object_notify (GObject *object, const char *name)
 {
-  EXPECTING_NOTIFY (object, flame_real.g_object_notify (object, name));
+  EXPECT_NOTIFY (object);
+
+  flame_real.g_object_notify (object, name);
 }
 
 static void
 hook_object_notify_by_pspec (GObject *object, GParamSpec *pspec)
 {
-  EXPECTING_NOTIFY (object, flame_real.g_object_notify_by_pspec (object, pspec));
+  EXPECT_NOTIFY (object);
+
+  flame_real.g_object_notify_by_pspec (object, pspec);
 }
 
 static void
 hook_object_thaw_notify (GObject *object)
 {
-  EXPECTING_NOTIFY (object, flame_real.g_object_thaw_notify (object));
+  EXPECT_NOTIFY (object);
+
+  flame_real.g_object_thaw_notify (object);
 }
 
 static void
 hook_object_set_property (GObject *object, const char *name, const GValue *value)
 {
-  EXPECTING_NOTIFY (object, flame_real.g_object_set_property (object, name, value));
+  EXPECT_NOTIFY (object);
+
+  flame_real.g_object_set_property (object, name, value);
 }
 
 static void
 hook_object_set_valist (GObject *object, const char *first_name, va_list arguments)
 {
-  EXPECTING_NOTIFY (object, flame_real.g_object_set_valist (object, first_name, arguments));
+  EXPECT_NOTIFY (object);
+
+  flame_real.g_object_set_valist (object, first_name, arguments);
 }
 
 void

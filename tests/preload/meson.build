@@ -1,8 +1,5 @@
-# The tests find these by name in this directory. Each handler must be a function of its own.
-program_kwargs = {
-  'include_directories': root_inc,
-  'c_args': cc.get_supported_arguments('-fno-ipa-icf', '-g'),
-}
+# The tests find these by name in this directory.
+program_kwargs = {'include_directories': root_inc, 'c_args': '-g'}
 dl_dep = dependency('dl')
 glib_headers_dep = glib_dep.partial_dependency(compile_args: true)
 

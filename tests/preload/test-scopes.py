@@ -74,7 +74,8 @@ class Signals(RecordingTest):
         self.assertEqual(self.calls(), {**expected, "[SLOT] on_poked_quietly": 3})
 
     def test_details_past_the_cap_count_under_their_signal(self):
-        self.record(SUBJECT, "many-details")
+        # GLib leaks its table of quarks on purpose whenever that grows.
+        self.record(SUBJECT, "many-details", env={"LSAN_OPTIONS": "detect_leaks=0"})
         calls = self.calls()
         self.assertEqual((calls[f"{POKED}::8191"], calls[POKED]), (1, 10000 - 8192))
 
