@@ -56,7 +56,8 @@ class OptionTest(UserTest):
                 for name in list_needed(PREFIX / "lib/libflame-profiler-1.so")
                 if "ld-" not in name
             },
-            {"libc", "libm", "libglib-2.0", "libgobject-2.0", "libgio-2.0", "libjson-glib-1.0"},
+            {"libc", "libm", "libgcc_s"}
+            | {"libglib-2.0", "libgobject-2.0", "libgio-2.0", "libjson-glib-1.0"},
         )
         self.assertEqual(
             {path.name for path in PREFIX.glob("lib/*")},
