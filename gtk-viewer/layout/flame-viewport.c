@@ -140,7 +140,7 @@ flame_viewport_format_tick (const FlameViewport *self, gint64 time_ns, gint64 st
     if (self->start_ns + self->span_ns < (double) unit_ns * 1000)
       break;
 
-  for (; step_ns < unit_ns; unit_ns /= 10)
+  for (; step_ns < unit_ns && unit_ns > 1; unit_ns /= 10)
     n_decimals++;
 
   if (n_decimals == 0)

@@ -21,7 +21,7 @@ void flame_describe_gap (FlameDigest *digest,
                          const FlameLane *lane,
                          const FlameGap *gap,
                          FlameText *text);
-void flame_describe_node (FlameDigest *digest, guint32 node, FlameText *text);
+void flame_describe_node (FlameDigest *digest, guint32 index, FlameText *text);
 
 /* "Frames"; for a heading, the process or the thread. */
 char *flame_describe_lane (const FlameLane *lane);

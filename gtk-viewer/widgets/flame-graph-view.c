@@ -137,6 +137,7 @@ flame_graph_view_class_init (FlameGraphViewClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FlameViewClass *view_class = FLAME_VIEW_CLASS (klass);
 
+  widget_class->focus = flame_widget_focus_children;
   widget_class->grab_focus = flame_graph_view_grab_focus;
   view_class->update = flame_graph_view_update;
   view_class->zoom = flame_graph_view_zoom;

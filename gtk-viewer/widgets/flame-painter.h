@@ -45,7 +45,7 @@ void flame_painter_outline (FlamePainter *self, FlameInk ink, graphene_rect_t re
 
 /* One line at the left of @rect, ellipsized to fit. Returns the width that it took. */
 float
-flame_painter_write (FlamePainter *self, FlameInk ink, graphene_rect_t rect, const char *text);
+flame_painter_write (FlamePainter *self, FlameInk ink, graphene_rect_t rect, const char *string);
 
 /* With @label and the duration, as far as they fit. */
 void flame_painter_draw_box (FlamePainter *self,

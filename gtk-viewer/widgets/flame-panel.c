@@ -272,6 +272,7 @@ flame_panel_class_init (FlamePanelClass *klass)
   widget_class->root = flame_panel_root;
   widget_class->map = flame_panel_map;
   widget_class->unmap = flame_panel_unmap;
+  widget_class->focus = flame_widget_focus_children;
   widget_class->grab_focus = flame_panel_grab_focus;
 
   /**

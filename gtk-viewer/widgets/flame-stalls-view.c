@@ -117,6 +117,7 @@ flame_stalls_view_class_init (FlameStallsViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  widget_class->focus = flame_widget_focus_children;
   widget_class->grab_focus = flame_stalls_view_grab_focus;
   FLAME_VIEW_CLASS (klass)->update = flame_stalls_view_update;
   FLAME_VIEW_CLASS (klass)->explain = flame_stalls_view_explain;

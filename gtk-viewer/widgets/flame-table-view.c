@@ -325,6 +325,7 @@ flame_table_view_class_init (FlameTableViewClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FlameViewClass *view_class = FLAME_VIEW_CLASS (klass);
 
+  widget_class->focus = flame_widget_focus_children;
   widget_class->grab_focus = flame_table_view_grab_focus;
   view_class->update = flame_table_view_update;
   view_class->update_selection = flame_table_view_update_selection;

@@ -358,6 +358,30 @@ test_any_profile_fits_a_side_bar (Fixture *f, gconstpointer data)
   visit_pages (f);
 }
 
+static gboolean
+tabs_out (Fixture *f, GtkDirectionType direction)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (f->panel));
+  for (guint i = 0; i < 200; i++)
+    if (!gtk_widget_child_focus (GTK_WIDGET (f->panel), direction))
+      return TRUE;
+
+  return FALSE;
+}
+
+static void
+test_never_traps_the_focus (Fixture *f, gconstpointer data)
+{
+  show_workers_with_stalls (f);
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    {
+      activate (f, pages[i]);
+      settle (f);
+      g_assert_true (tabs_out (f, GTK_DIR_TAB_FORWARD));
+      g_assert_true (tabs_out (f, GTK_DIR_TAB_BACKWARD));
+    }
+}
+
 static void
 test_presents_one_window (Fixture *f, gconstpointer data)
 {
@@ -395,6 +419,7 @@ main (int argc, char **argv)
   fixture_add_test ("/panel/opens-and-compares-files", test_opens_and_compares_files);
   fixture_add_test ("/panel/cancelled-analysis", test_cancelled_analysis_changes_nothing);
   fixture_add_test ("/panel/any-profile-fits-a-side-bar", test_any_profile_fits_a_side_bar);
+  fixture_add_test ("/panel/never-traps-the-focus", test_never_traps_the_focus);
   fixture_add_test ("/panel/presents-one-window", test_presents_one_window);
 
   return g_test_run ();
