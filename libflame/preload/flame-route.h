@@ -23,6 +23,6 @@ flame_route_find (gconstpointer caller)
 }
 
 /* The member is the only thing that a resolution publishes, so its load orders nothing. */
-#define FLAME_ROUTE_MEMBER(calls, name, caller)                              \
-  ((__typeof__ (name) *) (__atomic_load_n (&(calls)->name, __ATOMIC_RELAXED) \
+#define FLAME_ROUTE_MEMBER(calls, name, caller)                                         \
+  ((__typeof__ (name) *) ((gpointer) __atomic_load_n (&(calls)->name, __ATOMIC_RELAXED) \
                               ?: flame_route_resolve (&(calls)->name, #name, caller)))
