@@ -189,7 +189,8 @@ draw_counter (const Scene *scene, const FlameLane *lane, FlameBand band)
   /* Translators: a counter's name, and the values at the bottom and the top of its strip */
   text = g_strdup_printf (_ ("%s: %.6g to %.6g"), name, lowest, highest);
   flame_painter_write (scene->painter, FLAME_INK_TEXT,
-                       flame_rect (4, band.y, band.viewport->width - 4, (int) band.height / 2),
+                       flame_rect (4, band.y, band.viewport->width - 4,
+                                   flame_canvas_get_row_height (scene->canvas) - 1),
                        text);
 }
 
@@ -322,7 +323,7 @@ draw_lane (const Scene *scene, const FlameLane *lane)
 
       flame_painter_write (scene->painter, FLAME_INK_DIM_TEXT,
                            flame_rect (MARGIN - scene->gutter, band.y, scene->gutter - MARGIN - 2,
-                                       (int) band.height / lane->n_rows),
+                                       flame_canvas_get_row_height (scene->canvas) - 1),
                            title);
     }
 

@@ -144,6 +144,7 @@ test_is_recorded_as_the_profiler (Fixture *f, gconstpointer data)
   g_signal_connect (f->panel, "exported", G_CALLBACK (on_exported), NULL);
   path = export_to (f, "live.flame");
   WAIT_FOR (shows (f, "handler"));
+  g_assert_true (file_has (path, "work"));
 
   table = settle (f)->table;
   g_assert_nonnull (flame_table_find (table, FLAME_NAME_PROFILER));
