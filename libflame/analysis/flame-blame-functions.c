@@ -18,6 +18,7 @@ typedef struct
 {
   GHashTable *names; /* without their prefixes */
   const FlameLabel *innermost_located;
+  gboolean ends_in_slot;
   gboolean spins;
 } Scopes;
 
@@ -127,17 +128,33 @@ skip_scopes (FlameProfile *profile, Stack whole, Stack stack, const Scopes *scop
   return frame;
 }
 
+static gboolean
+calls_handlers (FlameProfile *profile, guint32 label)
+{
+  static const char *const prefixes[] = { "g_signal_emit", "g_closure_invoke", "g_cclosure_marshal",
+                                          "ffi_call" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (profile->labels[label].name, prefixes[i]))
+      return TRUE;
+  return FALSE;
+}
+
 /* The library function that the application called last. Where the application has no frame, the
- * innermost one that has a name. */
+ * innermost one that has a name. A slot that ends in a call leaves no frame, but its caller does.
+ */
 static guint32
-find_system_call (FlameProfile *profile, Stack stack, gboolean *has_application)
+find_system_call (FlameProfile *profile,
+                  Stack stack,
+                  gboolean ends_in_slot,
+                  gboolean *has_application)
 {
   guint32 innermost = 0;
   guint32 outermost = 0;
 
   *has_application = FALSE;
   for (const guint32 *frame = stack.end; frame > stack.begin && !*has_application;)
-    if (!is_system (profile, *--frame))
+    if (!is_system (profile, *--frame) || (ends_in_slot && calls_handlers (profile, *frame)))
       *has_application = TRUE;
     else if (has_symbol (profile, *frame))
       {
@@ -170,7 +187,7 @@ add_stack (FlameTrie *trie,
 {
   Stack stack = get_dispatched (profile, whole, scopes->spins);
   gboolean has_application;
-  guint32 system_call = find_system_call (profile, stack, &has_application);
+  guint32 system_call = find_system_call (profile, stack, scopes->ends_in_slot, &has_application);
   gboolean names_system = !has_application && g_hash_table_size (scopes->names) == 0;
   guint32 node = 0;
 
@@ -230,6 +247,7 @@ flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culpri
       const FlameLabel *label = &profile->labels[g_array_index (culprit->path, guint32, i)];
 
       g_hash_table_add (scope_names, (gpointer) flame_name_skip_prefix (label->name));
+      scopes.ends_in_slot = g_str_has_prefix (label->name, FLAME_PREFIX_SLOT);
       if (label->line != 0)
         scopes.innermost_located = label;
     }
