@@ -71,8 +71,12 @@ typedef struct
 FLAME_AVAILABLE_IN_ALL
 int flame_macro_enabled;
 
-FLAME_AVAILABLE_IN_ALL
-FlameToken flame_macro_begin (FlameSite *site);
+/* Saves a jump in each scope while the profiler is on but not recording. */
+#if __has_attribute(noplt)
+__attribute__ ((noplt))
+#endif
+FLAME_AVAILABLE_IN_ALL FlameToken
+flame_macro_begin (FlameSite *site);
 
 FLAME_AVAILABLE_IN_ALL
 FlameToken flame_macro_begin_dynamic (FlameSite *site, const char *name);

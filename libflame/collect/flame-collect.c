@@ -48,7 +48,7 @@ flame_collect (void)
 void
 flame_collect_after_fork (void)
 {
-  static FlameCollector *inherited __attribute__ ((used));
+  static FlameCollector *inherited __attribute__ ((used, unused));
 
   inherited = g_steal_pointer (&collector);
   pthread_mutex_init (&lock, NULL);

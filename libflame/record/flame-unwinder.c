@@ -38,6 +38,7 @@ static struct
   Dwfl *dwfl;
   GPtrArray *modules;
   guint64 n_changes;
+  guint64 loop_code;
   Attempt *attempt;
 } unwinder;
 
@@ -305,16 +306,24 @@ guess_frame_pointer (Attempt *failed)
 }
 
 static gboolean
+is_in_main_loop (guint64 code)
+{
+  const char *name =
+      is_in_module_of (code, g_main_depth) ? dwfl_module_addrname (find_handle (code), code) : NULL;
+
+  return name != NULL &&
+         (g_str_has_prefix (name, "g_main_context_") || g_str_equal (name, "g_main_loop_run"));
+}
+
+/* Looking up a name takes longer than unwinding, so the last find is remembered. */
+static gboolean
 has_main_loop (const Attempt *attempt)
 {
   for (guint i = attempt->depth; i-- > 0;)
-    if (is_in_module_of (attempt->code[i], g_main_depth))
+    if (attempt->code[i] == unwinder.loop_code || is_in_main_loop (attempt->code[i]))
       {
-        const char *name = dwfl_module_addrname (find_handle (attempt->code[i]), attempt->code[i]);
-
-        if (name != NULL &&
-            (g_str_has_prefix (name, "g_main_context_") || g_str_equal (name, "g_main_loop_run")))
-          return TRUE;
+        unwinder.loop_code = attempt->code[i];
+        return TRUE;
       }
   return FALSE;
 }
@@ -364,7 +373,7 @@ flame_unwind (const FlameSnapshot *snapshot, FlameStack *stack)
 void
 flame_unwinder_after_fork (void)
 {
-  static typeof (unwinder) inherited __attribute__ ((used));
+  static typeof (unwinder) inherited __attribute__ ((used, unused));
 
   inherited = unwinder;
   memset (&unwinder, 0, sizeof unwinder);

@@ -8,6 +8,8 @@ work. The figures are CPU time, and the median of the pairs counts.
 """
 
 import contextlib
+import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,16 +20,16 @@ from pathlib import Path
 COMMAND, KIND, PROGRAM = sys.argv[1:4]
 N_PAIRS = 100
 IDLE_SECONDS = 3
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
 
 
 @contextlib.contextmanager
 def start_pair():
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with tempfile.TemporaryDirectory() as directory:
         profile = Path(directory) / "profile.flame"
         record = [COMMAND, "record", "-o", profile, PROGRAM]
-        with subprocess.Popen([PROGRAM], **pipes) as alone:
-            with subprocess.Popen(record, stderr=subprocess.DEVNULL, **pipes) as recorded:
+        with subprocess.Popen([PROGRAM], **PIPES) as alone:
+            with subprocess.Popen(record, stderr=subprocess.DEVNULL, **PIPES) as recorded:
                 yield alone, recorded
 
         # A module that failed to load would cost nothing at all.
@@ -69,6 +71,19 @@ def count_idle_wake_ups(pair):
     return [count_switches(process.pid) - start for process, start in zip(pair, before)]
 
 
+def count_instructions(recorded):
+    """Of one frame, under Callgrind. Every frame would be a stall there, so none is sampled."""
+    n_frames = 30
+    with tempfile.TemporaryDirectory() as directory:
+        record = ["env", "FLAME_PROFILER_STALL=1000s", COMMAND, "record", "-o", f"{directory}/profile.flame"]
+        callgrind = ["valgrind", "--tool=callgrind", "--zero-before=on_input", "--dump-before=g_print"]
+        command = [*(record if recorded else []), *callgrind, f"--callgrind-out-file={directory}/out", PROGRAM]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL, **PIPES) as process:
+            ask(process, "10")
+            ask(process, str(n_frames))
+        return int(re.search(r"^totals: (\d+)", Path(directory, "out.2").read_text(), re.M)[1]) / n_frames
+
+
 def print_row(*cells):
     print("{:<40}{:>12}{:>12}{:>10}".format(*cells), flush=True)
 
@@ -90,6 +105,10 @@ def main():
             print_row("frame of a scrolled and resized list", *cells)
             alone, recorded = count_idle_wake_ups(pair)
             print_row(f"wake-ups in {IDLE_SECONDS} s of idling", alone, recorded - alone, "")
+
+    if KIND == "list" and shutil.which("valgrind"):
+        alone, recorded = map(count_instructions, (False, True))
+        print_row("the same frame, in instructions", f"{alone:.0f}", f"{recorded - alone:.0f}", f"{recorded / alone:.3f}")
 
 
 main()

@@ -50,11 +50,10 @@ DEFINE_CASE (empty) { WORK (); }
 
 DEFINE_CASE (two_reads)
 {
-  static volatile guint64 sum;
   guint64 start = read_counter ();
 
   WORK ();
-  sum += read_counter () - start;
+  __asm__ volatile("" : : "r"(read_counter () - start));
 }
 
 DEFINE_CASE (scope)
