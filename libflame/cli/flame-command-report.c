@@ -2,6 +2,7 @@
 #include "libflame/cli/flame-profiles.h"
 
 #define DEFAULT_LIMIT 50
+#define DEFAULT_LIMIT_S G_STRINGIFY (DEFAULT_LIMIT)
 
 static char *sort;
 static char *limit;
@@ -118,14 +119,15 @@ const FlameCommand flame_command_report = {
   .operands = "FILE",
   .summary = "Print the calls and times of each name",
   .details = "COLUMN is calls, self, self/call, total, total/call, cpu, p50, p95, p99, max, name\n"
-             "or location. Without --limit, the table has " G_STRINGIFY (DEFAULT_LIMIT) " names and the JSON has all.\n\n"
-                                "Examples:\n"
-                                "  flame-profiler report profile.flame\n"
-                                "  flame-profiler report profile.flame --sort self --limit 10\n"
-                                "  flame-profiler report profile.flame --filter slot --json",
-                 .flags = FLAME_COMMAND_READS_PROFILE | FLAME_COMMAND_WRITES_TABLE,
-                 .min_operands = 1,
-                 .max_operands = 1,
-                 .options = options,
-                 .run = run,
-  };
+             "or location. Without --limit, the table has " DEFAULT_LIMIT_S
+             " names and the JSON has all.\n\n"
+             "Examples:\n"
+             "  flame-profiler report profile.flame\n"
+             "  flame-profiler report profile.flame --sort self --limit 10\n"
+             "  flame-profiler report profile.flame --filter slot --json",
+  .flags = FLAME_COMMAND_READS_PROFILE | FLAME_COMMAND_WRITES_TABLE,
+  .min_operands = 1,
+  .max_operands = 1,
+  .options = options,
+  .run = run,
+};

@@ -11,7 +11,7 @@ flame_caption_for_name (const char *name)
   GString *caption;
 
   if (printable[strspn (printable, " ")] == '\0')
-    return g_strdup ("(unnamed)");
+    return g_strdup (FLAME_NAME_UNNAMED);
 
   /* Valid UTF-8, but not XML. */
   caption = g_string_new (printable);

@@ -363,7 +363,7 @@ read_flame (FlameInput *input, GError **error)
 
 const FlameFormat flame_format_flame = {
   .id = "flame",
-  .title = N_ ("Flame Profile"),
+  .title = N_ ("Flame profile"),
   .suffixes = { ".flame" },
   .detect = detect_flame,
   .read = read_flame,

@@ -344,7 +344,7 @@ read_folded (FlameInput *input, GError **error)
 
 const FlameFormat flame_format_folded = {
   .id = "folded",
-  .title = N_ ("Folded Stacks"),
+  .title = N_ ("Folded stacks"),
   .suffixes = { ".folded" },
   .detect = detect_folded,
   .read = read_folded,

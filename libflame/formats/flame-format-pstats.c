@@ -7,6 +7,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/analysis/flame-figures.h"
 #include "libflame/base/flame-units.h"
 #include "libflame/formats/flame-call-graph.h"
 #include "libflame/formats/flame-output.h"
@@ -100,7 +101,7 @@ compare_callees (gconstpointer a, gconstpointer b)
   const FlameEdge *first = a;
   const FlameEdge *second = b;
 
-  return (first->callee > second->callee) - (first->callee < second->callee);
+  return FLAME_COMPARE (first->callee, second->callee);
 }
 
 static gboolean

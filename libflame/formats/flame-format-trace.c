@@ -18,6 +18,7 @@ typedef struct
   FlameTraceEvent *event;
   GHashTable *async_groups;
   GString *scratch;
+  gboolean has_samples;
 } Reader;
 
 static const char *
@@ -337,7 +338,11 @@ add_timed_event (Reader *self, char phase)
 static gboolean
 add_event (Reader *self)
 {
-  const FlameTraceEvent *event = self->event;
+  FlameTraceEvent *event = self->event;
+
+  self->has_samples |= event->phase == 'P';
+  if (!self->store->is_ours && *get_text (self, event->name) == '\0')
+    event->name = 0;
 
   if (event->phase == 'M')
     {
@@ -380,6 +385,16 @@ read_other_data (Reader *self)
   info->flags |= get_flags (self, flame_trace_profile_flags);
 }
 
+static void
+read_samples (Reader *self)
+{
+  FlameJsonReader *json = &self->import->json;
+
+  if (flame_json_enter (json, FLAME_JSON_ARRAY))
+    for (; flame_json_element (json); flame_json_skip (json))
+      self->has_samples = TRUE;
+}
+
 static gboolean
 read_object_form (Reader *self)
 {
@@ -393,6 +408,8 @@ read_object_form (Reader *self)
       has_events |= read_events (self);
     else if (flame_slice_is (member, "otherData") && !has_events)
       read_other_data (self);
+    else if (flame_slice_is (member, "samples"))
+      read_samples (self);
     else
       flame_json_skip (json);
 
@@ -433,6 +450,12 @@ read_trace (FlameInput *input, GError **error)
       flame_trace_store_pair (&store);
       flame_trace_store_build (&store);
     }
+
+  if (reader.has_samples && !import.has_content)
+    flame_builder_add_warning (import.builder,
+                               _ ("%s has only samples, which are not read from a trace; "
+                                  "convert them to folded stacks or speedscope JSON"),
+                               flame_input_get_name (input));
 
   return flame_import_finish (&import, error);
 }

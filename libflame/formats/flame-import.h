@@ -3,8 +3,6 @@
 #include "libflame/formats/flame-json-reader.h"
 #include "libflame/model/flame-builder.h"
 
-#define FLAME_NAME_UNNAMED "(unnamed)"
-
 /* What the readers of other tools' formats have in common. They keep every scope. */
 typedef struct
 {

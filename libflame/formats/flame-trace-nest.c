@@ -7,7 +7,7 @@
 /* Tools round a start and a length each to a microsecond, so ends may be out by this much. */
 #define ROUNDING_NS FLAME_NS_PER_US
 
-void
+gboolean
 flame_trace_sort (GArray *array, GCompareFunc compare)
 {
   gsize width = g_array_get_element_size (array);
@@ -16,8 +16,10 @@ flame_trace_sort (GArray *array, GCompareFunc compare)
     if (compare (array->data + (i - 1) * width, array->data + i * width) > 0)
       {
         g_array_sort (array, compare);
-        return;
+        return TRUE;
       }
+
+  return FALSE;
 }
 
 static int

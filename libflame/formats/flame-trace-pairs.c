@@ -3,7 +3,7 @@
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/formats/flame-trace-store.h"
 
-/* How far down an end looks for its name, which keeps the cost linear. */
+/* How far an end looks for its name, which keeps the cost linear. */
 #define MAX_SEARCH 64
 
 typedef struct
@@ -43,9 +43,9 @@ begin (FlameTraceStore *self, GArray *stack, const FlameTraceEdge *edge)
   g_array_append_val (stack, open);
 }
 
-/* The innermost of its name, and if possible of its thread; or else the innermost of all. */
+/* The innermost of its name, and if possible of its thread; or else the stack's length. */
 static guint
-find_beginning (GArray *stack, const FlameTraceEdge *end)
+find_namesake (GArray *stack, const FlameTraceEdge *end)
 {
   guint found = stack->len;
 
@@ -59,13 +59,30 @@ find_beginning (GArray *stack, const FlameTraceEdge *end)
         found = i - 1;
     }
 
-  return MIN (found, stack->len - 1);
+  return found;
+}
+
+/* In an unsorted file, what takes no time may end before it begins. Makes them change places. */
+static gboolean
+fetch_beginning (FlameTraceEdge *end, const FlameTraceEdge *limit)
+{
+  for (FlameTraceEdge *edge = end + 1;
+       edge < limit && edge - end <= MAX_SEARCH && edge->time_ns == end->time_ns; edge++)
+    if (!edge->is_end && edge->name == end->name)
+      {
+        FlameTraceEdge beginning = *edge;
+
+        *edge = *end;
+        *end = beginning;
+        return TRUE;
+      }
+
+  return FALSE;
 }
 
 static void
-end (FlameTraceStore *self, GArray *stack, const FlameTraceEdge *edge)
+end (FlameTraceStore *self, GArray *stack, guint index, const FlameTraceEdge *edge)
 {
-  guint index = find_beginning (stack, edge);
   const Open *open = &g_array_index (stack, Open, index);
   FlameTraceItem *item = &g_array_index (open->items, FlameTraceItem, open->index);
 
@@ -88,28 +105,53 @@ end (FlameTraceStore *self, GArray *stack, const FlameTraceEdge *edge)
   g_array_remove_index (stack, index);
 }
 
+/* An end need not repeat its beginning's name. So one with a name that is not open is taken for a
+ * stray only while there are more ends than beginnings. */
 static void
-pair_edges (FlameTraceStore *self, GArray *edges)
+pair_group (FlameTraceStore *self,
+            GArray *stack,
+            FlameTraceEdge *first,
+            const FlameTraceEdge *limit,
+            gboolean was_unsorted)
+{
+  gint64 n_strays = 0;
+
+  g_array_set_size (stack, 0);
+  for (const FlameTraceEdge *edge = first; edge < limit; edge++)
+    n_strays += edge->is_end ? 1 : -1;
+
+  for (FlameTraceEdge *edge = first; edge < limit; edge++)
+    {
+      guint index = edge->is_end ? find_namesake (stack, edge) : 0;
+      gboolean is_unknown = edge->is_end && edge->name != 0 && index == stack->len;
+      gboolean may_be_early = is_unknown && was_unsorted && n_strays <= 0;
+
+      if (!edge->is_end || (may_be_early && fetch_beginning (edge, limit)))
+        begin (self, stack, edge);
+      else if (stack->len > 0 && !(is_unknown && n_strays > 0))
+        end (self, stack, MIN (index, stack->len - 1), edge);
+      else
+        {
+          flame_import_skip (self->import);
+          n_strays--;
+        }
+    }
+}
+
+static void
+pair_edges (FlameTraceStore *self, GArray *array)
 {
   g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Open));
+  gboolean was_unsorted = flame_trace_sort (array, compare_edges);
+  gsize n_edges;
+  g_autofree FlameTraceEdge *edges = g_array_steal (array, &n_edges);
 
-  flame_trace_sort (edges, compare_edges);
-  for (guint i = 0; i < edges->len; i++)
-    {
-      const FlameTraceEdge *edge = &g_array_index (edges, FlameTraceEdge, i);
-
-      if (i > 0 && edge->group != edge[-1].group)
-        g_array_set_size (stack, 0);
-
-      if (!edge->is_end)
-        begin (self, stack, edge);
-      else if (stack->len > 0)
-        end (self, stack, edge);
-      else
-        flame_import_skip (self->import);
-    }
-
-  g_free (g_array_steal (edges, NULL));
+  for (gsize first = 0, i = 1; i <= n_edges; i++)
+    if (i == n_edges || edges[i].group != edges[first].group)
+      {
+        pair_group (self, stack, &edges[first], &edges[i], was_unsorted);
+        first = i;
+      }
 }
 
 void

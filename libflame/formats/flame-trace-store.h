@@ -108,8 +108,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameTraceStore, flame_trace_store_clear)
  * and were shortened. */
 gsize flame_trace_nest_scopes (FlameTraceThread *thread, FlameImport *import, gint64 origin_ns);
 
-/* Stable, and quick if @array is in order already. */
-void flame_trace_sort (GArray *array, GCompareFunc compare);
+/* Stable, and quick if @array is in order already. Returns whether it was not. */
+gboolean flame_trace_sort (GArray *array, GCompareFunc compare);
 
 /* Numbers the distinct keys from 1. @numbers owns its strings. */
 guint flame_trace_number_key (GHashTable *numbers, const char *key);

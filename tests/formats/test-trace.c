@@ -113,8 +113,41 @@ test_cuts_what_never_ends (void)
 }
 
 static void
+test_skips_ends_that_never_began (void)
+{
+  assert_loads (EVENTS (NAMED_E (a, 0), B (a, 0), NAMED_E (a, 5), B (a, 5)), 0, "a 0 5 a 5 5",
+                "*skipped 1 unreadable event");
+  assert_loads (EVENTS (B (a, 0), B (b, 1), NAMED_E (lost, 2), NAMED_E (b, 5), NAMED_E (a, 9)), 0,
+                "a 0 9 { b 1 5 }", "*skipped 1 unreadable event");
+  assert_loads (EVENTS (NAMED_E (lost, 0), B (start, 1), NAMED_E (finish, 2)), 0, "start 1 2",
+                "*skipped 1 unreadable event");
+  assert_loads (EVENTS ("{'ph':'b','id':1,'name':'a','ts':0}",
+                        "{'ph':'e','id':1,'name':'lost','ts':2}",
+                        "{'ph':'e','id':1,'name':'a','ts':9}"),
+                DUMP_TRACKS, "<span> a 0 9", "*skipped 1 unreadable event");
+}
+
+static void
+test_pairs_an_instant_that_ends_first (void)
+{
+  assert_loads (EVENTS (NAMED_E (a, 9), NAMED_E (b, 5), B (b, 5), B (a, 0)), 0, "a 0 9 { b 5 5 }",
+                NULL);
+}
+
+static void
+test_tells_of_unread_samples (void)
+{
+  assert_loads (EVENTS ("{'ph':'P','ts':0,'sf':1}"), 0, "", "*has only samples*");
+  assert_loads (put_json ("{'samples':[{'ts':0,'sf':1}],'traceEvents':[]}"), 0, "",
+                "*has only samples*");
+  assert_loads (put_json ("{'samples':[],'traceEvents':[]}"), 0, "", NULL);
+  assert_loads (EVENTS ("{'ph':'P','ts':0,'sf':1}", X (a, 0, 1)), 0, "a 0 1", NULL);
+}
+
+static void
 test_names_the_nameless (void)
 {
+  assert_loads (EVENTS ("{'ph':'X','ts':0,'dur':1,'name':''}"), 0, "(unnamed) 0 1", NULL);
   assert_loads (EVENTS ("{'ph':'X','ts':0,'dur':1}", "{'ph':'B','ts':1,'name':null}", E (2)), 0,
                 "(unnamed) 0 1 (unnamed) 1 2", NULL);
   assert_loads (EVENTS ("{'ph':'X','ts':0,'dur':1,'name':'a\\u0000\\ud83d\\ude00\xff'}"), 0,
@@ -271,6 +304,10 @@ main (int argc, char **argv)
   g_test_add_func ("/trace/forgives-rounding", test_forgives_rounding);
   g_test_add_func ("/trace/tells-of-overlaps", test_tells_of_overlaps);
   g_test_add_func ("/trace/cuts-what-never-ends", test_cuts_what_never_ends);
+  g_test_add_func ("/trace/skips-ends-that-never-began", test_skips_ends_that_never_began);
+  g_test_add_func ("/trace/pairs-an-instant-that-ends-first",
+                   test_pairs_an_instant_that_ends_first);
+  g_test_add_func ("/trace/tells-of-unread-samples", test_tells_of_unread_samples);
   g_test_add_func ("/trace/names-the-nameless", test_names_the_nameless);
   g_test_add_func ("/trace/reads-names-and-ids", test_reads_names_and_ids);
   g_test_add_func ("/trace/reads-cpu-time-and-locations", test_reads_cpu_time_and_locations);
