@@ -1,5 +1,5 @@
 #include "libflame/analysis/flame-diff.h"
-#include "libflame/cli/flame-json.h"
+#include "libflame/cli/flame-answer.h"
 #include "libflame/cli/flame-profiles.h"
 #include "libflame/cli/flame-terminal.h"
 #include "libflame/formats/flame-grid.h"
@@ -98,23 +98,23 @@ write_text (Diff *self, FlameOutput *output)
 static void
 write_json (Diff *self, FlameOutput *output)
 {
-  g_autoptr (FlameJson) json = flame_json_new (self->table->tree->profile, output, "scopes");
+  g_autoptr (FlameAnswer) json = flame_answer_new (self->table->tree->profile, output, "scopes");
 
   for (guint i = 0; i < self->changes->len; i++)
     {
       const FlameChange *change = g_ptr_array_index (self->changes, i);
       const FlameRow *before = change->baseline_row;
 
-      flame_json_add_item (json, "name", change->label->name);
-      flame_json_add_int (json, "baseline_total_ns", change->baseline_total_ns);
-      flame_json_add_int (json, "total_ns", change->total_ns);
-      flame_json_add_int (json, "baseline_calls", before != NULL ? before->n_calls : 0);
-      flame_json_add_int (json, "calls", change->row != NULL ? change->row->n_calls : 0);
+      flame_answer_add_item (json, "name", change->label->name);
+      flame_answer_add_int (json, "baseline_total_ns", change->baseline_total_ns);
+      flame_answer_add_int (json, "total_ns", change->total_ns);
+      flame_answer_add_int (json, "baseline_calls", before != NULL ? before->n_calls : 0);
+      flame_answer_add_int (json, "calls", change->row != NULL ? change->row->n_calls : 0);
     }
 
-  flame_json_end_list (json);
-  flame_json_add_notes (json, "baseline_notes", self->baseline->tree->profile);
-  flame_json_end (json);
+  flame_answer_end_list (json);
+  flame_answer_add_notes (json, "baseline_notes", self->baseline->tree->profile);
+  flame_answer_end (json);
 }
 
 static int

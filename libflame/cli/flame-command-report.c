@@ -1,4 +1,4 @@
-#include "libflame/cli/flame-json.h"
+#include "libflame/cli/flame-answer.h"
 #include "libflame/cli/flame-profiles.h"
 
 #define DEFAULT_LIMIT 50
@@ -44,28 +44,28 @@ parse_column (const char *text, FlameColumn *column)
 }
 
 static void
-add_row (FlameJson *json, const FlameTable *table, const FlameRow *row)
+add_row (FlameAnswer *json, const FlameTable *table, const FlameRow *row)
 {
-  flame_json_add_item (json, "name", row->label->name);
-  flame_json_add_int (json, "calls", row->n_calls);
-  flame_json_add_int (json, "total_ns", row->total_ns);
-  flame_json_add_int (json, "self_ns", row->self_ns);
-  flame_json_add_int (json, "max_ns", row->max_ns);
+  flame_answer_add_item (json, "name", row->label->name);
+  flame_answer_add_int (json, "calls", row->n_calls);
+  flame_answer_add_int (json, "total_ns", row->total_ns);
+  flame_answer_add_int (json, "self_ns", row->self_ns);
+  flame_answer_add_int (json, "max_ns", row->max_ns);
 
   for (gsize i = 0; i < G_N_ELEMENTS (json_figures); i++)
     {
       FlameFigure figure = flame_table_get_figure (table, row, json_figures[i].column);
 
       if (figure.kind == FLAME_FIGURE_EXACT)
-        flame_json_add_int (json, json_figures[i].key, figure.value);
+        flame_answer_add_int (json, json_figures[i].key, figure.value);
       else
-        flame_json_add_text (json, json_figures[i].key, NULL);
+        flame_answer_add_text (json, json_figures[i].key, NULL);
     }
 
   if (row->label->file[0] != '\0')
-    flame_json_add_text (json, "file", row->label->file);
+    flame_answer_add_text (json, "file", row->label->file);
   if (row->label->line != 0)
-    flame_json_add_int (json, "line", row->label->line);
+    flame_answer_add_int (json, "line", row->label->line);
 }
 
 static gboolean
@@ -76,16 +76,16 @@ write_json (FlameProfile *profile,
 {
   g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
   g_autoptr (GPtrArray) rows = flame_table_list_rows (table, chosen->filter, chosen->sort);
-  g_autoptr (FlameJson) json = flame_json_new (profile, output, "scopes");
+  g_autoptr (FlameAnswer) json = flame_answer_new (profile, output, "scopes");
   guint n_rows = chosen->limit > 0 ? MIN (chosen->limit, rows->len) : rows->len;
 
   for (guint i = 0; i < n_rows && flame_output_progress (output, i, n_rows); i++)
     add_row (json, table, g_ptr_array_index (rows, i));
 
-  flame_json_end_list (json);
-  flame_json_add_int (json, "duration_ns", profile->info.duration_ns);
-  flame_json_add_int (json, "min_duration_ns", profile->info.min_duration_ns);
-  flame_json_end (json);
+  flame_answer_end_list (json);
+  flame_answer_add_int (json, "duration_ns", profile->info.duration_ns);
+  flame_answer_add_int (json, "min_duration_ns", profile->info.min_duration_ns);
+  flame_answer_end (json);
   return TRUE;
 }
 

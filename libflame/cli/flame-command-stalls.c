@@ -1,5 +1,5 @@
 #include "libflame/analysis/flame-stalls.h"
-#include "libflame/cli/flame-json.h"
+#include "libflame/cli/flame-answer.h"
 #include "libflame/cli/flame-profiles.h"
 #include "libflame/cli/flame-stall-list.h"
 #include "libflame/formats/flame-grid.h"
@@ -12,37 +12,37 @@ static const GOptionEntry options[] = {
 };
 
 static void
-add_culprit (FlameJson *json, FlameProfile *profile, const FlameCulprit *culprit)
+add_culprit (FlameAnswer *json, FlameProfile *profile, const FlameCulprit *culprit)
 {
   const FlameEvent *event = &culprit->stall->event;
   g_autofree char *sentence = flame_culprit_describe (profile, culprit);
 
-  flame_json_add_item (json, "description", sentence);
-  flame_json_add_int (json, "start_ns", event->start_ns);
-  flame_json_add_int (json, "duration_ns", flame_event_get_duration (event));
-  flame_json_add_int (json, "cpu_ns", event->cpu_ns);
-  flame_json_add_names (json, "path", culprit->path);
-  flame_json_add_text (json, "calling",
-                       culprit->system_call ? profile->labels[culprit->system_call].name : NULL);
-  flame_json_add_int (json, "pid", culprit->thread->info.pid);
-  flame_json_add_int (json, "iterations", culprit->stall->n_iterations);
-  flame_json_add_boolean (json, "spinning", (event->flags & FLAME_EVENT_SPIN) != 0);
-  flame_json_add_boolean (json, "unfinished", (event->flags & FLAME_EVENT_UNFINISHED) != 0);
+  flame_answer_add_item (json, "description", sentence);
+  flame_answer_add_int (json, "start_ns", event->start_ns);
+  flame_answer_add_int (json, "duration_ns", flame_event_get_duration (event));
+  flame_answer_add_int (json, "cpu_ns", event->cpu_ns);
+  flame_answer_add_names (json, "path", culprit->path);
+  flame_answer_add_text (json, "calling",
+                         culprit->system_call ? profile->labels[culprit->system_call].name : NULL);
+  flame_answer_add_int (json, "pid", culprit->thread->info.pid);
+  flame_answer_add_int (json, "iterations", culprit->stall->n_iterations);
+  flame_answer_add_boolean (json, "spinning", (event->flags & FLAME_EVENT_SPIN) != 0);
+  flame_answer_add_boolean (json, "unfinished", (event->flags & FLAME_EVENT_UNFINISHED) != 0);
 }
 
 static void
 write_json (FlameProfile *profile, FlameOutput *output)
 {
   g_autoptr (GArray) culprits = flame_stalls_list (profile);
-  g_autoptr (FlameJson) json = flame_json_new (profile, output, "stalls");
+  g_autoptr (FlameAnswer) json = flame_answer_new (profile, output, "stalls");
 
   for (guint i = 0; i < culprits->len; i++)
     add_culprit (json, profile, &g_array_index (culprits, FlameCulprit, i));
 
-  flame_json_end_list (json);
-  flame_json_add_int (json, "count", flame_stalls_count (profile, NULL));
-  flame_json_add_boolean (json, "watched", flame_stalls_were_watched (profile));
-  flame_json_end (json);
+  flame_answer_end_list (json);
+  flame_answer_add_int (json, "count", flame_stalls_count (profile, NULL));
+  flame_answer_add_boolean (json, "watched", flame_stalls_were_watched (profile));
+  flame_answer_end (json);
 }
 
 static void

@@ -1,4 +1,5 @@
 flame_cli_sources = files(
+  'flame-answer.c',
   'flame-child.c',
   'flame-command-bundle.c',
   'flame-command-check.c',
@@ -9,7 +10,6 @@ flame_cli_sources = files(
   'flame-command-report.c',
   'flame-command-run.c',
   'flame-command-stalls.c',
-  'flame-json.c',
   'flame-main.c',
   'flame-module.c',
   'flame-profiles.c',

@@ -1,26 +1,26 @@
-#include "libflame/cli/flame-json.h"
+#include "libflame/cli/flame-answer.h"
 
 #include "libflame/analysis/flame-notes.h"
 
-FlameJson *
-flame_json_new (FlameProfile *profile, FlameOutput *output, const char *key)
+FlameAnswer *
+flame_answer_new (FlameProfile *profile, FlameOutput *output, const char *key)
 {
-  FlameJson *self = g_new (FlameJson, 1);
+  FlameAnswer *self = g_new (FlameAnswer, 1);
 
-  *self = (FlameJson){ profile, output, flame_json_quoter_new (profile, FLAME_JSON_PLAIN) };
+  *self = (FlameAnswer){ profile, output, flame_json_quoter_new (profile, FLAME_JSON_PLAIN) };
   flame_output_printf (output, "{\"%s\": [", key);
   return self;
 }
 
 void
-flame_json_free (FlameJson *self)
+flame_answer_free (FlameAnswer *self)
 {
   flame_json_quoter_free (self->quoter);
   g_free (self);
 }
 
 static void
-add_member (FlameJson *self, const char *key, const char *value)
+add_member (FlameAnswer *self, const char *key, const char *value)
 {
   flame_output_text (self->output, ", \"");
   flame_output_text (self->output, key);
@@ -29,33 +29,33 @@ add_member (FlameJson *self, const char *key, const char *value)
 }
 
 void
-flame_json_add_item (FlameJson *self, const char *key, const char *text)
+flame_answer_add_item (FlameAnswer *self, const char *key, const char *text)
 {
   flame_output_printf (self->output, "%s\n  {\"%s\": %s", self->n_items++ > 0 ? "}," : "", key,
                        flame_json_quote (self->quoter, text));
 }
 
 void
-flame_json_add_text (FlameJson *self, const char *key, const char *text)
+flame_answer_add_text (FlameAnswer *self, const char *key, const char *text)
 {
   add_member (self, key, text != NULL ? flame_json_quote (self->quoter, text) : "null");
 }
 
 void
-flame_json_add_int (FlameJson *self, const char *key, gint64 value)
+flame_answer_add_int (FlameAnswer *self, const char *key, gint64 value)
 {
   add_member (self, key, "");
   flame_output_int (self->output, value);
 }
 
 void
-flame_json_add_boolean (FlameJson *self, const char *key, gboolean value)
+flame_answer_add_boolean (FlameAnswer *self, const char *key, gboolean value)
 {
   add_member (self, key, value ? "true" : "false");
 }
 
 void
-flame_json_add_names (FlameJson *self, const char *key, const GArray *labels)
+flame_answer_add_names (FlameAnswer *self, const char *key, const GArray *labels)
 {
   add_member (self, key, "[");
   for (guint i = 0; i < labels->len; i++)
@@ -65,13 +65,13 @@ flame_json_add_names (FlameJson *self, const char *key, const GArray *labels)
 }
 
 void
-flame_json_end_list (FlameJson *self)
+flame_answer_end_list (FlameAnswer *self)
 {
   flame_output_text (self->output, self->n_items > 0 ? "}\n]" : "]");
 }
 
 void
-flame_json_add_notes (FlameJson *self, const char *key, FlameProfile *profile)
+flame_answer_add_notes (FlameAnswer *self, const char *key, FlameProfile *profile)
 {
   g_auto (GStrv) notes = flame_profile_get_notes (profile);
 
@@ -83,8 +83,8 @@ flame_json_add_notes (FlameJson *self, const char *key, FlameProfile *profile)
 }
 
 void
-flame_json_end (FlameJson *self)
+flame_answer_end (FlameAnswer *self)
 {
-  flame_json_add_notes (self, "notes", self->profile);
+  flame_answer_add_notes (self, "notes", self->profile);
   flame_output_text (self->output, "}\n");
 }
