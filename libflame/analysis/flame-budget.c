@@ -123,8 +123,8 @@ judge (const FlameBudget *self,
                                 "timeline; record with a larger --buffer",
                                 text);
   else
-    *finding = g_strdup ("cannot be decided: the profile does not have the length of single "
-                         "calls; put the budget on total or self");
+    *finding = g_strdup ("cannot be decided: the profile does not have single calls; "
+                         "put the budget on total or self");
   return FALSE;
 }
 
