@@ -14,6 +14,7 @@
 #include "libflame/record/flame-periods.h"
 #include "libflame/record/flame-requests.h"
 #include "libflame/record/flame-threads.h"
+#include "libflame/record/flame-wakeup.h"
 #include "libflame/record/flame-watcher.h"
 
 /* This project's own programs define it, so that they are not recorded along with the user's. */
@@ -49,6 +50,7 @@ after_fork_in_child (void)
   flame_threads_after_fork ();
   flame_periods_after_fork ();
   flame_watcher_after_fork ();
+  flame_wakeup_after_fork ();
   flame_requests_after_fork ();
   flame_collect_after_fork ();
 }
@@ -79,6 +81,7 @@ flame_lifecycle_start (const FlameSettings *settings)
     output_path = choose_output_path (settings->output_path);
 
   flame_threads_init ();
+  flame_helpers_init ();
   pthread_atfork (before_fork, after_fork_in_parent, after_fork_in_child);
 }
 

@@ -71,12 +71,15 @@ typedef struct
 FLAME_AVAILABLE_IN_ALL
 int flame_macro_enabled;
 
-/* Saves a jump in each scope while the profiler is on but not recording. */
+/* Saves a jump in each scope while the profiler is on. */
 #if __has_attribute(noplt)
-__attribute__ ((noplt))
+#define FLAME_MACRO_NO_PLT __attribute__ ((noplt))
+#else
+#define FLAME_MACRO_NO_PLT
 #endif
-FLAME_AVAILABLE_IN_ALL FlameToken
-flame_macro_begin (FlameSite *site);
+
+FLAME_AVAILABLE_IN_ALL
+FlameToken flame_macro_begin (FlameSite *site) FLAME_MACRO_NO_PLT;
 
 FLAME_AVAILABLE_IN_ALL
 FlameToken flame_macro_begin_dynamic (FlameSite *site, const char *name);

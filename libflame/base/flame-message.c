@@ -17,6 +17,8 @@ flame_message (const char *format, ...)
   va_list arguments;
 
   va_start (arguments, format);
+  /* Clang 14 loses va_start() when it analyzes a file twice, and this one is in two binaries.
+   * NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized) */
   vsnprintf (line + length, sizeof line - length - 1, format, arguments);
   va_end (arguments);
 

@@ -30,7 +30,7 @@ add_instant (FlameRecordKind kind, const char *name, guint64 extra)
   if (recorder != NULL)
     {
       guint32 entry = flame_site_intern_dynamic (NULL, name);
-      guint64 now = flame_runtime_now ();
+      guint64 now = flame_recorder_now (recorder);
 
       flame_ring_writer_add (&recorder->ring, kind, entry, now, now, 0, extra);
     }
@@ -82,8 +82,8 @@ record_span (FlameRecorder *recorder, const FlameStoredSpan *span)
   FlameState state = FLAME_LOAD (span->state);
   guint64 start = FLAME_LOAD (span->start);
   gboolean is_cut = state != recorder->state;
-  guint64 end =
-      is_cut ? flame_control_get_stop (flame_runtime.control, state) : flame_runtime_now ();
+  guint64 end = is_cut ? flame_control_get_stop (flame_runtime.control, state)
+                       : flame_recorder_now (recorder);
 
   if (flame_state_get_epoch (state) == recorder->epoch)
     flame_ring_writer_add (&recorder->ring, FLAME_RECORD_SPAN, FLAME_LOAD (span->entry), start,
@@ -158,7 +158,7 @@ flame_span_begin (const char *name)
   span = get_span (recorder->ring.storage, slot);
   FLAME_STORE (span->entry, flame_site_intern_dynamic (NULL, name));
   FLAME_STORE (span->state, recorder->state);
-  FLAME_STORE (span->start, flame_runtime_now ());
+  FLAME_STORE (span->start, flame_recorder_now (recorder));
   FLAME_RELEASE (span->token, token);
   return token;
 }
@@ -212,7 +212,8 @@ add_frame_part (FlameRecordKind kind, const char *name, guint64 start, gint64 la
   if (recorder == NULL || start < FLAME_LOAD (flame_runtime.control->origin))
     return;
 
-  end = MAX (flame_runtime_now (), start + 1);
+  if ((end = flame_recorder_now (recorder)) < start)
+    return;
   flame_ring_writer_add (
       &recorder->ring, kind, flame_catalog_intern (&(FlameEntry){ .name = name }), start, end,
       flame_runtime_to_ns (end - start) > late_after_ns ? FLAME_EVENT_LATE : 0, 0);

@@ -15,20 +15,25 @@ typedef struct
   GThreadFunc func; /* NULL unless it has been started */
   GDestroyNotify interrupt;
   gpointer data;
-  sem_t has_ended;
+  pthread_t thread;
+  sem_t may_end;
 } Helper;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Helper helpers[FLAME_N_HELPERS];
 static gboolean should_stop;
+static pthread_key_t main_thread_key;
+static __thread gboolean is_helper;
 
+/* It ends only to be joined: ThreadSanitizer reports any other end as a leak. */
 static gpointer
 run (gpointer data)
 {
   Helper *helper = data;
 
+  is_helper = TRUE;
   helper->func (helper->data);
-  sem_post (&helper->has_ended);
+  TEMP_FAILURE_RETRY (sem_wait (&helper->may_end));
   return NULL;
 }
 
@@ -37,22 +42,25 @@ flame_helper_start (FlameHelper id, GThreadFunc func, GDestroyNotify interrupt, 
 {
   Helper *helper = &helpers[id];
   sigset_t all, before;
-  pthread_t thread;
 
   pthread_mutex_lock (&lock);
   if (helper->func == NULL && !flame_helper_should_stop ())
     {
       *helper = (Helper){ func, interrupt, data };
-      sem_init (&helper->has_ended, 0, 0);
+      sem_init (&helper->may_end, 0, 0);
       sigfillset (&all);
       pthread_sigmask (SIG_SETMASK, &all, &before);
-      if (pthread_create (&thread, NULL, run, helper) == 0)
-        pthread_detach (thread);
-      else
+      if (pthread_create (&helper->thread, NULL, run, helper) != 0)
         helper->func = NULL;
       pthread_sigmask (SIG_SETMASK, &before, NULL);
     }
   pthread_mutex_unlock (&lock);
+}
+
+gboolean
+flame_helper_is_this_thread (void)
+{
+  return is_helper;
 }
 
 gboolean
@@ -77,15 +85,33 @@ flame_helpers_stop (void)
     if (helper->func != NULL)
       {
         helper->interrupt (helper->data);
-        TEMP_FAILURE_RETRY (sem_wait (&helper->has_ended));
+        sem_post (&helper->may_end);
+        pthread_join (helper->thread, NULL);
         helper->func = NULL;
       }
   pthread_mutex_unlock (&lock);
 }
 
+/* After pthread_exit() in main(), the last thread to end exits the process. Ours never would, and
+ * have no descriptors to flush its output to. */
+static void
+main_thread_ended (gpointer data)
+{
+  flame_helpers_stop ();
+}
+
+void
+flame_helpers_init (void)
+{
+  pthread_key_create (&main_thread_key, main_thread_ended);
+  if (gettid () == getpid ())
+    pthread_setspecific (main_thread_key, helpers);
+}
+
 void
 flame_helpers_after_fork (void)
 {
+  pthread_setspecific (main_thread_key, helpers);
   memset (helpers, 0, sizeof helpers);
   should_stop = FALSE;
   pthread_mutex_init (&lock, NULL);

@@ -14,11 +14,13 @@ typedef enum
  * to enter; the thread then asks whether it should stop. */
 void flame_helper_start (FlameHelper id, GThreadFunc func, GDestroyNotify interrupt, gpointer data);
 gboolean flame_helper_should_stop (void);
+gboolean flame_helper_is_this_thread (void);
 
 /* For the thread to call first. It gets a name, and an empty table of descriptors of its own, so
  * that it takes no number from the program and loses none to it. It then has no standard error.
  * Returns FALSE where the table has to stay shared, as before Linux 5.9. */
 gboolean flame_helper_isolate (const char *name);
 
+void flame_helpers_init (void);
 void flame_helpers_stop (void);
 void flame_helpers_after_fork (void);

@@ -4,6 +4,7 @@
 #include "libflame/record/flame-periods.h"
 #include "libflame/record/flame-requests.h"
 #include "libflame/record/flame-threads.h"
+#include "libflame/record/flame-wakeup.h"
 
 static struct
 {
@@ -84,6 +85,7 @@ install (void)
   if (!g_atomic_int_compare_and_exchange (&loop.is_installed, FALSE, TRUE))
     return;
 
+  flame_wakeup_find ();
   loop.next_poll = g_main_context_get_poll_func (NULL);
   g_main_context_set_poll_func (NULL, poll_func);
 
@@ -120,7 +122,7 @@ flame_loop_wake (void)
 {
   FLAME_KEEP_ERRNO ();
 
-  if (g_atomic_int_get (&loop.is_installed))
+  if (g_atomic_int_get (&loop.is_installed) && flame_wakeup_is_intact ())
     g_main_context_wakeup (NULL);
 }
 

@@ -44,6 +44,27 @@ flame_long_scopes_add (FlameLongScopes *self, const FlameStoredScope *scope)
     *shortest = *scope;
 }
 
+guint64
+flame_recorder_now (FlameRecorder *self)
+{
+  return self->last_now = flame_runtime_now_after (MAX (self->last_now, self->ring.last_end));
+}
+
+/* A scope that began between a suspend and the clock's correction has a start outside the
+ * recording. Its true start is lost, so it begins anew. */
+static void
+mend_starts (FlameRecorder *self, guint64 now)
+{
+  guint64 origin = FLAME_LOAD (flame_runtime.control->origin);
+
+  for (FlameStoredPath *path = &self->paths[self->current];
+       path->parent != 0 && path->start - origin > now - origin; path = &self->paths[path->parent])
+    {
+      FLAME_ADD (path->balance, 2 * (path->start - now));
+      FLAME_STORE (path->start, now);
+    }
+}
+
 static gint64
 read_cpu (FlameRecorder *self)
 {
@@ -103,7 +124,8 @@ flame_recorder_close (FlameRecorder *self, guint64 token)
     return;
 
   cpu_ns = read_cpu (self);
-  end = flame_runtime_now_after (MAX (self->paths[self->current].start, self->ring.last_end));
+  end = flame_recorder_now (self);
+  mend_starts (self, end);
 
   while (self->current != self->paths[target].parent)
     close_innermost (self, end, cpu_ns, 0);
@@ -113,6 +135,8 @@ void
 flame_recorder_cut (FlameRecorder *self, guint64 end)
 {
   gint64 cpu_ns = read_cpu (self);
+
+  mend_starts (self, flame_recorder_now (self));
 
   /* This thread may have gone on for a moment before it could see the stop. */
   end = MAX (end, MAX (self->ring.last_end, self->paths[self->current].start));

@@ -29,10 +29,14 @@ typedef struct
   FlameStoredThread *thread;
   FlameStoredCpu *cpu; /* NULL unless CPU time is recorded */
   guint32 root;
+  guint64 last_now;
   FlameLongScopes long_scopes;
 } __attribute__ ((aligned (128))) FlameRecorder;
 
 void flame_recorder_init (FlameRecorder *self, FlameStorage *storage, guint32 thread);
+
+/* The time for a record: never before the last one's, and with any suspend since then taken out. */
+guint64 flame_recorder_now (FlameRecorder *self);
 
 /* Catches up with the session: a stop cuts the open scopes, a clear discards them. */
 void flame_recorder_sync (FlameRecorder *self, FlameState state);

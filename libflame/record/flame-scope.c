@@ -127,7 +127,7 @@ try_end (FlameRecorder *recorder, FlameToken token)
   if (duration >= recorder->keep_from)
     {
       if (G_UNLIKELY (!flame_ring_writer_has_room (&recorder->ring) ||
-                      end < recorder->ring.last_end))
+                      end - recorder->ring.last_end >= flame_runtime.min_jump))
         return FALSE;
 
       flame_ring_writer_put (

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "libflame/flame-error.h"
@@ -37,8 +39,14 @@ static const char *
 get_parent_directory (void)
 {
   const char *directory = get_runtime_directory ();
+  struct statfs status;
 
-  return directory != NULL ? directory : "/dev/shm";
+  /* On an overlay, as in a container, a mapping does not keep the lock that shows it to be alive.
+   */
+  if (directory == NULL ||
+      (statfs (directory, &status) == 0 && status.f_type == OVERLAYFS_SUPER_MAGIC))
+    return "/dev/shm";
+  return directory;
 }
 
 static gboolean

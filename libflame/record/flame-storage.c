@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "libflame/base/flame-message.h"
+#include "libflame/record/flame-helper.h"
 #include "libflame/record/flame-mapping.h"
 
 #define RESERVE_STEP 4096
@@ -146,7 +147,8 @@ flame_storage_report_full (FlameStorage *self)
 {
   guint32 was_full = FALSE;
 
-  if (FLAME_SWAP (self->is_disk_full, was_full, TRUE))
+  /* A helper has no standard error, so it leaves this to the next thread that finds no room. */
+  if (!flame_helper_is_this_thread () && FLAME_SWAP (self->is_disk_full, was_full, TRUE))
     flame_message ("no space is left for the recording; it goes on in the space that it has");
 }
 

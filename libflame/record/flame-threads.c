@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "libflame/record/flame-errno.h"
-#include "libflame/record/flame-helper.h"
 #include "libflame/record/flame-mapping.h"
 #include "libflame/record/flame-reaper.h"
 
@@ -60,7 +59,7 @@ thread_ended (gpointer data)
   Name name = get_name ();
 
   flame_recorder_sync (recorder, flame_runtime_get_state ());
-  flame_recorder_cut (recorder, flame_runtime_now ());
+  flame_recorder_cut (recorder, flame_recorder_now (recorder));
   flame_ring_writer_seal (&recorder->ring);
   former_recorder = g_steal_pointer (&flame_thread_recorder);
 
@@ -69,10 +68,6 @@ thread_ended (gpointer data)
     flame_storage_write (recorder->thread->name, &name, sizeof name);
   FLAME_STORE (recorder->thread->is_running, FALSE);
   pthread_mutex_unlock (&threads.lock);
-
-  /* After pthread_exit() in main(), the process ends with its last thread. */
-  if (is_main_thread ())
-    flame_helpers_stop ();
 }
 
 void

@@ -26,6 +26,7 @@ libflame_sources += files(
   'flame-storage.c',
   'flame-threads.c',
   'flame-unwinder.c',
+  'flame-wakeup.c',
   'flame-watcher.c',
 )
 

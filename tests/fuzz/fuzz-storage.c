@@ -122,9 +122,8 @@ apply (const Change *changes, gsize n_changes, int fd, FlameControl *control)
 static void
 use (FlameProfile *profile)
 {
-  g_autoptr (GArray) culprits = flame_stalls_list (profile);
-  g_auto (GStrv) notes = flame_profile_get_notes (profile);
-
+  g_array_unref (flame_stalls_list (profile));
+  g_strfreev (flame_profile_get_notes (profile));
   flame_table_unref (flame_table_new (profile, NULL));
   g_assert_true (flame_profile_write (profile, "/dev/null", flame_format_for_id ("trace", NULL),
                                       NULL, NULL, NULL));

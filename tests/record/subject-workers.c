@@ -182,7 +182,25 @@ play_orphan (void)
   announce ();
 }
 
+static void
+drain_wake_ups (void)
+{
+  g_main_context_iteration (NULL, FALSE);
+}
+
+/* The parent's loop would sleep for ever if the child took its wake-up. */
+static void
+play_wake_up (void)
+{
+  work ("before", 0);
+  g_main_context_wakeup (NULL);
+  wait_for (fork_to (drain_wake_ups));
+  alarm (20);
+  g_main_context_iteration (NULL, TRUE);
+}
+
 const Scene worker_scenes[] = {
+  { "wake-up", play_wake_up },
   { "family", play_family },
   { "spawned", play_spawned },
   { "remote-control", play_remote_control },

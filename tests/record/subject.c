@@ -124,7 +124,8 @@ play_closefrom (void)
 {
   work ("before", 2);
   closefrom (3);
-  g_assert_cmpint (open ("/dev/null", O_RDONLY), ==, 3);
+  g_assert_cmpint (open ("data", O_WRONLY | O_CREAT, 0600), ==, 3);
+  flame_request_start ();
   g_object_unref (flame_collect ());
   work ("after", 2);
   g_assert_cmpint (open ("/dev/null", O_RDONLY), ==, 4);
@@ -135,6 +136,7 @@ play_pthread_exit (void)
 {
   work ("work", 2);
   g_main_context_iteration (NULL, FALSE);
+  printf ("buffered\n");
   pthread_exit (NULL);
 }
 

@@ -61,10 +61,12 @@ class Edges(SubjectTest):
 
     def test_a_program_that_closes_every_descriptor(self):
         self.play("closefrom")
+        self.assertEqual((self.folder / "data").read_bytes(), b"")
         self.assertEqual(self.read().names(), ["after", "before"])
 
     def test_our_threads_do_not_keep_a_process_alive(self):
-        self.play("pthread-exit", ASAN_OPTIONS="detect_leaks=0")
+        for _ in range(10):
+            self.assertEqual(self.play("pthread-exit", ASAN_OPTIONS="detect_leaks=0"), "buffered\n")
         self.assertEqual(self.read().names(), ["work"])
 
     def test_names_outlive_their_plug_in(self):

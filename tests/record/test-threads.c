@@ -1,7 +1,7 @@
 /* Threads that record while others collect, clear, start and stop, on the real clock. */
 
 #include "libflame/flame-lifecycle.h"
-#include "libflame/record/flame-clock.h"
+#include "libflame/record/flame-runtime.h"
 #include "tests/record/scripted.h"
 
 #define N_RECORDERS 3
@@ -176,6 +176,31 @@ test_the_clock_takes_out_a_suspend (void)
     }
 }
 
+static void
+test_a_suspend_between_scopes_spoils_none_that_follow (void)
+{
+  static const double jumps_s[] = { 3600, -1 };
+  FlameClock *clock = &flame_runtime.control->clock;
+
+  for (guint i = 0; i < G_N_ELEMENTS (jumps_s); i++)
+    {
+      g_autoptr (FlameProfile) profile = NULL;
+
+      restart ();
+      record_some (0);
+      FLAME_FETCH_ADD (clock->offset, (gint64) (jumps_s[i] * 1e9 / clock->ns_per_tick));
+      record_some (0);
+      flame_clock_check (clock);
+      record_some (0);
+
+      profile = flame_collect ();
+      assert_undamaged (profile);
+      g_assert_cmpint (sum_tallies (profile, "outer").total_ns, <=, profile->info.duration_ns);
+      g_assert_cmpint (profile->info.duration_ns, <, 3000 * G_GINT64_CONSTANT (1000000000));
+      g_assert_cmpuint (flame_series_get_length (profile->threads[0]->rows[0]), ==, 3);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -190,5 +215,7 @@ main (int argc, char **argv)
   g_test_add_func ("/threads/requests-race-with-recording-and-collecting",
                    test_requests_race_with_recording_and_collecting);
   g_test_add_func ("/threads/the-clock-takes-out-a-suspend", test_the_clock_takes_out_a_suspend);
+  g_test_add_func ("/threads/a-suspend-between-scopes-spoils-none-that-follow",
+                   test_a_suspend_between_scopes_spoils_none_that_follow);
   return g_test_run ();
 }

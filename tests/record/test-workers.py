@@ -39,6 +39,9 @@ class Workers(SubjectTest):
         self.assertEqual(len(profile.processes), 41)
         self.assertEqual([(tally.name, tally.calls) for tally in profile.tallies if tally.pid != profile.processes[0].pid], [("grandchild", 1)] * 40)
 
+    def test_a_forked_loop_takes_no_wake_up_from_its_parent(self):
+        self.assertEqual(self.play("wake-up"), "")
+
     def test_a_worker_outlives_the_first_process(self):
         process = self.start("orphan")
         process.wait()
