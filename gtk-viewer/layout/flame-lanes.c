@@ -123,6 +123,47 @@ flame_lanes_new (FlameProfile *profile)
   return self;
 }
 
+static FlameSeries *
+list_peaks (const FlameSeries *values)
+{
+  FlameSeries *peaks = flame_series_new ();
+  const FlameEvent *peak = NULL;
+
+  for (gsize i = 0; i < flame_series_get_length (values); i++)
+    {
+      const FlameEvent *event = flame_series_get (values, i);
+
+      if (i % FLAME_VALUES_PER_PEAK == 0 || event->value > peak->value)
+        peak = event;
+      if ((i + 1) % FLAME_VALUES_PER_PEAK == 0)
+        flame_series_append (peaks, peak);
+    }
+
+  return peaks;
+}
+
+void
+flame_lanes_add_peaks (FlameLanes *self)
+{
+  for (guint i = 0; i < self->n_lanes; i++)
+    {
+      FlameLane *lane = &self->lanes[i];
+      const FlameSeries *values = lane->events;
+
+      if (!flame_lane_is_track (lane, FLAME_TRACK_COUNTER))
+        continue;
+
+      lane->peaks = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_series_free);
+      while (flame_series_get_length (values) > FLAME_VALUES_PER_PEAK)
+        {
+          FlameSeries *peaks = list_peaks (values);
+
+          g_ptr_array_add (lane->peaks, peaks);
+          values = peaks;
+        }
+    }
+}
+
 FlameLanes *
 flame_lanes_ref (FlameLanes *self)
 {
@@ -133,6 +174,9 @@ static void
 clear_lanes (gpointer data)
 {
   FlameLanes *self = data;
+
+  for (guint i = 0; i < self->n_lanes; i++)
+    g_clear_pointer (&self->lanes[i].peaks, g_ptr_array_unref);
 
   g_free (self->lanes);
   g_ptr_array_unref (self->stall_series);

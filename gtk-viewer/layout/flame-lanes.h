@@ -21,6 +21,8 @@ typedef struct
   guint index; /* the depth of scopes, or which of the thread's tracks of this kind */
 } FlameLaneId;
 
+#define FLAME_VALUES_PER_PEAK 16
+
 /* One horizontal band of the timeline. Its place is in rows, whose height is the widget's. */
 typedef struct
 {
@@ -30,6 +32,10 @@ typedef struct
   const FlameSeries *events; /* NULL for a heading; a stall's id is its index in the thread */
   guint top;
   guint n_rows;
+
+  /* A counter's, or NULL. The first series has the highest of every FLAME_VALUES_PER_PEAK events,
+   * and each of the others has the same of the one before it. */
+  GPtrArray *peaks;
 } FlameLane;
 
 /* A profile's timeline from top to bottom. Immutable and ref-counted. */
@@ -56,6 +62,9 @@ typedef struct
 FlameLanes *flame_lanes_new (FlameProfile *profile);
 FlameLanes *flame_lanes_ref (FlameLanes *self);
 void flame_lanes_unref (FlameLanes *self);
+
+/* Reads every value of every counter. Only for lanes that nobody else has yet. */
+void flame_lanes_add_peaks (FlameLanes *self);
 
 /* The index of the lane that holds @row, or n_lanes. O(log n). */
 guint flame_lanes_find_row (const FlameLanes *self, guint row);

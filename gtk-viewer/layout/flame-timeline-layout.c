@@ -3,7 +3,7 @@
 #include "libflame/analysis/flame-walk.h"
 
 #define MIN_GAP_WIDTH 6
-#define MAX_VALUES_PER_COLUMN 32
+#define MAX_VALUES_READ ((gsize) 2 * FLAME_VALUES_PER_PEAK)
 #define PICK_DISTANCE 3
 
 /* Reads a series at rising indices, and searches it only when an index leaves the chunk. */
@@ -201,20 +201,41 @@ get_value_at (const FlameLane *lane, gint64 time_ns)
   return index > 0 ? flame_series_get (lane->events, index - 1) : NULL;
 }
 
-/* The highest value in a column. Where there are many, only some are looked at. */
+/* The highest of @peak and the values from @first to @end. Of many, only some are looked at. */
 static const FlameEvent *
-find_peak (const FlameLane *lane, gint64 start_ns, gint64 end_ns)
+find_higher (const FlameEvent *peak, const FlameSeries *values, gsize first, gsize end)
 {
-  gsize first = flame_series_find (lane->events, start_ns);
-  gsize end = flame_series_find (lane->events, end_ns);
-  const FlameEvent *peak = end > 0 ? flame_series_get (lane->events, end - 1) : NULL;
-  Reader reader = { lane->events };
+  Reader reader = { values };
 
-  for (gsize i = first; peak != NULL && i < end; i += (end - first) / MAX_VALUES_PER_COLUMN + 1)
+  for (gsize i = first; i < end; i += (end - first - 1) / MAX_VALUES_READ + 1)
     if (read_event (&reader, i)->value > peak->value)
       peak = read_event (&reader, i);
 
   return peak;
+}
+
+/* The highest value in a column. Any that is not near an edge is no higher than one of the lane's
+ * peaks in the column, so only a lane without them can miss it. */
+static const FlameEvent *
+find_peak (const FlameLane *lane, gint64 start_ns, gint64 end_ns)
+{
+  const FlameEvent *peak = get_value_at (lane, end_ns);
+  const FlameSeries *values = lane->events;
+
+  for (guint level = 0; peak != NULL; level++)
+    {
+      gsize first = flame_series_find (values, start_ns);
+      gsize end = flame_series_find (values, end_ns);
+
+      if (end - first <= MAX_VALUES_READ || lane->peaks == NULL)
+        return find_higher (peak, values, first, end);
+
+      peak = find_higher (peak, values, first, first + FLAME_VALUES_PER_PEAK);
+      peak = find_higher (peak, values, end - FLAME_VALUES_PER_PEAK, end);
+      values = g_ptr_array_index (lane->peaks, level);
+    }
+
+  return NULL;
 }
 
 void

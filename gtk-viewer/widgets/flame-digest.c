@@ -49,7 +49,8 @@ has_same_threads (const FlameQuery *a, const FlameQuery *b)
 static void
 add_timeline (FlameDigest *self, const FlameDigest *previous)
 {
-  if (previous != NULL && previous->query.profile == self->query.profile)
+  if (previous != NULL && previous->query.profile == self->query.profile &&
+      previous->query.growing == self->query.growing)
     {
       self->profile = g_object_ref (previous->profile);
       self->lanes = flame_lanes_ref (previous->lanes);
@@ -60,6 +61,8 @@ add_timeline (FlameDigest *self, const FlameDigest *previous)
   self->profile = flame_query_select (&self->query, self->query.profile);
   self->lanes = flame_lanes_new (self->profile);
   self->culprits = flame_stalls_list (self->profile);
+  if (!self->query.growing)
+    flame_lanes_add_peaks (self->lanes);
 }
 
 static void

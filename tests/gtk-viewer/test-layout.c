@@ -257,6 +257,48 @@ test_counter_shows_a_spike (void)
 }
 
 static void
+test_counters_miss_no_spike (void)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  FlameEvent event = { .id = flame_builder_add_label (builder, "queue", NULL, 0, 0) };
+  g_autoptr (GArray) boxes = boxes_new ();
+  g_autoptr (FlameLanes) lanes = NULL;
+  FlameViewport viewport;
+  double lowest;
+  double highest;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (int i = 0; i < 200000; i++)
+    {
+      event.start_ns = event.end_ns = i * MS;
+      event.value = g_rand_double (rand);
+      flame_thread_builder_add_event (thread, FLAME_TRACK_COUNTER, &event);
+    }
+
+  lanes = lanes_for (flame_builder_build (builder));
+  flame_lanes_add_peaks (lanes);
+
+  /* One column, of any size and anywhere. */
+  for (int i = 0; i < 300; i++)
+    {
+      const FlameLane *lane = &lanes->lanes[1];
+      int first = g_rand_int_range (rand, 1, 100000);
+      int end = first + (int) pow (10, g_rand_double_range (rand, 0, 5));
+      double expected = 0;
+
+      for (int j = first; j < end; j++)
+        expected = MAX (expected, flame_series_get (lane->events, j)->value);
+
+      flame_viewport_init (&viewport, (FlameRange){ first * MS - MS / 2, end * MS - MS / 2 },
+                           FLAME_BOX_MIN_WIDTH);
+      flame_layout_counter (lane, &(FlameBand){ &viewport, 0, 40 }, g_array_set_size (boxes, 0),
+                            &lowest, &highest);
+      g_assert_cmpfloat (highest, ==, expected);
+    }
+}
+
+static void
 check_graph (const FlameTree *tree, GRand *rand)
 {
   FlameViewport viewport = random_viewport (rand, flame_node_get_range (&tree->nodes[0]));
@@ -483,6 +525,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/gaps-are-those-of-the-analysis", test_gaps_are_those_of_the_analysis);
   g_test_add_func ("/timeline/gaps-fill-parents", test_gaps_fill_parents_that_have_children);
   g_test_add_func ("/timeline/counter-shows-a-spike", test_counter_shows_a_spike);
+  g_test_add_func ("/timeline/counters-miss-no-spike", test_counters_miss_no_spike);
   g_test_add_func ("/timeline/arrows-walk-the-tree", test_arrows_walk_the_tree);
   g_test_add_func ("/graph/draws-what-is-visible", test_graph_draws_what_is_visible);
   g_test_add_func ("/viewport/zoom-keeps-the-point", test_zoom_keeps_the_point_and_the_bounds);
