@@ -1,5 +1,7 @@
 #include "gtk-viewer/widgets/flame-compat.h"
 
+#include "gtk-viewer/widgets/flame-util.h"
+
 void
 flame_compat_get_color (GtkWidget *widget, GdkRGBA *color)
 {
@@ -167,7 +169,7 @@ flame_compat_choose_file (GtkWidget *widget,
   GtkRoot *root = gtk_widget_get_root (widget);
 
   show_chooser (GTK_IS_WINDOW (root) ? GTK_WINDOW (root) : NULL, title, name, filters,
-                g_task_new (widget, NULL, callback, user_data));
+                flame_task_new (widget, NULL, callback, user_data));
 }
 
 GFile *

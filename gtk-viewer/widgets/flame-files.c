@@ -23,14 +23,15 @@ transfer_free (gpointer data)
   g_free (transfer);
 }
 
+/* With no source object: a task's last reference may go on its thread, where no widget may. */
 static GTask *
-start_transfer (gpointer source_object,
-                const char *path,
+start_transfer (const char *path,
                 FlameJob *job,
+                GCancellable *cancellable,
                 GAsyncReadyCallback callback,
                 gpointer user_data)
 {
-  GTask *task = flame_task_new (source_object, NULL, callback, user_data);
+  GTask *task = flame_task_new (NULL, cancellable, callback, user_data);
   Transfer *transfer = g_new0 (Transfer, 1);
 
   transfer->path = g_strdup (path);
@@ -82,29 +83,21 @@ load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 }
 
 void
-flame_load_async (gpointer source_object,
-                  const char *path,
-                  FlameJob *job,
-                  GAsyncReadyCallback callback,
-                  gpointer user_data)
+flame_load_async (const char *path, FlameJob *job, GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GTask) task = start_transfer (source_object, path, job, callback, user_data);
+  g_autoptr (GTask) task =
+      start_transfer (path, job, job->monitor.cancellable, callback, user_data);
 
+  /* A read from a pipe may wait for ever. */
+  g_task_set_return_on_cancel (task, TRUE);
   g_task_run_in_thread (task, load_in_thread);
 }
 
 FlameProfile *
 flame_load_finish (GAsyncResult *result, GError **error)
 {
-  g_autoptr (FlameProfile) profile = g_task_propagate_pointer (G_TASK (result), error);
-  Transfer *transfer = finish_transfer (result);
-
-  /* It may have been cancelled after the last byte was read. */
-  if (profile != NULL &&
-      g_cancellable_set_error_if_cancelled (transfer->job->monitor.cancellable, error))
-    return NULL;
-
-  return g_steal_pointer (&profile);
+  finish_transfer (result);
+  return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 static void
@@ -137,13 +130,12 @@ on_collected (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 void
-flame_export_async (gpointer source_object,
-                    const FlameExport *export,
+flame_export_async (const FlameExport *export,
                     FlameJob *job,
                     GAsyncReadyCallback callback,
                     gpointer user_data)
 {
-  g_autoptr (GTask) task = start_transfer (source_object, export->path, job, callback, user_data);
+  g_autoptr (GTask) task = start_transfer (export->path, job, NULL, callback, user_data);
   Transfer *transfer = g_task_get_task_data (task);
   g_autofree char *name = g_filename_display_name (export->path);
 

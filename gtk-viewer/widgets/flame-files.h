@@ -11,8 +11,7 @@ const char *flame_file_get_path (GFile *file, GError **error);
 /* With a title that names the file. */
 FlameJob *flame_job_new_for_file (gboolean saving, const char *path);
 
-void flame_load_async (gpointer source_object,
-                       const char *path,
+void flame_load_async (const char *path,
                        FlameJob *job,
                        GAsyncReadyCallback callback,
                        gpointer user_data);
@@ -26,8 +25,7 @@ typedef struct
   FlameLive *live;             /* to collect from, instead of the query's profile; may be NULL */
 } FlameExport;
 
-void flame_export_async (gpointer source_object,
-                         const FlameExport *export,
+void flame_export_async (const FlameExport *export,
                          FlameJob *job,
                          GAsyncReadyCallback callback,
                          gpointer user_data);

@@ -61,7 +61,7 @@ tell_of_export (FlamePanel *self, const char *path, const GError *error)
 static void
 on_exported (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  FlamePanel *self = FLAME_PANEL (source);
+  g_autoptr (FlamePanel) self = user_data;
   g_autoptr (GError) error = NULL;
   const char *path;
 
@@ -86,7 +86,7 @@ export_to (FlamePanel *self, const char *path, const FlameFormat *fallback)
   };
 
   flame_activity_bar_watch (self->activity_bar, job);
-  flame_export_async (self, &export, job, on_exported, NULL);
+  flame_export_async (&export, job, on_exported, g_object_ref (self));
 }
 
 static void

@@ -33,8 +33,8 @@ static void
 on_loaded (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
-  FlamePanel *self = FLAME_PANEL (source);
   g_autoptr (GTask) task = user_data;
+  FlamePanel *self = g_task_get_source_object (task);
   Opening *opening = g_task_get_task_data (task);
   g_autoptr (GError) error = NULL;
   g_autoptr (FlameProfile) profile = flame_load_finish (result, &error);
@@ -81,7 +81,7 @@ flame_panel_open_async (FlamePanel *self,
   self->openings[as_baseline] = opening->job = job = flame_job_new_for_file (FALSE, path);
   flame_activity_bar_tell (self->activity_bar, NULL);
   flame_activity_bar_watch (self->activity_bar, job);
-  flame_load_async (self, path, job, on_loaded, g_steal_pointer (&task));
+  flame_load_async (path, job, on_loaded, g_steal_pointer (&task));
   flame_panel_update (self);
 }
 

@@ -17,6 +17,7 @@ panel_fixture_dep = declare_dependency(
 window_tests = {
   'panel': [panel_fixture_dep, ''],
   'live': [panel_fixture_dep, '1'],
+  'host': [panel_fixture_dep, '1'],
   'input': [panel_fixture_dep, '1'],
   'builder': [libflame_gtk_dep, ''],
   'viewer': [glib_dep, ''],

@@ -2,10 +2,13 @@
 
 #include <glib/gstdio.h>
 
+static GThread *main_thread;
+
 void
 fixture_init_tests (int *argc, char ***argv)
 {
   g_test_init (argc, argv, NULL);
+  main_thread = g_thread_self ();
   gtk_init ();
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                 FALSE, NULL);
@@ -64,6 +67,8 @@ get_next (GtkWidget *widget, gpointer top)
 static void
 count_down (gpointer counter, GObject *gone)
 {
+  if (GTK_IS_WIDGET (gone))
+    g_assert_true (g_thread_self () == main_thread);
   g_atomic_int_add ((int *) counter, -1);
 }
 

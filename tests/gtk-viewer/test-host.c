@@ -1,0 +1,178 @@
+/* What an application may do to a panel, at any moment. */
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/stat.h>
+
+#include "gtk-viewer/widgets/flame-panel-files.h"
+#include "tests/gtk-viewer/panel-fixture.h"
+
+#define N_STEPS 300
+
+/* All but those that open a window. */
+static const char *const actions[] = {
+  "flame.record",        "flame.clear",      "flame.zoom-in",       "flame.zoom-out",
+  "flame.zoom-reset",    "view.pause",       "view.details",        "view.search",
+  "view.find",           "view.next-match",  "view.previous-match", "view.clear-range",
+  "view.page::timeline", "view.page::graph", "view.page::table",    "view.page::stalls",
+};
+
+static void
+set_packed (Fixture *f, gboolean packed)
+{
+  if (packed == (gtk_window_get_child (f->window) != NULL))
+    return;
+
+  /* GTK 4.8 leaks a widget that takes the focus out of its window twice within a frame. */
+  gtk_window_set_focus (f->window, NULL);
+  gtk_window_set_child (f->window, packed ? GTK_WIDGET (f->panel) : NULL);
+}
+
+static void
+select_something (FlameDocument *document, GRand *rand)
+{
+  FlameDigest *digest = flame_document_get_digest (document);
+
+  if (digest != NULL && digest->table->n_rows > 0)
+    flame_document_reveal_slowest (
+        document, digest->table->rows[g_rand_int (rand) % digest->table->n_rows].label->name_id);
+}
+
+static void
+take_a_step (Fixture *f, GRand *rand)
+{
+  g_autoptr (FlameProfile) profile = NULL;
+  FlameDocument *document = f->panel->document;
+
+  switch (g_rand_int_range (rand, 0, 12))
+    {
+    case 0:
+      profile = flame_test_profile_new_random (g_rand_int (rand));
+      flame_panel_set_profile (f->panel, profile);
+      break;
+    case 1:
+      flame_panel_set_profile (f->panel, NULL);
+      run_scope ("work");
+      break;
+    case 2:
+      set_packed (f, g_rand_boolean (rand));
+      break;
+    case 3:
+      select_something (document, rand);
+      break;
+    case 4:
+      flame_document_set_search (document, g_rand_boolean (rand) ? "r" : NULL);
+      flame_document_set_bottom_up (document, g_rand_boolean (rand));
+      break;
+    case 5:
+      set_packed (f, TRUE);
+      settle (f);
+      break;
+    default:
+      activate (f, actions[g_rand_int (rand) % G_N_ELEMENTS (actions)]);
+    }
+}
+
+static void
+test_anything_in_any_order (Fixture *f, gconstpointer data)
+{
+  g_autoptr (FlamePanel) panel = g_object_ref (f->panel);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < N_STEPS; i++)
+    {
+      take_a_step (f, rand);
+      if (g_rand_boolean (rand))
+        g_main_context_iteration (NULL, FALSE);
+    }
+
+  set_packed (f, TRUE);
+  g_assert_nonnull (
+      flame_table_find (show (f, flame_test_profile_new ("end 0 5 { }", MS))->table, "end"));
+}
+
+static void
+test_actions_need_no_window_and_no_data (Fixture *f, gconstpointer data)
+{
+  g_autoptr (FlamePanel) panel = g_object_ref (f->panel);
+  g_autofree char *path = NULL;
+
+  set_packed (f, FALSE);
+  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
+    activate (f, actions[i]);
+
+  path = export_to (f, "empty.flame");
+  WAIT_FOR (f->n_exports == 1);
+  g_assert_no_error (f->export_error);
+  g_assert_true (g_file_test (path, G_FILE_TEST_EXISTS));
+  set_packed (f, TRUE);
+}
+
+static void
+test_two_panels_agree (Fixture *f, gconstpointer data)
+{
+  Fixture other = { NULL };
+
+  fixture_set_up (&other, NULL);
+  activate (f, "flame.record");
+  WAIT_FOR (find_text (&other, "Stop"));
+  run_scope ("for both");
+  WAIT_FOR (find_text (f, "for both") && find_text (&other, "for both"));
+
+  activate (&other, "flame.record");
+  WAIT_FOR (find_text (f, "Stopped · "));
+  fixture_tear_down (&other, NULL);
+}
+
+/* The rest is the fixture's, which waits for every part of the panel to be finalized. */
+static void
+test_goes_while_at_work (Fixture *f, gconstpointer data)
+{
+  g_autofree char *path = g_build_filename (f->directory, "missing", "late.flame", NULL);
+
+  activate (f, "flame.record");
+  WAIT_FOR (flame_is_recording ());
+  gtk_widget_activate_action (GTK_WIDGET (f->panel), "flame.export-to", "s", path);
+  g_assert_cmpuint (f->n_exports, ==, 0);
+}
+
+static void
+cancel (Fixture *f, const char *job_title)
+{
+  WAIT_FOR (find_text (f, job_title));
+  g_signal_emit_by_name (gtk_widget_get_ancestor (find_text (f, "Cancel"), GTK_TYPE_BUTTON),
+                         "clicked");
+  WAIT_FOR (find_text (f, job_title) == NULL);
+}
+
+static void
+test_cancels_a_load_that_waits (Fixture *f, gconstpointer data)
+{
+  g_autofree char *path = g_build_filename (f->directory, "pipe", NULL);
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  int writer;
+
+  show (f, flame_test_profile_new ("before 0 5 { }", MS));
+  g_assert_no_errno (mkfifo (path, 0600));
+  flame_panel_open_async (f->panel, file, FALSE, NULL, NULL);
+  cancel (f, "Opening “pipe”");
+  g_assert_nonnull (flame_table_find (settle (f)->table, "before"));
+
+  /* Lets the reader go. */
+  writer = open (path, O_RDWR);
+  g_assert_true (g_close (writer, NULL));
+}
+
+int
+main (int argc, char **argv)
+{
+  fixture_init_tests (&argc, &argv);
+
+  fixture_add_test ("/host/actions-need-no-window", test_actions_need_no_window_and_no_data);
+  fixture_add_test ("/host/two-panels-agree", test_two_panels_agree);
+  fixture_add_test ("/host/goes-while-at-work", test_goes_while_at_work);
+  fixture_add_test ("/host/cancels-a-load-that-waits", test_cancels_a_load_that_waits);
+  fixture_add_test ("/host/anything-in-any-order", test_anything_in_any_order);
+
+  return g_test_run ();
+}
