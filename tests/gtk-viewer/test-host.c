@@ -20,12 +20,8 @@ static const char *const actions[] = {
 static void
 set_packed (Fixture *f, gboolean packed)
 {
-  if (packed == (gtk_window_get_child (f->window) != NULL))
-    return;
-
-  /* GTK 4.8 leaks a widget that takes the focus out of its window twice within a frame. */
-  gtk_window_set_focus (f->window, NULL);
-  gtk_window_set_child (f->window, packed ? GTK_WIDGET (f->panel) : NULL);
+  if (packed != (gtk_window_get_child (f->window) != NULL))
+    gtk_window_set_child (f->window, packed ? GTK_WIDGET (f->panel) : NULL);
 }
 
 static void
@@ -82,6 +78,10 @@ test_anything_in_any_order (Fixture *f, gconstpointer data)
   for (guint i = 0; i < N_STEPS; i++)
     {
       take_a_step (f, rand);
+
+      /* GTK 4.8 leaks a widget that is hidden or removed twice in a frame while it has the focus.
+       */
+      gtk_window_set_focus (f->window, NULL);
       if (g_rand_boolean (rand))
         g_main_context_iteration (NULL, FALSE);
     }
