@@ -120,7 +120,7 @@ class Faults(SubjectTest):
 
     def test_a_full_disk(self):
         script = 'mount -t tmpfs -o size=$0,mode=700 none "$XDG_RUNTIME_DIR" && exec "$@"'
-        unshare = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
+        unshare = ["unshare", *(["--map-root-user"] if os.geteuid() else []), "--mount", "sh", "-c", script]
         if subprocess.run([*unshare, "4k", "true"], env=self.environment(), capture_output=True).returncode != 0:
             raise unittest.SkipTest("cannot mount a small file system")
 
