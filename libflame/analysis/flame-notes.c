@@ -19,11 +19,17 @@ describe_dropped (FlameProfile *self)
       flame_accumulate (&n_dropped, self->threads[i]->info.n_dropped);
       until_ns = MAX (until_ns, self->threads[i]->info.dropped_until_ns);
     }
-  if (n_dropped <= 0)
+  if (n_dropped <= 0 && until_ns <= 0)
     return NULL;
 
-  count = flame_format_count (n_dropped);
+  /* Only scopes are counted, and what went may all have been marks, frames and the like. */
   until = flame_format_duration (until_ns);
+  if (n_dropped <= 0)
+    return g_strdup_printf (
+        _ ("The buffer was full: the first %s was dropped from the timeline, with no scope in it."),
+        until);
+
+  count = flame_format_count (n_dropped);
   return g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE,
                    "The buffer was full: %s event in the first %s was dropped from the timeline. "

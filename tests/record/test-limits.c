@@ -1,5 +1,6 @@
 /* The smallest buffer, filled in every way. The order matters: names and paths are never freed. */
 
+#include "libflame/analysis/flame-notes.h"
 #include "tests/record/scripted.h"
 
 static gsize
@@ -58,6 +59,24 @@ test_a_full_ring_drops_the_oldest_and_keeps_the_counts (void)
                        180000000000 - thread->info.dropped_until_ns);
       assert_scopes_have_parents (profile);
     }
+}
+
+static void
+test_dropped_marks_are_reported (void)
+{
+  g_autoptr (FlameProfile) profile = NULL;
+  g_auto (GStrv) notes = NULL;
+
+  for (int i = 0; i < 20000; i++)
+    {
+      pass_ms (1);
+      flame_mark ("mark");
+    }
+
+  profile = flame_collect ();
+  notes = flame_profile_get_notes (profile);
+  g_assert_cmpuint (g_strv_length (notes), ==, 1);
+  g_assert_true (g_str_has_prefix (notes[0], "The buffer was full: the first "));
 }
 
 static void
@@ -209,6 +228,7 @@ main (int argc, char **argv)
   scripted_init (&argc, &argv, settings);
   scripted_add_test ("/limits/a-full-ring-drops-the-oldest-and-keeps-the-counts",
                      test_a_full_ring_drops_the_oldest_and_keeps_the_counts);
+  scripted_add_test ("/limits/dropped-marks-are-reported", test_dropped_marks_are_reported);
   scripted_add_test ("/limits/the-worst-stalls-outlive-the-timeline",
                      test_the_worst_stalls_outlive_the_timeline);
   scripted_add_test ("/limits/10000-threads-take-turns", test_10000_threads_take_turns);
