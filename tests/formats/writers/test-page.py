@@ -193,6 +193,12 @@ class Page(unittest.TestCase):
         self.addCleanup(self.browser.set_color_scheme, "light")
         light = self.color(1, 30)
         self.browser.set_color_scheme("dark")
+
+        # The page hears of the change in one frame, and draws in a later one.
+        for _ in range(300):
+            if self.color(1, 30) != light:
+                break
+            self.browser.wait_for_frame()
         self.assertLess(sum(self.color(1, 30)[:3]), sum(light[:3]) / 1.5)
 
     def test_reaches_the_bottom_of_a_deep_profile(self):
