@@ -2,8 +2,8 @@
 
 /* The object that --json prints: one list with an item a line, and the profile's notes. */
 
-#include "libflame/formats/flame-json-quoter.h"
-#include "libflame/formats/flame-output.h"
+#include "libflame/formats/io/flame-output.h"
+#include "libflame/formats/json/flame-json-quoter.h"
 
 typedef struct
 {

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "libflame/cli/flame-module.h"
+#include "libflame/cli/flame-preloading.h"
 
 enum
 {
@@ -77,7 +77,7 @@ wait_for (GPid child, const Signals *signals)
 }
 
 static GStrv
-build_environ (FlameLaunch *launch, FlameModule *module, char **settings)
+build_environ (FlameLaunch *launch, FlamePreloading *preloading, char **settings)
 {
   GStrv envp = g_get_environ ();
 
@@ -88,8 +88,8 @@ build_environ (FlameLaunch *launch, FlameModule *module, char **settings)
       envp = g_environ_setenv (envp, parts[0], parts[1], TRUE);
     }
 
-  if (module != NULL)
-    envp = flame_module_prepare_environ (module, envp);
+  if (preloading != NULL)
+    envp = flame_preloading_prepare_environ (preloading, envp);
   return flame_launch_prepare_environ (launch, envp);
 }
 
@@ -98,8 +98,8 @@ flame_child_run (FlameLaunch *launch, char **command, char **settings, GError **
 {
   const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                             G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-  g_autoptr (FlameModule) module = flame_module_new ();
-  g_auto (GStrv) envp = build_environ (launch, module, settings);
+  g_autoptr (FlamePreloading) preloading = flame_preloading_new ();
+  g_auto (GStrv) envp = build_environ (launch, preloading, settings);
   GError *failure = NULL;
   Signals signals;
   int wait_status;

@@ -5,7 +5,7 @@
 
 #include "libflame/collect/flame-launch.h"
 
-/* Starts @command in the session of @launch, with the preload module if there is one, and waits.
+/* Starts @command in the session of @launch, with the preload library if there is one, and waits.
  * @settings are NAME=VALUE for its environment, and may be NULL.
  *
  * Returns the status that a shell would give; sets @error if the command could not be started.

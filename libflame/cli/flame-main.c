@@ -3,7 +3,7 @@
 #include "libflame/cli/flame-command.h"
 #include "libflame/cli/flame-profiles.h"
 #include "libflame/cli/flame-terminal.h"
-#include "libflame/formats/flame-output.h"
+#include "libflame/formats/io/flame-output.h"
 
 #define ADDRESS_OF(name) &flame_command_##name,
 

@@ -7,7 +7,7 @@
 #include "libflame/cli/flame-profiles.h"
 #include "libflame/cli/flame-stall-list.h"
 #include "libflame/cli/flame-terminal.h"
-#include "libflame/formats/flame-output.h"
+#include "libflame/formats/io/flame-output.h"
 
 #define N_STALLS_SHOWN 5
 

@@ -11,7 +11,7 @@ flame_cli_sources = files(
   'flame-command-run.c',
   'flame-command-stalls.c',
   'flame-main.c',
-  'flame-module.c',
+  'flame-preloading.c',
   'flame-profiles.c',
   'flame-saving.c',
   'flame-stall-list.c',

@@ -7,9 +7,9 @@
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/formats/flame-import.h"
-#include "libflame/formats/flame-json-quoter.h"
-#include "libflame/formats/flame-output.h"
 #include "libflame/formats/flame-registry.h"
+#include "libflame/formats/io/flame-output.h"
+#include "libflame/formats/json/flame-json-quoter.h"
 
 #define SECOND_DECIMALS 9
 #define STACK_NAME 0

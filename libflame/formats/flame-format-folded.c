@@ -5,9 +5,9 @@
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/base/flame-units.h"
 #include "libflame/formats/flame-import.h"
-#include "libflame/formats/flame-number.h"
-#include "libflame/formats/flame-output.h"
 #include "libflame/formats/flame-registry.h"
+#include "libflame/formats/io/flame-number.h"
+#include "libflame/formats/io/flame-output.h"
 
 #define MICROSECOND_DECIMALS 3
 #define BYTE_ORDER_MARK 0xfeff

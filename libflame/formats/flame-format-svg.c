@@ -6,8 +6,8 @@
 #include "libflame/analysis/flame-hue.h"
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/formats/flame-caption.h"
-#include "libflame/formats/flame-output.h"
 #include "libflame/formats/flame-registry.h"
+#include "libflame/formats/io/flame-output.h"
 
 #define WIDTH 1200
 #define MARGIN 16

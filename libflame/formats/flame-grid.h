@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libflame/formats/flame-output.h"
+#include "libflame/formats/io/flame-output.h"
 
 FLAME_SHARED_BEGIN
 

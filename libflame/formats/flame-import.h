@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libflame/formats/flame-json-reader.h"
+#include "libflame/formats/json/flame-json-reader.h"
 #include "libflame/model/flame-builder.h"
 
 /* What the readers of other tools' formats have in common. They keep every scope. */

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/formats/flame-watch.h"
+#include "libflame/formats/io/flame-transfer.h"
 
 #define ADDRESS_OF(id) &flame_format_##id,
 

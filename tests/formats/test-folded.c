@@ -1,4 +1,4 @@
-#include "libflame/formats/flame-input.h"
+#include "libflame/formats/io/flame-input.h"
 #include "tests/formats/files.h"
 
 static const char *

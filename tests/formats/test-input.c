@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "libflame/formats/flame-input.h"
-#include "libflame/formats/flame-number.h"
+#include "libflame/formats/io/flame-input.h"
+#include "libflame/formats/io/flame-number.h"
 #include "tests/formats/files.h"
 
 #define STACKS "main;größe 😀 10\nmain;b 20\n"

@@ -1,5 +1,5 @@
-#include "libflame/formats/flame-input.h"
-#include "libflame/formats/flame-native.h"
+#include "libflame/formats/io/flame-input.h"
+#include "libflame/formats/native/flame-native.h"
 #include "tests/formats/files.h"
 
 #define FIXTURE g_test_get_filename (G_TEST_DIST, "fixtures", "flame", "version-1.flame", NULL)

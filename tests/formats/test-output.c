@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "libflame/formats/flame-output.h"
+#include "libflame/formats/io/flame-output.h"
 #include "tests/formats/files.h"
 
 #define NOBODY 65534

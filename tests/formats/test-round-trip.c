@@ -1,7 +1,7 @@
 #include <locale.h>
 
 #include "flame-config.h"
-#include "libflame/formats/flame-input.h"
+#include "libflame/formats/io/flame-input.h"
 #include "tests/formats/files.h"
 
 #define N_SEEDS 60

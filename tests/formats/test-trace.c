@@ -1,4 +1,4 @@
-#include "libflame/formats/flame-input.h"
+#include "libflame/formats/io/flame-input.h"
 #include "tests/formats/files.h"
 
 #define X(name, ts, dur) "{'name':'" #name "','ph':'X','ts':" #ts ",'dur':" #dur "}"

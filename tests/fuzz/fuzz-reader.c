@@ -7,8 +7,8 @@
 #include "libflame/analysis/flame-select.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/base/flame-write.h"
-#include "libflame/formats/flame-input.h"
-#include "libflame/formats/flame-native.h"
+#include "libflame/formats/io/flame-input.h"
+#include "libflame/formats/native/flame-native.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Replaces the content of a file in memory, and returns its path. */

@@ -1,0 +1,78 @@
+#include "libflame/formats/graph/flame-call-graph.h"
+
+#include "libflame/formats/flame-caption.h"
+
+/* Readers know a function by its name, so the root must not have that of a scope. */
+static char *
+choose_root_name (const FlameTable *table)
+{
+  GString *name = g_string_new (FLAME_CAPTION_ROOT);
+
+  for (guint i = 2; flame_table_find (table, name->str) != NULL; i++)
+    g_string_printf (name, "(all %u)", i);
+
+  return g_string_free (name, FALSE);
+}
+
+static void
+add_root (FlameCallGraph *self)
+{
+  const FlameTable *table = self->table;
+  const FlameNode *root = &table->tree->nodes[0];
+
+  self->root_name = choose_root_name (table);
+  self->root_label = (FlameLabel){ .name = self->root_name, .file = "" };
+  self->root_row = (FlameRow){
+    .label = &self->root_label,
+    .n_calls = 1,
+    .n_outermost_calls = 1,
+    .total_ns = root->total_ns,
+  };
+
+  for (guint i = 0; i < root->n_children; i++)
+    {
+      const FlameNode *node = &table->tree->nodes[root->first_child + i];
+      FlameEdge edge = {
+        .caller = self->root,
+        .callee = flame_table_find_label (table, node->label) - table->rows,
+        .n_calls = node->n_calls,
+        .n_outermost_calls = node->n_calls,
+        .total_ns = node->total_ns,
+        .outermost_ns = node->total_ns,
+        .self_ns = node->self_ns,
+      };
+
+      g_array_append_val (self->edges, edge);
+    }
+}
+
+FlameCallGraph *
+flame_call_graph_new (FlameProfile *profile)
+{
+  g_autoptr (FlameTree) tree = flame_tree_new (profile, NULL);
+  FlameCallGraph *self = g_new0 (FlameCallGraph, 1);
+
+  self->table = flame_table_new_for_tree (tree);
+  self->root = self->table->n_rows;
+  self->n_functions = self->root + 1;
+  self->edges = g_array_new (FALSE, FALSE, sizeof (FlameEdge));
+  g_array_append_vals (self->edges, self->table->edges, self->table->n_edges);
+  add_root (self);
+
+  return self;
+}
+
+void
+flame_call_graph_free (FlameCallGraph *self)
+{
+  flame_table_unref (self->table);
+  g_array_unref (self->edges);
+  g_free (self->root_name);
+  g_free (self);
+}
+
+const FlameRow *
+flame_call_graph_get_function (const FlameCallGraph *self, guint index)
+{
+  return index == self->root ? &self->root_row : &self->table->rows[index];
+}

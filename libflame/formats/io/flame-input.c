@@ -1,0 +1,395 @@
+#include "libflame/formats/io/flame-input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "libflame/formats/io/flame-transfer.h"
+
+#define BLOCK_SIZE (64 * 1024)
+#define HUGE_PAGE_SIZE (2 << 20)
+#define CANCEL_CHECK_MS 100
+#define GZIP_MAGIC "\x1f\x8b"
+#define UTF8_BOM "\xef\xbb\xbf"
+#define MAX_CHARACTER_SIZE 4
+
+/* Real traces shrink to about a twentieth, and a bomb to a thousandth. */
+#define MAX_GZIP_RATIO 200
+#define GZIP_RATIO_GRACE (32 << 20)
+
+/* A buffer, and how to get more into it. @read has room for a character; 0 is the end. */
+typedef struct
+{
+  gsize (*read) (FlameInput *self, char *buffer, gsize size);
+  char *data;
+  gsize start;
+  gsize end;
+  gsize capacity;
+  gboolean at_end;
+} Stage;
+
+struct _FlameInput
+{
+  FlameTransfer transfer;
+  char *name;
+  int fd;
+  guint64 file_size; /* 0 if not known */
+  guint64 n_read;
+
+  GConverter *gzip;
+  guint64 n_unpacked;
+  gboolean between_members;
+  gboolean stops_short;
+
+  guint unit_size; /* of UTF-16 or UTF-32 */
+  gboolean big_endian;
+
+  /* The bytes go through those of these that they need. */
+  Stage file;
+  Stage unpacked;
+  Stage decoded;
+  Stage *encoded;
+  Stage *last;
+};
+
+static FlameSlice
+peek (FlameInput *self, Stage *stage, gsize size)
+{
+  if (stage->end - stage->start < size && !stage->at_end)
+    {
+      if (stage->capacity < size + BLOCK_SIZE)
+        {
+          stage->capacity = size + BLOCK_SIZE;
+          stage->data = g_realloc (stage->data, stage->capacity);
+        }
+
+      stage->end -= stage->start;
+      memmove (stage->data, stage->data + stage->start, stage->end);
+      stage->start = 0;
+
+      while (stage->end < size && !stage->at_end)
+        {
+          gsize n_new = stage->read (self, stage->data + stage->end, BLOCK_SIZE);
+
+          stage->end += n_new;
+          stage->at_end = n_new == 0;
+        }
+    }
+
+  return (FlameSlice){ stage->data + stage->start, stage->end - stage->start };
+}
+
+static gboolean
+check_size (FlameInput *self, guint64 size)
+{
+  return size <= FLAME_MAX_INPUT_SIZE ||
+         flame_input_fail (self, FLAME_ERROR_TOO_LARGE, _ ("it is larger than the limit of %d GiB"),
+                           FLAME_MAX_INPUT_GIB);
+}
+
+static gsize
+read_file (FlameInput *self, char *buffer, gsize size)
+{
+  struct pollfd readable = { .fd = self->fd, .events = POLLIN };
+
+  /* A pipe may stay silent for ever, and that must not keep us from being cancelled. */
+  while (flame_transfer_advance (&self->transfer, self->n_read, self->file_size))
+    if (self->file_size > 0 || poll (&readable, 1, CANCEL_CHECK_MS) > 0)
+      {
+        gssize n_new = read (self->fd, buffer, size);
+
+        if (n_new >= 0)
+          {
+            self->n_read += n_new;
+            return check_size (self, self->n_read) ? n_new : 0;
+          }
+        if (errno != EINTR && errno != EAGAIN)
+          flame_input_fail (self, FLAME_ERROR_IO, "%s", g_strerror (errno));
+      }
+
+  return 0;
+}
+
+static gboolean
+check_unpacked_size (FlameInput *self)
+{
+  if (self->n_unpacked > GZIP_RATIO_GRACE && self->n_unpacked / MAX_GZIP_RATIO > self->n_read)
+    return flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
+                             _ ("it unpacks to more than the limit of %d times its size; "
+                                "if you trust it, unpack it first"),
+                             MAX_GZIP_RATIO);
+
+  return check_size (self, self->n_unpacked);
+}
+
+static gsize
+read_gzip (FlameInput *self, char *buffer, gsize size)
+{
+  gsize n_new = 0;
+
+  while (n_new == 0 && flame_input_check (self, NULL))
+    {
+      FlameSlice packed = peek (self, &self->file, strlen (GZIP_MAGIC));
+      g_autoptr (GError) error = NULL;
+      GConverterResult result;
+      gsize n_used = 0;
+
+      /* Like gzip, take files that were joined, and pay no heed to padding after them. */
+      if (self->between_members && !flame_slice_has_prefix (packed, GZIP_MAGIC))
+        return 0;
+
+      result = g_converter_convert (self->gzip, packed.data, packed.length, buffer, size,
+                                    G_CONVERTER_NO_FLAGS, &n_used, &n_new, &error);
+      self->stops_short = g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT);
+      if (result == G_CONVERTER_ERROR)
+        {
+          if (!self->stops_short)
+            flame_input_fail (self, FLAME_ERROR_INVALID,
+                              _ ("its gzip data is damaged before byte %zu (%s)"),
+                              (gsize) self->n_read, error->message);
+          return 0;
+        }
+
+      self->file.start += n_used;
+      self->between_members = result == G_CONVERTER_FINISHED;
+      if (self->between_members)
+        g_converter_reset (self->gzip);
+    }
+
+  self->n_unpacked += n_new;
+  return check_unpacked_size (self) ? n_new : 0;
+}
+
+static gunichar
+get_unit (FlameInput *self, const char *bytes)
+{
+  gunichar unit = 0;
+
+  for (guint i = 0; i < self->unit_size; i++)
+    unit = unit << 8 | (guchar) bytes[self->big_endian ? i : self->unit_size - 1 - i];
+
+  return unit;
+}
+
+/* Not iconv, which gives up on a whole file for half a surrogate pair in one name. */
+static gsize
+read_unicode (FlameInput *self, char *buffer, gsize size)
+{
+  gsize n_new = 0;
+
+  while (n_new + MAX_CHARACTER_SIZE <= size)
+    {
+      FlameSlice units = peek (self, self->encoded, MAX_CHARACTER_SIZE);
+      gunichar character, low;
+
+      if (units.length < self->unit_size)
+        break;
+
+      character = get_unit (self, units.data);
+      low = self->unit_size == 2 && units.length >= 4 ? get_unit (self, units.data + 2) : 0;
+      self->encoded->start += self->unit_size;
+
+      if ((character & 0xfc00) == 0xd800 && (low & 0xfc00) == 0xdc00)
+        {
+          character = 0x10000 + ((character & 0x3ff) << 10) + (low & 0x3ff);
+          self->encoded->start += self->unit_size;
+        }
+
+      n_new +=
+          g_unichar_to_utf8 (g_unichar_validate (character) ? character : 0xfffd, buffer + n_new);
+    }
+
+  return n_new;
+}
+
+/* By a byte order mark, or else by a first character from ASCII. */
+static gboolean
+detect_wide_units (FlameInput *self, FlameSlice head)
+{
+  for (self->unit_size = 4; self->unit_size >= 2; self->unit_size /= 2)
+    for (guint order = 0; order < 2 && head.length >= self->unit_size; order++)
+      {
+        gunichar first;
+
+        self->big_endian = order == 1;
+        first = get_unit (self, head.data);
+        if (first == 0xfeff || (first > 0 && first < 0x80))
+          return TRUE;
+      }
+
+  return FALSE;
+}
+
+static void
+choose_stages (FlameInput *self)
+{
+  if (flame_slice_has_prefix (peek (self, self->last, strlen (GZIP_MAGIC)), GZIP_MAGIC))
+    {
+      self->gzip = G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
+      self->last = &self->unpacked;
+    }
+
+  if (detect_wide_units (self, peek (self, self->last, MAX_CHARACTER_SIZE)))
+    {
+      self->encoded = self->last;
+      self->last = &self->decoded;
+    }
+
+  while (flame_slice_has_prefix (flame_input_peek (self, strlen (UTF8_BOM)), UTF8_BOM))
+    flame_input_skip (self, strlen (UTF8_BOM));
+}
+
+FlameInput *
+flame_input_open (const char *path, const FlameMonitor *monitor)
+{
+  FlameInput *self = g_new0 (FlameInput, 1);
+  struct stat status;
+
+  self->name = g_str_equal (path, "-") ? g_strdup (_ ("standard input")) : flame_quote_path (path);
+  flame_transfer_init (&self->transfer, g_strdup_printf (_ ("Cannot read %s"), self->name),
+                       monitor);
+  self->file.read = read_file;
+  self->unpacked.read = read_gzip;
+  self->decoded.read = read_unicode;
+  self->last = &self->file;
+
+  /* O_NONBLOCK leaves the wait for a FIFO's writer to read_file(), which can be cancelled. */
+  self->fd = g_str_equal (path, "-") ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                     : open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  if (self->fd < 0 || fstat (self->fd, &status) < 0)
+    flame_input_fail (self, FLAME_ERROR_IO, "%s", g_strerror (errno));
+  else if (S_ISREG (status.st_mode) && check_size (self, status.st_size))
+    self->file_size = status.st_size;
+
+  choose_stages (self);
+  return self;
+}
+
+void
+flame_input_free (FlameInput *self)
+{
+  if (self->fd >= 0)
+    close (self->fd);
+
+  flame_transfer_clear (&self->transfer);
+  g_clear_object (&self->gzip);
+  g_free (self->file.data);
+  g_free (self->unpacked.data);
+  g_free (self->decoded.data);
+  g_free (self->name);
+  g_free (self);
+}
+
+const char *
+flame_input_get_name (FlameInput *self)
+{
+  return self->name;
+}
+
+FlameSlice
+flame_input_peek (FlameInput *self, gsize size)
+{
+  return peek (self, self->last, size);
+}
+
+void
+flame_input_skip (FlameInput *self, gsize size)
+{
+  g_assert (size <= self->last->end - self->last->start);
+
+  self->last->start += size;
+}
+
+/* Page faults would otherwise be most of the time that a .flame file takes to load. */
+static void
+prefer_huge_pages (char *data, gsize size)
+{
+  gsize n_before = -(guintptr) data % HUGE_PAGE_SIZE;
+
+  if (size >= n_before + HUGE_PAGE_SIZE)
+    madvise (data + n_before, (size - n_before) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+}
+
+GBytes *
+flame_input_read_bytes (FlameInput *self, gsize size)
+{
+  g_autofree char *data = NULL;
+  gsize capacity = 0;
+  gsize length = 0;
+  FlameSlice next;
+
+  while (length < size && (next = flame_input_peek (self, 1)).length > 0)
+    {
+      next.length = MIN (next.length, size - length);
+
+      /* @size may be a lie: take memory only for what the file has, or has delivered. */
+      if (length + next.length > capacity)
+        {
+          char *larger;
+
+          capacity = MIN (size, MAX (self->file_size, 2 * ((guint64) length + next.length)));
+          larger = g_try_realloc (data, capacity);
+          if (larger == NULL)
+            {
+              flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
+                                _ ("there is not enough memory for it"));
+              break;
+            }
+          data = larger;
+          prefer_huge_pages (data, capacity);
+        }
+
+      memcpy (data + length, next.data, next.length);
+      length += next.length;
+      flame_input_skip (self, next.length);
+    }
+
+  return g_bytes_new_take (g_steal_pointer (&data), length);
+}
+
+gboolean
+flame_input_stops_short (FlameInput *self)
+{
+  return self->stops_short;
+}
+
+gboolean
+flame_input_fail (FlameInput *self, FlameError code, const char *format, ...)
+{
+  g_autofree char *cause = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  flame_transfer_fail (&self->transfer, code, cause);
+  return FALSE;
+}
+
+gboolean
+flame_input_check (FlameInput *self, GError **error)
+{
+  return flame_transfer_check (&self->transfer, error);
+}
+
+gboolean
+flame_input_check_depth (FlameInput *self, gsize depth)
+{
+  return depth <= FLAME_MAX_INPUT_DEPTH ||
+         flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
+                           _ ("its scopes nest deeper than the limit of %d"),
+                           FLAME_MAX_INPUT_DEPTH);
+}
+
+gboolean
+flame_input_check_threads (FlameInput *self, gsize n_threads)
+{
+  return n_threads <= FLAME_MAX_INPUT_THREADS ||
+         flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
+                           _ ("it has more than the limit of %d threads"), FLAME_MAX_INPUT_THREADS);
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "libflame/formats/io/flame-slice.h"
+
+/* What a file may say of a time or a weight, either side of 0. Two of them add up safely. */
+#define FLAME_MAX_FIXED (G_MAXINT64 / 2)
+
+/* Both take a decimal number such as "-12.5e3", with nothing around it, in any locale. */
+
+/* The number times 10^@n_decimals, rounded. A double would lose the nanoseconds of a time that
+ * counts from 1970. */
+gboolean flame_slice_to_fixed (FlameSlice self, guint n_decimals, gint64 *value);
+
+/* Only a finite number. */
+gboolean flame_slice_to_double (FlameSlice self, double *value);

@@ -1,0 +1,148 @@
+/* Works out from their times which scopes are inside which. */
+
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/base/flame-units.h"
+#include "libflame/formats/trace/flame-trace-store.h"
+
+/* Tools round a start and a length each to a microsecond, so ends may be out by this much. */
+#define ROUNDING_NS FLAME_NS_PER_US
+
+gboolean
+flame_trace_sort (GArray *array, GCompareFunc compare)
+{
+  gsize width = g_array_get_element_size (array);
+
+  for (guint i = 1; i < array->len; i++)
+    if (compare (array->data + (i - 1) * width, array->data + i * width) > 0)
+      {
+        g_array_sort (array, compare);
+        return TRUE;
+      }
+
+  return FALSE;
+}
+
+static int
+compare_outermost_first (gconstpointer a, gconstpointer b)
+{
+  const FlameTraceItem *first = a;
+  const FlameTraceItem *second = b;
+
+  return first->start_ns != second->start_ns ? FLAME_COMPARE (first->start_ns, second->start_ns)
+                                             : FLAME_COMPARE (second->end_ns, first->end_ns);
+}
+
+/* Going backwards, each scope is met before its children, and is held back until they are placed.
+ */
+static void
+put_parents_first (FlameTraceItem *items, guint n_items)
+{
+  g_autofree FlameTraceItem *held = g_new (FlameTraceItem, n_items);
+  guint n_held = 0;
+
+  for (guint i = n_items; i-- > 0;)
+    {
+      for (; n_held > 0 && items[i].start_ns < held[n_held - 1].start_ns; n_held--)
+        items[i + n_held] = held[n_held - 1];
+      held[n_held++] = items[i];
+    }
+
+  memcpy (items, held, n_held * sizeof *held);
+}
+
+/* Some tools, clang for one, write a scope when it ends, and so after its children. */
+static gboolean
+has_children_first (const FlameTraceItem *items, guint n_items)
+{
+  gboolean has_proof = FALSE;
+
+  for (guint i = 1; i < n_items; i++)
+    {
+      if (items[i].end_ns < items[i - 1].end_ns - ROUNDING_NS)
+        return FALSE;
+      has_proof |= compare_outermost_first (&items[i], &items[i - 1]) < 0;
+    }
+
+  return has_proof;
+}
+
+static gboolean
+starts_are_in_order (const FlameTraceItem *items, guint n_items)
+{
+  for (guint i = 1; i < n_items; i++)
+    if (items[i].start_ns < items[i - 1].start_ns)
+      return FALSE;
+
+  return TRUE;
+}
+
+/* Between scopes with the same times, the order in the file decides which is the parent. */
+static void
+put_in_order (FlameTraceThread *thread)
+{
+  FlameTraceItem *items = &g_array_index (thread->scopes, FlameTraceItem, 0);
+  guint n_items = thread->scopes->len;
+
+  thread->is_in_order = thread->is_in_order && starts_are_in_order (items, n_items);
+  if (thread->is_in_order)
+    return;
+
+  if (has_children_first (items, n_items))
+    put_parents_first (items, n_items);
+  flame_trace_sort (thread->scopes, compare_outermost_first);
+}
+
+static gboolean
+is_outside (const FlameEvent *scope, guint depth, const FlameNest *nest)
+{
+  gint64 overlap_ns = nest->scopes[nest->depth - 1].end_ns - scope->start_ns;
+
+  if (depth > 0)
+    return depth <= nest->depth || overlap_ns < 0;
+
+  return overlap_ns <= 0 ||
+         (overlap_ns <= ROUNDING_NS && flame_event_get_duration (scope) > 2 * overlap_ns);
+}
+
+gsize
+flame_trace_nest_scopes (FlameTraceThread *thread, FlameImport *import, gint64 origin_ns)
+{
+  g_auto (FlameNest) nest = { import, thread->builder };
+  gsize n_shortened = 0;
+  gint64 now_ns = 0;
+
+  if (thread->scopes->len > 0)
+    put_in_order (thread);
+
+  for (guint i = 0; i < thread->scopes->len; i++)
+    {
+      const FlameTraceItem *item = &g_array_index (thread->scopes, FlameTraceItem, i);
+      FlameEvent scope = flame_trace_item_to_event (item, origin_ns);
+
+      if (scope.end_ns > FLAME_MAX_TIME_NS)
+        {
+          flame_import_skip (import);
+          continue;
+        }
+
+      while (nest.depth > 0 && is_outside (&scope, thread->is_in_order ? item->depth : 0, &nest))
+        now_ns = flame_nest_leave_until (&nest, nest.depth - 1);
+
+      scope.start_ns = now_ns = MAX (scope.start_ns, now_ns);
+      scope.end_ns = MAX (scope.end_ns, now_ns);
+      if (nest.depth > 0)
+        {
+          gint64 limit_ns = nest.scopes[nest.depth - 1].end_ns;
+
+          n_shortened += scope.end_ns - limit_ns > ROUNDING_NS && !(scope.flags & FLAME_EVENT_CUT);
+          scope.end_ns = MIN (scope.end_ns, limit_ns);
+        }
+
+      if (!flame_nest_enter (&nest, scope))
+        return 0;
+    }
+
+  flame_nest_leave_until (&nest, 0);
+  g_free (g_array_steal (thread->scopes, NULL));
+  return n_shortened;
+}

@@ -1,0 +1,298 @@
+#include "libflame/formats/trace/flame-trace-store.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "libflame/analysis/flame-figures.h"
+
+/* Names that stand for ids get numbers from here on, above any that Linux gives out. */
+#define FIRST_NAMED_ID 10000000
+
+static void
+process_free (gpointer data)
+{
+  FlameTraceProcess *process = data;
+
+  g_free (process->name);
+  g_free (process->problem);
+  g_free (process);
+}
+
+static void
+thread_free (gpointer data)
+{
+  FlameTraceThread *thread = data;
+
+  g_free (thread->name);
+  g_array_unref (thread->scopes);
+  g_array_unref (thread->others);
+  g_array_unref (thread->edges);
+  g_free (thread);
+}
+
+static guint
+hash_ids (gconstpointer data)
+{
+  const FlameThreadInfo *info = data;
+
+  return g_int64_hash (&info->pid) * 0x9e3779b1u + g_int64_hash (&info->tid);
+}
+
+static gboolean
+equal_ids (gconstpointer a, gconstpointer b)
+{
+  const FlameThreadInfo *first = a;
+  const FlameThreadInfo *second = b;
+
+  return first->pid == second->pid && first->tid == second->tid;
+}
+
+void
+flame_trace_store_init (FlameTraceStore *self, FlameImport *import)
+{
+  *self = (FlameTraceStore){
+    .import = import,
+    .first_ns = G_MAXINT64,
+    .last_ns = G_MININT64,
+    .processes = g_ptr_array_new_with_free_func (process_free),
+    .threads = g_ptr_array_new_with_free_func (thread_free),
+    .async_edges = g_array_new (FALSE, FALSE, sizeof (FlameTraceEdge)),
+    .stalls = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_stall_unref),
+    .process_of_pid = g_hash_table_new (g_int64_hash, g_int64_equal),
+    .index_of_thread = g_hash_table_new (hash_ids, equal_ids),
+    .named_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+  };
+}
+
+void
+flame_trace_store_clear (FlameTraceStore *self)
+{
+  g_hash_table_unref (self->process_of_pid);
+  g_hash_table_unref (self->index_of_thread);
+  g_hash_table_unref (self->named_ids);
+  g_ptr_array_unref (self->processes);
+  g_ptr_array_unref (self->threads);
+  g_array_unref (self->async_edges);
+  g_ptr_array_unref (self->stalls);
+}
+
+guint
+flame_trace_number_key (GHashTable *numbers, const char *key)
+{
+  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (numbers, key));
+
+  if (number == 0)
+    {
+      number = g_hash_table_size (numbers) + 1;
+      g_hash_table_insert (numbers, g_strdup (key), GUINT_TO_POINTER (number));
+    }
+  return number;
+}
+
+static gint64
+resolve_id (FlameTraceStore *self, const FlameTraceEvent *event, FlameTraceId id, gint64 fallback)
+{
+  if (id.number != FLAME_TRACE_ABSENT)
+    return id.number;
+  if (id.name == 0)
+    return fallback;
+
+  return FIRST_NAMED_ID +
+         flame_trace_number_key (self->named_ids, flame_trace_event_get_text (event, id.name));
+}
+
+static FlameTraceProcess *
+ensure_process (FlameTraceStore *self, gint64 pid, const char *name)
+{
+  FlameTraceProcess *process = g_hash_table_lookup (self->process_of_pid, &pid);
+
+  if (process == NULL)
+    {
+      process = g_new0 (FlameTraceProcess, 1);
+      process->pid = pid;
+      process->name = g_strdup (name);
+      g_ptr_array_add (self->processes, process);
+      g_hash_table_insert (self->process_of_pid, &process->pid, process);
+    }
+  return process;
+}
+
+static guint
+add_thread (FlameTraceStore *self, const FlameTraceEvent *event, gint64 pid, gint64 tid)
+{
+  FlameTraceThread *thread = g_new0 (FlameTraceThread, 1);
+  guint index = self->threads->len;
+
+  thread->info = (FlameThreadInfo){ .pid = pid, .tid = tid, .n_threads = 1 };
+  thread->process = ensure_process (self, pid, flame_trace_event_get_text (event, event->pid.name));
+  thread->name = g_strdup (flame_trace_event_get_text (event, event->tid.name));
+  thread->scopes = g_array_new (FALSE, FALSE, sizeof (FlameTraceItem));
+  thread->others = g_array_new (FALSE, FALSE, sizeof (FlameTraceItem));
+  thread->edges = g_array_new (FALSE, FALSE, sizeof (FlameTraceEdge));
+  thread->first_ns = G_MAXINT64;
+
+  g_ptr_array_add (self->threads, thread);
+  g_hash_table_insert (self->index_of_thread, &thread->info, GUINT_TO_POINTER (index));
+  flame_input_check_threads (self->import->input, self->threads->len);
+  return index;
+}
+
+guint
+flame_trace_store_find_thread (FlameTraceStore *self, const FlameTraceEvent *event)
+{
+  FlameThreadInfo ids;
+  gpointer index;
+
+  ids.pid = resolve_id (self, event, event->pid, 0);
+  ids.tid = resolve_id (self, event, event->tid, ids.pid);
+
+  if (self->threads->len > 0 &&
+      equal_ids (&ids, &flame_trace_store_get_thread (self, self->last_thread)->info))
+    return self->last_thread;
+
+  self->last_thread = g_hash_table_lookup_extended (self->index_of_thread, &ids, NULL, &index)
+                          ? GPOINTER_TO_UINT (index)
+                          : add_thread (self, event, ids.pid, ids.tid);
+  return self->last_thread;
+}
+
+/* A thread with scopes is better than one without, and then the one that is its process. */
+static int
+rank_as_main (const FlameTraceThread *thread)
+{
+  return 2 * (thread->scopes->len > 0) + (thread->info.tid == thread->info.pid);
+}
+
+static int
+compare_threads (gconstpointer a, gconstpointer b)
+{
+  const FlameThreadInfo *first = &(*(FlameTraceThread *const *) a)->info;
+  const FlameThreadInfo *second = &(*(FlameTraceThread *const *) b)->info;
+
+  return first->pid != second->pid ? FLAME_COMPARE (first->pid, second->pid)
+                                   : FLAME_COMPARE (first->tid, second->tid);
+}
+
+/* Other tools do not say which is the main process, or a main thread. The order of their events
+ * must make no difference, so the main process is the one whose scopes begin first. */
+static FlameTraceProcess *
+choose_mains (FlameTraceStore *self)
+{
+  const FlameTraceThread *earliest = NULL;
+
+  g_ptr_array_sort (self->threads, compare_threads);
+  for (guint i = 0; i < self->threads->len; i++)
+    {
+      FlameTraceThread *thread = flame_trace_store_get_thread (self, i);
+
+      if (thread->process->main == NULL ||
+          rank_as_main (thread) > rank_as_main (thread->process->main))
+        thread->process->main = thread;
+      if (earliest == NULL || thread->first_ns < earliest->first_ns)
+        earliest = thread;
+    }
+
+  return earliest != NULL ? earliest->process : NULL;
+}
+
+static void
+describe_process (FlameTraceStore *self, const FlameTraceProcess *process, gboolean is_main)
+{
+  flame_builder_set_process (self->import->builder, &(FlameProcess){ process->pid, process->name,
+                                                                     process->problem, is_main });
+}
+
+/* A thread that has nothing to show is left out, and so is a process of such threads. */
+static FlameThreadBuilder *
+ensure_builder (FlameTraceStore *self, FlameTraceThread *thread)
+{
+  if (thread->builder == NULL)
+    {
+      thread->info.is_main |= thread == thread->process->main;
+      thread->builder =
+          flame_builder_add_thread (self->import->builder, thread->info.pid, thread->info.tid);
+      *flame_thread_builder_get_info (thread->builder) = thread->info;
+      flame_thread_builder_set_name (thread->builder, thread->name);
+      describe_process (self, thread->process, thread->process == self->main_process);
+    }
+  return thread->builder;
+}
+
+static gboolean
+add_stall (FlameThreadBuilder *thread, FlameStall *stall, const FlameEvent *event)
+{
+  FlameSample sample = { flame_event_get_duration (event), FLAME_ROOT_PATH, 0, stall->frames->len };
+
+  stall->event.start_ns = event->start_ns;
+  stall->event.end_ns = event->end_ns;
+  stall->event.flags = event->flags;
+  if (sample.n_frames > 0)
+    g_array_append_val (stall->samples, sample);
+
+  return flame_thread_builder_add_stall (thread, stall);
+}
+
+static gboolean
+add_other (FlameTraceStore *self, FlameTraceThread *thread, FlameTraceItem *item, gint64 origin_ns)
+{
+  FlameEvent event = flame_trace_item_to_event (item, origin_ns);
+  gboolean is_of_process = item->kind == FLAME_TRACK_SPANS || item->kind == FLAME_TRACK_COUNTER;
+  FlameThreadBuilder *builder =
+      ensure_builder (self, is_of_process && !self->is_ours ? thread->process->main : thread);
+
+  return item->kind == FLAME_TRACE_STALL
+             ? add_stall (builder, g_ptr_array_index (self->stalls, item->label), &event)
+             : flame_thread_builder_add_event (builder, item->kind, &event);
+}
+
+static gsize
+build_thread (FlameTraceStore *self, FlameTraceThread *thread, gint64 origin_ns)
+{
+  if (thread->scopes->len > 0 || (self->is_ours && thread->is_described))
+    ensure_builder (self, thread);
+
+  for (guint i = 0; i < thread->others->len; i++)
+    if (add_other (self, thread, &g_array_index (thread->others, FlameTraceItem, i), origin_ns))
+      self->import->has_content = TRUE;
+    else
+      flame_import_skip (self->import);
+
+  return flame_trace_nest_scopes (thread, self->import, origin_ns);
+}
+
+/* One stray event at 0 among times since 1970 must not push all scopes off the timeline. */
+static gint64
+find_origin (FlameTraceStore *self)
+{
+  gint64 origin_ns = self->is_ours ? MIN (self->first_ns, 0) : self->first_ns;
+  gint64 first_scope_ns = G_MAXINT64;
+
+  for (guint i = 0; i < self->threads->len; i++)
+    first_scope_ns = MIN (first_scope_ns, flame_trace_store_get_thread (self, i)->first_ns);
+
+  return first_scope_ns != G_MAXINT64 && first_scope_ns - origin_ns > FLAME_MAX_TIME_NS
+             ? first_scope_ns
+             : origin_ns;
+}
+
+void
+flame_trace_store_build (FlameTraceStore *self)
+{
+  gint64 origin_ns = find_origin (self);
+  gsize n_shortened = 0;
+
+  if (self->is_ours)
+    for (guint i = 0; i < self->processes->len; i++)
+      describe_process (self, g_ptr_array_index (self->processes, i), i == 0);
+  else
+    self->main_process = choose_mains (self);
+
+  for (guint i = 0; i < self->threads->len && flame_input_check (self->import->input, NULL); i++)
+    n_shortened += build_thread (self, flame_trace_store_get_thread (self, i), origin_ns);
+
+  if (n_shortened > 0)
+    flame_builder_add_warning (
+        self->import->builder,
+        g_dngettext (GETTEXT_PACKAGE, "%s: shortened %zu scope that outlasted its parent",
+                     "%s: shortened %zu scopes that outlasted their parents", n_shortened),
+        flame_input_get_name (self->import->input), n_shortened);
+}
