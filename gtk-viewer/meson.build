@@ -3,9 +3,13 @@ install_headers(libflame_gtk_headers, subdir: 'flame-profiler-1/libflame')
 
 libflame_gtk_sources = []
 
-subdir('frames')
+# Each folder uses only those above it.
 subdir('layout')
-subdir('widgets')
+subdir('document')
+subdir('canvas')
+subdir('views')
+subdir('panel')
+subdir('toolkit')
 
 libflame_gtk_deps = [libflame_dep, gtk_dep, flame_layout_dep]
 

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "gtk-viewer/widgets/flame-compat.h"
-#include "gtk-viewer/widgets/flame-panel-files.h"
+#include "gtk-viewer/canvas/flame-compat.h"
+#include "gtk-viewer/panel/flame-panel-files.h"
 
 struct _FlameViewerWindow
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gtk-viewer/widgets/flame-panel-private.h"
+#include "gtk-viewer/panel/flame-panel-private.h"
 #include "tests/support/flame-test-profile.h"
 
 #define MS FLAME_NS_PER_MS

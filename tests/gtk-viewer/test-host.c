@@ -4,7 +4,7 @@
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 
-#include "gtk-viewer/widgets/flame-panel-files.h"
+#include "gtk-viewer/panel/flame-panel-files.h"
 #include "tests/gtk-viewer/panel-fixture.h"
 
 #define N_STEPS 300

@@ -1,6 +1,6 @@
 /* The panel under a real pointer and real keys, which xdotool sends through the X server. */
 
-#include "gtk-viewer/widgets/flame-graph.h"
+#include "gtk-viewer/views/flame-graph.h"
 #include "tests/gtk-viewer/panel-fixture.h"
 
 #define SCOPES "load 0 40 { read 5 15 { } } draw 50 100 { shape 52 54 { } fill 55 85 { } }"

@@ -1,8 +1,8 @@
 /* The panel with a given profile, while the profiler is off. */
 
-#include "gtk-viewer/widgets/flame-graph.h"
-#include "gtk-viewer/widgets/flame-panel-files.h"
-#include "gtk-viewer/widgets/flame-table-model.h"
+#include "gtk-viewer/document/flame-table-model.h"
+#include "gtk-viewer/panel/flame-panel-files.h"
+#include "gtk-viewer/views/flame-graph.h"
 #include "libflame/analysis/flame-notes.h"
 #include "tests/gtk-viewer/panel-fixture.h"
 

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "gtk-viewer/canvas/flame-widgets.h"
+#include "gtk-viewer/document/flame-describe.h"
+#include "gtk-viewer/document/flame-document.h"
+#include "gtk-viewer/document/flame-tasks.h"
+#include "libflame/analysis/flame-text.h"
+#include "libflame/base/flame-units.h"
+
+/* Why there is nothing to see. */
+typedef struct
+{
+  const char *icon_name; /* NULL for the profiler's own picture */
+  char *title;
+  char *description;
+  const char *button_label; /* may be NULL */
+  const char *action_name;
+  const char *action_target; /* may be NULL */
+} FlameExcuse;
+
+void flame_excuse_clear (FlameExcuse *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameExcuse, flame_excuse_clear)
+
+/* A widget that shows a document. While it is hidden it is told nothing, and catches up later. */
+#define FLAME_TYPE_VIEW (flame_view_get_type ())
+G_DECLARE_DERIVABLE_TYPE (FlameView, flame_view, FLAME, VIEW, GtkWidget)
+
+#define FLAME_ZOOM_STEP 1.5
+#define FLAME_ZOOM_RESET 0.0
+
+/* All are optional. Only the first two are ever called with no digest. */
+struct _FlameViewClass
+{
+  GtkWidgetClass parent_class;
+
+  /* @is_new: it is not of the recording that the view last saw. */
+  void (*update) (FlameView *self, FlameDigest *digest, gboolean is_new);
+  void (*update_selection) (FlameView *self, FlameDigest *digest);
+
+  void (*zoom) (FlameView *self, double factor);
+  void (*step_match) (FlameView *self, FlameDigest *digest, gboolean forward);
+
+  /* Leaves @excuse alone if there is something to see. */
+  void (*explain) (FlameView *self, FlameDigest *digest, FlameExcuse *excuse);
+};
+
+/* Also gives it to the views among the children. */
+void flame_view_set_document (FlameView *self, FlameDocument *document);
+FlameDocument *flame_view_get_document (gpointer self);
+FlameDigest *flame_view_get_digest (gpointer self);
+
+/* Brings it up to date even if it is hidden. */
+void flame_view_sync (FlameView *self);
+
+gboolean flame_view_can_zoom (FlameView *self);
+void flame_view_zoom (FlameView *self, double factor);
+void flame_view_step_match (FlameView *self, gboolean forward);
+void flame_view_explain (FlameView *self, FlameExcuse *excuse);
+
+/* The excuse of a view of the tree, if that is empty. */
+void flame_view_explain_empty_tree (FlameView *self, FlameDigest *digest, FlameExcuse *excuse);

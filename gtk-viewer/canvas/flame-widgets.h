@@ -1,0 +1,18 @@
+#pragma once
+
+#include <glib/gi18n-lib.h>
+#include <gtk/gtk.h>
+
+#define FLAME_RESOURCE(name) "/org/flameprofiler/Panel/" name
+
+void flame_widget_remove_children (GtkWidget *widget);
+
+/* The focus() of a column of children whose parent has a grab_focus(). GTK's own would call that
+ * when the focus is about to leave, and so trap it. */
+gboolean flame_widget_focus_children (GtkWidget *widget, GtkDirectionType direction);
+
+/* Sets the text, and hides the label if that is NULL or empty. */
+void flame_label_show_text (GtkLabel *label, const char *text);
+
+void flame_action_set_enabled (GActionMap *actions, const char *name, gboolean enabled);
+void flame_action_set_state (GActionMap *actions, const char *name, GVariant *state);

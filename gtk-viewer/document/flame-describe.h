@@ -1,0 +1,34 @@
+#pragma once
+
+#include "gtk-viewer/document/flame-digest.h"
+
+/* Something in words, for tooltips, the details and screen readers. All NULL for nothing. */
+typedef struct
+{
+  char *title;
+  char *summary;
+  GString *body;  /* lines */
+  char *location; /* may be NULL */
+} FlameText;
+
+void flame_text_clear (FlameText *self);
+char *flame_text_to_markup (const FlameText *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameText, flame_text_clear)
+
+void flame_describe_spot (FlameDigest *digest, FlameSpot spot, FlameText *text);
+void flame_describe_gap (FlameDigest *digest,
+                         const FlameLane *lane,
+                         const FlameGap *gap,
+                         FlameText *text);
+void flame_describe_node (FlameDigest *digest, guint32 index, FlameText *text);
+
+/* "Frames"; for a heading, the process or the thread. */
+char *flame_describe_lane (const FlameLane *lane);
+char *flame_describe_process (const FlameProcess *process);
+
+/* "1,204 calls" */
+char *flame_describe_calls (gint64 n_calls);
+
+/* A name from a profile as one line of bounded length. */
+char *flame_shorten (const char *text);

@@ -1,0 +1,213 @@
+#include "gtk-viewer/document/flame-digest.h"
+
+#include "libflame/analysis/flame-diff.h"
+#include "libflame/analysis/flame-select.h"
+
+/* Percentiles read the whole timeline. Up to here that is cheap enough for every live update. */
+#define MAX_SCOPES_WHILE_GROWING 5000
+
+void
+flame_query_copy (FlameQuery *self, const FlameQuery *other)
+{
+  *self = *other;
+  self->profile = other->profile != NULL ? g_object_ref (other->profile) : NULL;
+  self->baseline = other->baseline != NULL ? g_object_ref (other->baseline) : NULL;
+  self->source = g_strdup (other->source);
+  self->thread = g_strdup (other->thread);
+  self->search = g_strdup (other->search);
+}
+
+void
+flame_query_clear (FlameQuery *self)
+{
+  g_clear_object (&self->profile);
+  g_clear_object (&self->baseline);
+  g_free (self->source);
+  g_free (self->thread);
+  g_free (self->search);
+  *self = (FlameQuery){ NULL };
+}
+
+FlameProfile *
+flame_query_select (const FlameQuery *self, FlameProfile *profile)
+{
+  FlameProfile *chosen = NULL;
+
+  if (self->source != NULL || self->thread != NULL)
+    chosen = flame_profile_select (profile, self->source, self->thread, NULL);
+
+  return chosen != NULL ? chosen : g_object_ref (profile);
+}
+
+static gboolean
+has_same_threads (const FlameQuery *a, const FlameQuery *b)
+{
+  return a->recording == b->recording && g_strcmp0 (a->source, b->source) == 0 &&
+         g_strcmp0 (a->thread, b->thread) == 0;
+}
+
+static void
+add_timeline (FlameDigest *self, const FlameDigest *previous)
+{
+  if (previous != NULL && previous->query.profile == self->query.profile &&
+      previous->query.growing == self->query.growing)
+    {
+      self->profile = g_object_ref (previous->profile);
+      self->lanes = flame_lanes_ref (previous->lanes);
+      self->culprits = g_array_ref (previous->culprits);
+      return;
+    }
+
+  self->profile = flame_query_select (&self->query, self->query.profile);
+  self->lanes = flame_lanes_new (self->profile);
+  self->culprits = flame_stalls_list (self->profile);
+  if (!self->query.growing)
+    flame_lanes_add_peaks (self->lanes);
+}
+
+static void
+add_table (FlameDigest *self, const FlameDigest *previous)
+{
+  const FlameRange *range = flame_query_get_range (&self->query);
+
+  self->has_percentiles =
+      !self->query.growing || range != NULL || self->lanes->n_scopes <= MAX_SCOPES_WHILE_GROWING;
+
+  if (previous != NULL && previous->lanes == self->lanes &&
+      previous->has_percentiles == self->has_percentiles &&
+      memcmp (&previous->query.range, &self->query.range, sizeof (FlameRange)) == 0)
+    self->table = flame_table_ref (previous->table);
+  else if (self->has_percentiles)
+    self->table = flame_table_new (self->profile, range);
+  else
+    {
+      g_autoptr (FlameTree) tree = flame_tree_new (self->profile, NULL);
+
+      self->table = flame_table_new_for_tree (tree);
+    }
+}
+
+static void
+add_graph (FlameDigest *self, const FlameDigest *previous)
+{
+  if (!self->query.bottom_up)
+    self->graph = flame_tree_ref (self->table->tree);
+  else if (previous != NULL && previous->table == self->table && previous->query.bottom_up)
+    self->graph = flame_tree_ref (previous->graph);
+  else
+    self->graph = flame_tree_invert (self->table->tree);
+}
+
+static void
+add_matches (FlameDigest *self, const FlameDigest *previous)
+{
+  gboolean same_text =
+      previous != NULL && g_strcmp0 (previous->query.search, self->query.search) == 0;
+
+  if (self->query.search != NULL)
+    self->matches = flame_matches_new (self->lanes, self->table->tree, self->query.search,
+                                       same_text ? previous->matches : NULL);
+}
+
+static gboolean
+reject (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
+{
+  return FALSE;
+}
+
+/* Another run has other pids and tids, so the like of a thread is found by its name. */
+static FlameProfile *
+select_baseline (FlameDigest *self)
+{
+  const FlameThread *thread = self->profile->n_threads == 1 ? self->profile->threads[0] : NULL;
+  const char *source = self->query.source;
+  const char *name = NULL;
+  FlameProfile *chosen;
+
+  if (self->query.thread != NULL && thread != NULL)
+    {
+      name = thread->info.is_main ? "main" : thread->name;
+      source = self->profile->processes[0].is_main ? "main" : "workers";
+    }
+  else if (source != NULL && !g_str_equal (source, "main"))
+    source = "workers";
+
+  chosen = flame_profile_select (self->query.baseline, source, name, NULL);
+  return chosen != NULL ? chosen : flame_profile_filter (self->query.baseline, reject, NULL);
+}
+
+static void
+add_baseline (FlameDigest *self)
+{
+  g_autoptr (FlameProfile) baseline = select_baseline (self);
+  g_autoptr (FlameTree) tree = flame_tree_new (baseline, NULL);
+  g_autoptr (FlameTree) graph =
+      self->query.bottom_up ? flame_tree_invert (tree) : flame_tree_ref (tree);
+
+  self->baseline_table = flame_table_new_for_tree (tree);
+  self->baseline_totals_ns = flame_diff_trees (graph, self->graph);
+}
+
+FlameDigest *
+flame_digest_new (const FlameQuery *query, const FlameDigest *previous)
+{
+  FlameDigest *self = g_atomic_rc_box_new0 (FlameDigest);
+
+  if (previous != NULL && !has_same_threads (query, &previous->query))
+    previous = NULL;
+
+  flame_query_copy (&self->query, query);
+  add_timeline (self, previous);
+  add_table (self, previous);
+  add_graph (self, previous);
+  add_matches (self, previous);
+  if (query->baseline != NULL && flame_query_get_range (query) == NULL)
+    add_baseline (self);
+
+  return self;
+}
+
+FlameDigest *
+flame_digest_ref (FlameDigest *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_digest (gpointer data)
+{
+  FlameDigest *self = data;
+
+  g_clear_pointer (&self->matches, flame_matches_unref);
+  g_clear_pointer (&self->baseline_table, flame_table_unref);
+  g_free (self->baseline_totals_ns);
+  g_array_unref (self->culprits);
+  flame_tree_unref (self->graph);
+  flame_table_unref (self->table);
+  flame_lanes_unref (self->lanes);
+  g_object_unref (self->profile);
+  flame_query_clear (&self->query);
+}
+
+void
+flame_digest_unref (FlameDigest *self)
+{
+  g_atomic_rc_box_release_full (self, clear_digest);
+}
+
+const FlameCulprit *
+flame_digest_find_culprit (const FlameDigest *self, FlameSpot spot)
+{
+  if (spot.event == NULL || spot.lane->id.kind != FLAME_LANE_STALLS)
+    return NULL;
+
+  for (guint i = 0; i < self->culprits->len; i++)
+    {
+      const FlameCulprit *culprit = &g_array_index (self->culprits, FlameCulprit, i);
+
+      if (culprit->stall == spot.lane->thread->stalls[spot.event->id])
+        return culprit;
+    }
+
+  return NULL;
+}

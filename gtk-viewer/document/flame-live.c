@@ -1,0 +1,305 @@
+#include "gtk-viewer/document/flame-live.h"
+
+#include <time.h>
+
+#include "gtk-viewer/document/flame-tasks.h"
+#include "libflame/base/flame-units.h"
+
+/* After an update, the main thread is left alone for this many times what the update cost it. */
+#define REST_FACTOR 30
+#define MIN_REST_MS 250
+#define MAX_REST_MS 3000
+
+typedef struct
+{
+  FlameCommand command;
+  GTask *collection; /* if it is not a command */
+} Step;
+
+struct _FlameLive
+{
+  GObject parent_instance;
+
+  GtkWidget *widget; /* not owned */
+  FlameDocument *document;
+  guint state_watch;
+  gboolean is_recording;
+  GQueue steps; /* a collection stays at the head until it is done */
+
+  gboolean following;
+  gboolean stale;      /* the document has not seen the latest start, stop or clear */
+  gboolean collecting; /* for the document */
+  guint rest_timer;
+  GdkFrameClock *clock; /* while an update is on its way to the screen */
+  gint64 update_began_ns;
+};
+
+static guint state_changed_signal;
+
+G_DEFINE_FINAL_TYPE (FlameLive, flame_live, G_TYPE_OBJECT)
+
+static void refresh (FlameLive *self);
+static void run_steps (FlameLive *self);
+
+static gboolean
+is_watched (FlameLive *self)
+{
+  return self->following && self->widget != NULL && gtk_widget_get_mapped (self->widget) &&
+         flame_is_enabled ();
+}
+
+static gint64
+get_thread_time (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * FLAME_NS_PER_S + now.tv_nsec;
+}
+
+static void
+stop_waiting (FlameLive *self)
+{
+  if (self->clock != NULL)
+    g_signal_handlers_disconnect_by_data (self->clock, self);
+
+  g_clear_object (&self->clock);
+  g_clear_handle_id (&self->rest_timer, g_source_remove);
+}
+
+static gboolean
+on_rested (gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlameLive *self = user_data;
+
+  self->rest_timer = 0;
+  refresh (self);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_painted (FlameLive *self)
+{
+  FLAME_PROFILER_SCOPE ();
+  gint64 rest_ms = (get_thread_time () - self->update_began_ns) * REST_FACTOR / FLAME_NS_PER_MS;
+
+  stop_waiting (self);
+  self->rest_timer = flame_timeout_add (CLAMP (rest_ms, MIN_REST_MS, MAX_REST_MS), on_rested, self);
+}
+
+/* The next update waits for this one to be painted, so a minimized window gets none. */
+static void
+on_document_changed (FlameLive *self)
+{
+  if (!is_watched (self) || !flame_is_recording () || self->clock != NULL || self->rest_timer != 0)
+    return;
+
+  self->update_began_ns = get_thread_time ();
+  self->clock = g_object_ref (gtk_widget_get_frame_clock (self->widget));
+  g_signal_connect_swapped (self->clock, "after-paint", G_CALLBACK (on_painted), self);
+  gdk_frame_clock_request_phase (self->clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
+}
+
+static void
+collect_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  g_task_return_pointer (task, flame_collect (), g_object_unref);
+}
+
+static void
+start_collecting (FlameLive *self, GAsyncReadyCallback callback)
+{
+  g_autoptr (GTask) task = flame_task_new (self, NULL, callback, NULL);
+
+  g_task_run_in_thread (task, collect_in_thread);
+}
+
+static void
+on_refreshed (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlameLive *self = FLAME_LIVE (source);
+  g_autoptr (FlameProfile) profile = flame_live_collect_finish (result);
+
+  self->collecting = FALSE;
+  if (!is_watched (self))
+    self->stale = TRUE;
+  else if (self->stale)
+    refresh (self);
+  else
+    flame_document_add_collection (self->document, profile, flame_is_recording ());
+}
+
+static void
+refresh (FlameLive *self)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  stop_waiting (self);
+  if (!is_watched (self) || self->collecting || !(self->stale || flame_is_recording ()))
+    return;
+
+  self->stale = FALSE;
+  self->collecting = TRUE;
+  start_collecting (self, on_refreshed);
+}
+
+static gboolean
+on_requests_applied (gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlameLive *self = user_data;
+
+  if (g_queue_is_empty (&self->steps))
+    self->is_recording = flame_is_recording ();
+
+  self->stale = TRUE;
+  refresh (self);
+  g_signal_emit (self, state_changed_signal, 0);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+on_step_collected (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlameLive *self = FLAME_LIVE (source);
+  g_autofree Step *step = g_queue_pop_head (&self->steps);
+
+  if (g_queue_is_empty (&self->steps) && self->is_recording != flame_is_recording ())
+    on_requests_applied (self);
+
+  run_steps (self);
+  g_task_return_pointer (step->collection, flame_live_collect_finish (result), g_object_unref);
+  g_object_unref (step->collection);
+}
+
+static gboolean
+on_next_iteration (gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  start_collecting (user_data, on_step_collected);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+request (FlameCommand command)
+{
+  if (command == FLAME_COMMAND_STOP)
+    flame_request_stop ();
+  else
+    flame_request_clear ();
+
+  if (command == FLAME_COMMAND_RECORD)
+    flame_request_start ();
+}
+
+static void
+run_steps (FlameLive *self)
+{
+  Step *step;
+
+  while ((step = g_queue_peek_head (&self->steps)) != NULL && step->collection == NULL)
+    {
+      request (step->command);
+      g_free (g_queue_pop_head (&self->steps));
+    }
+
+  /* By then, what was requested before has been applied. The step's task keeps @self alive. */
+  if (step != NULL)
+    flame_timeout_add (0, on_next_iteration, self);
+}
+
+static void
+add_step (FlameLive *self, Step step)
+{
+  g_queue_push_tail (&self->steps, g_memdup2 (&step, sizeof step));
+  if (g_queue_get_length (&self->steps) == 1)
+    run_steps (self);
+}
+
+static void
+flame_live_dispose (GObject *object)
+{
+  FlameLive *self = FLAME_LIVE (object);
+
+  stop_waiting (self);
+  self->widget = NULL;
+  g_clear_handle_id (&self->state_watch, g_source_remove);
+  g_clear_object (&self->document);
+
+  G_OBJECT_CLASS (flame_live_parent_class)->dispose (object);
+}
+
+static void
+flame_live_class_init (FlameLiveClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = flame_live_dispose;
+
+  state_changed_signal = g_signal_new ("state-changed", G_TYPE_FROM_CLASS (klass),
+                                       G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+flame_live_init (FlameLive *self)
+{
+  flame_hooks_attach ();
+  self->state_watch = flame_hooks_add_state_watch (on_requests_applied, self);
+  self->is_recording = flame_is_recording ();
+}
+
+FlameLive *
+flame_live_new (GtkWidget *widget, FlameDocument *document)
+{
+  FlameLive *self = g_object_new (FLAME_TYPE_LIVE, NULL);
+  GConnectFlags flags = G_CONNECT_SWAPPED | G_CONNECT_AFTER;
+
+  self->widget = widget;
+  self->document = g_object_ref (document);
+  g_signal_connect_object (widget, "map", G_CALLBACK (refresh), self, flags);
+  g_signal_connect_object (widget, "unmap", G_CALLBACK (refresh), self, flags);
+  g_signal_connect_object (document, "changed", G_CALLBACK (on_document_changed), self,
+                           G_CONNECT_SWAPPED);
+  return self;
+}
+
+void
+flame_live_set_following (FlameLive *self, gboolean following)
+{
+  if (self->following == following)
+    return;
+
+  self->following = following;
+  self->stale = TRUE;
+  refresh (self);
+}
+
+gboolean
+flame_live_is_recording (FlameLive *self)
+{
+  return self->is_recording;
+}
+
+void
+flame_live_command (FlameLive *self, FlameCommand command)
+{
+  if (command != FLAME_COMMAND_CLEAR)
+    self->is_recording = command == FLAME_COMMAND_RECORD;
+
+  add_step (self, (Step){ command });
+  g_signal_emit (self, state_changed_signal, 0);
+}
+
+void
+flame_live_collect_async (FlameLive *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  add_step (self, (Step){ .collection = flame_task_new (self, NULL, callback, user_data) });
+}
+
+FlameProfile *
+flame_live_collect_finish (GAsyncResult *result)
+{
+  return g_task_propagate_pointer (G_TASK (result), NULL);
+}

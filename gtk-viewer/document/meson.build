@@ -1,0 +1,9 @@
+libflame_gtk_sources += files(
+  'flame-describe.c',
+  'flame-digest.c',
+  'flame-document.c',
+  'flame-job.c',
+  'flame-live.c',
+  'flame-table-model.c',
+  'flame-tasks.c',
+)

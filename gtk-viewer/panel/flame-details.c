@@ -1,0 +1,289 @@
+#include "gtk-viewer/document/flame-table-model.h"
+#include "gtk-viewer/panel/flame-panel-parts.h"
+#include "gtk-viewer/views/flame-rows.h"
+
+#define MAX_ROWS 12
+
+/* Two to a line. */
+static const FlameColumn figure_columns[] = {
+  FLAME_COLUMN_TOTAL, FLAME_COLUMN_TOTAL_PER_CALL,
+  FLAME_COLUMN_SELF,  FLAME_COLUMN_SELF_PER_CALL,
+  FLAME_COLUMN_CALLS, FLAME_COLUMN_MAX,
+  FLAME_COLUMN_P50,   FLAME_COLUMN_P95,
+  FLAME_COLUMN_CPU,
+};
+
+struct _FlameDetails
+{
+  FlameView parent_instance;
+
+  GtkLabel *title;
+  GtkLabel *summary;
+  GtkWidget *copy_button;
+  GtkLabel *location;
+  GtkLabel *description;
+  GtkGrid *figures;
+  GtkListBox *callees;
+  GtkListBox *callers;
+  GtkListBox *culprits;
+  GtkListBox *hottest;
+
+  char *full_location;
+};
+
+/* A line of one of the lists. */
+typedef struct
+{
+  const FlameLabel *label;
+  gint64 time_ns;
+  gint64 n_calls;
+} Entry;
+
+G_DEFINE_FINAL_TYPE (FlameDetails, flame_details, FLAME_TYPE_VIEW)
+
+/* Keeps the heaviest, in order. */
+static void
+offer (GArray *entries, Entry entry)
+{
+  guint index = entries->len;
+
+  while (index > 0 && g_array_index (entries, Entry, index - 1).time_ns < entry.time_ns)
+    index--;
+
+  if (index < MAX_ROWS)
+    g_array_insert_val (entries, index, entry);
+  g_array_set_size (entries, MIN (entries->len, MAX_ROWS));
+}
+
+/* Each list shares a box with its heading. */
+static void
+finish_list (GtkListBox *list, guint n_rows)
+{
+  flame_rows_truncate (list, n_rows);
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (list)), n_rows > 0);
+}
+
+static void
+show_entries (GtkListBox *list, FlameDigest *digest, GArray *entries)
+{
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const Entry *entry = &g_array_index (entries, Entry, i);
+      g_autofree char *time = flame_format_duration (entry->time_ns);
+      g_autofree char *count = flame_format_count (entry->n_calls);
+      g_autofree char *note = digest->profile->info.flags & FLAME_PROFILE_SAMPLED
+                                  ? g_strdup (time)
+                                  : g_strdup_printf ("%s× · %s", count, time);
+
+      flame_rows_set (list, i, GTK_ORIENTATION_HORIZONTAL, entry->label->name, note,
+                      entry->label->name_id);
+    }
+
+  finish_list (list, entries->len);
+}
+
+static void
+update_neighbours (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
+{
+  g_autoptr (GArray) callers = g_array_new (FALSE, FALSE, sizeof (Entry));
+  g_autoptr (GArray) callees = g_array_new (FALSE, FALSE, sizeof (Entry));
+
+  for (guint i = 0; row != NULL && i < digest->table->n_edges; i++)
+    {
+      const FlameEdge *edge = &digest->table->edges[i];
+      const FlameRow *caller = &digest->table->rows[edge->caller];
+      const FlameRow *callee = &digest->table->rows[edge->callee];
+
+      if (callee == row)
+        offer (callers, (Entry){ caller->label, edge->total_ns, edge->n_calls });
+      if (caller == row)
+        offer (callees, (Entry){ callee->label, edge->total_ns, edge->n_calls });
+    }
+
+  show_entries (self->callers, digest, callers);
+  show_entries (self->callees, digest, callees);
+}
+
+static void
+update_hottest (FlameDetails *self, FlameDigest *digest, gboolean is_shown)
+{
+  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+
+  for (guint i = 0; is_shown && i < digest->table->n_rows; i++)
+    {
+      const FlameRow *row = &digest->table->rows[i];
+
+      offer (entries, (Entry){ row->label, row->self_ns, row->n_calls });
+    }
+
+  show_entries (self->hottest, digest, entries);
+}
+
+static void
+update_culprits (FlameDetails *self, FlameDigest *digest, const FlameCulprit *culprit)
+{
+  guint n_rows = culprit != NULL ? MIN (culprit->path->len, MAX_ROWS) : 0;
+
+  for (guint i = 0; i < n_rows; i++)
+    {
+      guint32 id = g_array_index (culprit->path, guint32, culprit->path->len - 1 - i);
+      const FlameLabel *label = &digest->profile->labels[id];
+      g_autofree char *location = flame_label_format_location (label);
+      g_autofree char *shown = flame_shorten (location);
+
+      flame_rows_set (self->culprits, i, GTK_ORIENTATION_VERTICAL, label->name, shown,
+                      label->name_id);
+    }
+
+  finish_list (self->culprits, n_rows);
+}
+
+static void
+update_figures (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
+{
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->figures)), row != NULL);
+
+  for (guint i = 0; row != NULL && i < G_N_ELEMENTS (figure_columns); i++)
+    {
+      GtkWidget *value = gtk_grid_get_child_at (self->figures, i % 2 * 2 + 1, i / 2);
+      g_autofree char *text = flame_table_format (digest->table, row, figure_columns[i]);
+
+      gtk_label_set_label (GTK_LABEL (value), text);
+      gtk_widget_set_visible (value, figure_columns[i] != FLAME_COLUMN_CPU ||
+                                         (digest->profile->info.flags & FLAME_PROFILE_CPU_TIME));
+    }
+}
+
+static void
+update_heading (FlameDetails *self, const FlameText *text, const FlameLabel *label)
+{
+  g_autofree char *name = label != NULL ? flame_shorten (label->name) : NULL;
+  g_autofree char *location = NULL;
+
+  g_free (self->full_location);
+  self->full_location = label != NULL ? flame_label_format_location (label) : g_strdup ("");
+  location = flame_shorten (self->full_location);
+
+  flame_label_show_text (self->title, text->title != NULL ? text->title : name);
+  flame_label_show_text (self->summary, text->summary);
+  flame_label_show_text (self->description, text->body != NULL ? text->body->str : NULL);
+  gtk_label_set_label (self->location, location);
+  gtk_widget_set_visible (self->copy_button, *location != '\0');
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->title)),
+                          text->title != NULL || name != NULL);
+}
+
+static void
+flame_details_update_selection (FlameView *view, FlameDigest *digest)
+{
+  FlameDetails *self = FLAME_DETAILS (view);
+  FlameDocument *document = flame_view_get_document (self);
+  FlameSpot spot = flame_document_get_spot (document);
+  guint32 name = flame_document_get_name (document);
+  g_auto (FlameText) text = { NULL };
+  const FlameLabel *label = NULL;
+  const FlameRow *row = NULL;
+
+  if (digest == NULL)
+    return;
+
+  if (name != 0)
+    label = &digest->profile->labels[name];
+  if (name != 0 && (spot.event == NULL || spot.lane->id.kind == FLAME_LANE_SCOPES))
+    row = flame_table_find_label (digest->table, name);
+
+  if (spot.event != NULL)
+    {
+      label = &digest->profile->labels[flame_lane_get_label (spot.lane, spot.event)];
+      flame_describe_spot (digest, spot, &text);
+    }
+  else if (flame_document_selection_is_node (document))
+    flame_describe_node (digest, flame_document_get_node (document), &text);
+
+  update_heading (self, &text, spot.event == NULL && row != NULL ? row->label : label);
+  update_culprits (self, digest, flame_digest_find_culprit (digest, spot));
+  update_figures (self, digest, row);
+  update_neighbours (self, digest, row);
+  update_hottest (self, digest, !flame_document_has_selection (document));
+}
+
+static void
+flame_details_update (FlameView *view, FlameDigest *digest, gboolean is_new)
+{
+  flame_details_update_selection (view, digest);
+}
+
+static void
+on_row_activated (FlameDetails *self, GtkListBoxRow *row)
+{
+  FLAME_PROFILER_SCOPE ();
+  GtkWidget *widget = GTK_WIDGET (self);
+
+  flame_document_select_name (flame_view_get_document (self), flame_rows_get_tag (row));
+
+  /* The row may be gone, and the keys must go on working. */
+  gtk_root_set_focus (gtk_widget_get_root (widget), NULL);
+  gtk_widget_child_focus (widget, GTK_DIR_TAB_FORWARD);
+}
+
+static void
+on_copy_clicked (FlameDetails *self)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), self->full_location);
+}
+
+static void
+flame_details_finalize (GObject *object)
+{
+  g_free (FLAME_DETAILS (object)->full_location);
+
+  G_OBJECT_CLASS (flame_details_parent_class)->finalize (object);
+}
+
+static void
+flame_details_class_init (FlameDetailsClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = flame_details_finalize;
+  FLAME_VIEW_CLASS (klass)->update = flame_details_update;
+  FLAME_VIEW_CLASS (klass)->update_selection = flame_details_update_selection;
+
+  gtk_widget_class_set_css_name (widget_class, "flamedetails");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+  gtk_widget_class_set_template_from_resource (widget_class, FLAME_RESOURCE ("flame-details.ui"));
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, title);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, summary);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, copy_button);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, location);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, description);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, figures);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, callees);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, callers);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, culprits);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, hottest);
+  gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_copy_clicked);
+}
+
+static void
+flame_details_init (FlameDetails *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+
+  for (guint i = 0; i < G_N_ELEMENTS (figure_columns); i++)
+    {
+      GtkWidget *title =
+          g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+      GtkWidget *value = g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "hexpand", TRUE, NULL);
+
+      gtk_label_set_label (GTK_LABEL (title), flame_column_get_title (figure_columns[i]));
+      gtk_widget_add_css_class (title, "dim-label");
+      gtk_widget_set_margin_start (title, i % 2 * 10);
+      g_object_bind_property (value, "visible", title, "visible", G_BINDING_DEFAULT);
+      gtk_grid_attach (self->figures, title, i % 2 * 2, i / 2, 1, 1);
+      gtk_grid_attach (self->figures, value, i % 2 * 2 + 1, i / 2, 1, 1);
+    }
+}

@@ -1,0 +1,153 @@
+#include "gtk-viewer/panel/flame-notice.h"
+
+struct _FlameNotice
+{
+  GtkWidget parent_instance;
+
+  GtkImage *icon;
+  GtkLabel *title;
+  GtkLabel *description;
+  GtkButton *button;
+};
+
+G_DEFINE_FINAL_TYPE (FlameNotice, flame_notice, GTK_TYPE_WIDGET)
+
+static GdkPaintable *
+draw_flames (void)
+{
+  static const struct
+  {
+    float x, y, width;
+    GdkRGBA color;
+  } bars[] = {
+    { 0, 38, 48, { 0.88f, 0.11f, 0.14f, 1 } }, { 3, 27, 28, { 1, 0.47f, 0, 1 } },
+    { 33, 27, 12, { 1, 0.47f, 0, 1 } },        { 9, 16, 19, { 1, 0.64f, 0.28f, 1 } },
+    { 14, 5, 9, { 0.96f, 0.83f, 0.18f, 1 } },
+  };
+  GtkSnapshot *snapshot = gtk_snapshot_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (bars); i++)
+    {
+      GskRoundedRect shape;
+
+      gsk_rounded_rect_init_from_rect (
+          &shape, &GRAPHENE_RECT_INIT (bars[i].x, bars[i].y, bars[i].width, 9), 2.5f);
+      gtk_snapshot_push_rounded_clip (snapshot, &shape);
+      gtk_snapshot_append_color (snapshot, &bars[i].color, &shape.bounds);
+      gtk_snapshot_pop (snapshot);
+    }
+
+  return gtk_snapshot_free_to_paintable (snapshot, &GRAPHENE_SIZE_INIT (48, 48));
+}
+
+static void
+set_icon (FlameNotice *self, const char *icon_name)
+{
+  gtk_widget_set_opacity (GTK_WIDGET (self->icon), icon_name != NULL ? 0.55 : 1);
+  if (icon_name != NULL)
+    gtk_image_set_from_icon_name (self->icon, icon_name);
+  else if (gtk_image_get_paintable (self->icon) == NULL)
+    {
+      g_autoptr (GdkPaintable) flames = draw_flames ();
+
+      gtk_image_set_from_paintable (self->icon, flames);
+    }
+}
+
+void
+flame_notice_show (FlameNotice *self, const FlameExcuse *excuse)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self), excuse->title != NULL);
+  if (excuse->title == NULL)
+    return;
+
+  set_icon (self, excuse->icon_name);
+  gtk_label_set_label (self->title, excuse->title);
+  flame_label_show_text (self->description, excuse->description);
+  gtk_widget_set_visible (GTK_WIDGET (self->button), excuse->button_label != NULL);
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->button), NULL);
+
+  if (excuse->button_label != NULL)
+    {
+      gtk_button_set_label (self->button, excuse->button_label);
+      gtk_actionable_set_action_target_value (
+          GTK_ACTIONABLE (self->button),
+          excuse->action_target != NULL ? g_variant_new_string (excuse->action_target) : NULL);
+      gtk_actionable_set_action_name (GTK_ACTIONABLE (self->button), excuse->action_name);
+    }
+}
+
+static gboolean
+has_data (FlameDigest *digest)
+{
+  return digest != NULL && (digest->table->n_rows > 0 || digest->lanes->n_lanes > 0 ||
+                            flame_query_get_range (&digest->query) != NULL);
+}
+
+static void
+set_excuse (FlameExcuse *excuse, const char *icon_name, const char *title, const char *description)
+{
+  *excuse = (FlameExcuse){ icon_name, g_strdup (title), g_strdup (description) };
+}
+
+void
+flame_notice_explain_document (FlameDocument *document,
+                               FlameSituation situation,
+                               FlameExcuse *excuse)
+{
+  FlameDigest *digest = flame_document_get_digest (document);
+
+  if (has_data (digest))
+    return;
+
+  if (situation.is_live && !flame_is_enabled ())
+    set_excuse (excuse, NULL, _ ("The Profiler Is Off"),
+                _ ("Start the application with FLAME_PROFILER=1 in its environment."));
+  else if (situation.is_live && situation.is_recording)
+    set_excuse (excuse, NULL, _ ("Recording"),
+                _ ("Use the application. What it does will appear here."));
+  else if (situation.is_live && (digest == NULL || digest->profile->info.duration_ns == 0))
+    set_excuse (excuse, NULL, _ ("Not Recording Yet"),
+                _ ("Press Record, do what is slow, then press Stop."));
+  else if (digest != NULL)
+    set_excuse (excuse, "dialog-information-symbolic", _ ("Nothing Was Recorded"),
+                _ ("No scope ran in these threads."));
+  else if (situation.is_loading || flame_document_is_busy (document))
+    set_excuse (excuse, "content-loading-symbolic", _ ("Loading"), NULL);
+  else
+    {
+      set_excuse (excuse, NULL, _ ("No Profile"),
+                  _ ("Open a recording, a trace or folded stacks, or drop one here."));
+      excuse->button_label = _ ("Open…");
+      excuse->action_name = "win.open";
+    }
+}
+
+static void
+flame_notice_dispose (GObject *object)
+{
+  flame_widget_remove_children (GTK_WIDGET (object));
+
+  G_OBJECT_CLASS (flame_notice_parent_class)->dispose (object);
+}
+
+static void
+flame_notice_class_init (FlameNoticeClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = flame_notice_dispose;
+
+  gtk_widget_class_set_css_name (widget_class, "flamenotice");
+  gtk_widget_class_set_template_from_resource (widget_class, FLAME_RESOURCE ("flame-notice.ui"));
+  gtk_widget_class_bind_template_child (widget_class, FlameNotice, icon);
+  gtk_widget_class_bind_template_child (widget_class, FlameNotice, title);
+  gtk_widget_class_bind_template_child (widget_class, FlameNotice, description);
+  gtk_widget_class_bind_template_child (widget_class, FlameNotice, button);
+}
+
+static void
+flame_notice_init (FlameNotice *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

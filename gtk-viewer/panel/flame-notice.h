@@ -1,0 +1,22 @@
+#pragma once
+
+#include "gtk-viewer/canvas/flame-view.h"
+
+/* Stands in for a view that has nothing to show. */
+#define FLAME_TYPE_NOTICE (flame_notice_get_type ())
+G_DECLARE_FINAL_TYPE (FlameNotice, flame_notice, FLAME, NOTICE, GtkWidget)
+
+/* Hides it if @excuse has no title. */
+void flame_notice_show (FlameNotice *self, const FlameExcuse *excuse);
+
+typedef struct
+{
+  gboolean is_live;
+  gboolean is_recording;
+  gboolean is_loading;
+} FlameSituation;
+
+/* Leaves @excuse alone if @document has any data at all. */
+void flame_notice_explain_document (FlameDocument *document,
+                                    FlameSituation situation,
+                                    FlameExcuse *excuse);

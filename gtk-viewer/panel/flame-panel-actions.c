@@ -1,0 +1,288 @@
+#include "gtk-viewer/canvas/flame-compat.h"
+#include "gtk-viewer/panel/flame-panel-private.h"
+#include "gtk-viewer/panel/flame-transfer.h"
+
+static FlameView *
+get_view (FlamePanel *self)
+{
+  return FLAME_VIEW (gtk_stack_get_visible_child (self->stack));
+}
+
+gboolean
+flame_panel_is_on (FlamePanel *self, const char *view_action)
+{
+  g_autoptr (GVariant) state =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->view_actions), view_action);
+
+  return g_variant_get_boolean (state);
+}
+
+static void
+command (FlamePanel *self, FlameCommand what)
+{
+  flame_action_set_state (G_ACTION_MAP (self->view_actions), "pause",
+                          g_variant_new_boolean (FALSE));
+  if (what != FLAME_COMMAND_STOP)
+    flame_activity_bar_tell (self->activity_bar, NULL);
+  flame_live_command (self->live, what);
+}
+
+static void
+change_record (GSimpleAction *action, GVariant *state, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+  gboolean record = g_variant_get_boolean (state);
+
+  if (record != flame_live_is_recording (self->live))
+    command (self, record ? FLAME_COMMAND_RECORD : FLAME_COMMAND_STOP);
+}
+
+static void
+activate_clear (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  command (user_data, FLAME_COMMAND_CLEAR);
+}
+
+static void
+tell_of_export (FlamePanel *self, const char *path, const GError *error)
+{
+  FLAME_PROFILER_SCOPE ();
+  g_autofree char *name = g_filename_display_name (path);
+  g_autofree char *message = g_strdup_printf (_ ("Exported “%s”"), name);
+
+  if (error == NULL)
+    flame_activity_bar_tell (self->activity_bar, message);
+  flame_activity_bar_complain (self->activity_bar, error);
+}
+
+static void
+on_exported (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (FlamePanel) self = user_data;
+  g_autoptr (GError) error = NULL;
+  const char *path;
+
+  flame_export_finish (result, &path, &error);
+  if (self->document != NULL)
+    tell_of_export (self, path, error);
+
+  /* Outside the profiler's scope: the handlers are the application's. */
+  g_signal_emit_by_name (self, "exported", path, error);
+}
+
+static void
+export_to (FlamePanel *self, const char *path, const FlameFormat *fallback)
+{
+  FLAME_PROFILER_SCOPE ();
+  g_autoptr (FlameJob) job = flame_job_new_for_file (TRUE, path);
+  FlameExport export = {
+    .path = path,
+    .fallback = fallback,
+    .query = flame_document_get_query (self->document),
+    .live = self->is_live ? self->live : NULL,
+  };
+
+  flame_activity_bar_watch (self->activity_bar, job);
+  flame_export_async (&export, job, on_exported, g_object_ref (self));
+}
+
+static void
+activate_export_to (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  export_to (user_data, g_variant_get_string (parameter, NULL), NULL);
+}
+
+static void
+on_file_chosen (GObject *source, GAsyncResult *result, gpointer format)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = FLAME_PANEL (source);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GFile) file = flame_compat_choose_file_finish (result, &error);
+  const char *path = file != NULL ? flame_file_get_path (file, &error) : NULL;
+
+  if (self->document == NULL)
+    return;
+
+  flame_activity_bar_complain (self->activity_bar, error);
+  if (path != NULL)
+    export_to (self, path, format);
+}
+
+static void
+activate_export (GSimpleAction *action, GVariant *id, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  const FlameFormat *format =
+      id != NULL ? flame_format_for_id (g_variant_get_string (id, NULL), NULL) : NULL;
+
+  flame_export_choose_file (user_data, format, on_file_chosen, (gpointer) format);
+}
+
+static void
+activate_zoom (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+  const char *name = g_action_get_name (G_ACTION (action));
+  FlameView *view =
+      flame_view_can_zoom (get_view (self)) ? get_view (self) : FLAME_VIEW (self->timeline);
+
+  if (g_str_equal (name, "zoom-reset"))
+    flame_view_zoom (view, FLAME_ZOOM_RESET);
+  else
+    flame_view_zoom (view, g_str_equal (name, "zoom-in") ? FLAME_ZOOM_STEP : 1 / FLAME_ZOOM_STEP);
+}
+
+static void
+change_option (GSimpleAction *action, GVariant *state, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  g_simple_action_set_state (action, state);
+  flame_panel_update (user_data);
+}
+
+static void
+change_search (GSimpleAction *action, GVariant *state, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+
+  g_simple_action_set_state (action, state);
+  if (!g_variant_get_boolean (state))
+    flame_panel_focus_view (self);
+  flame_search_bar_set_open (self->search_bar, g_variant_get_boolean (state));
+}
+
+static void
+activate_find (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  g_action_group_change_action_state (G_ACTION_GROUP (FLAME_PANEL (user_data)->view_actions),
+                                      "search", g_variant_new_boolean (TRUE));
+}
+
+void
+flame_panel_take_pending_step (FlamePanel *self)
+{
+  FlameDigest *digest = flame_document_get_digest (self->document);
+  int step = self->pending_step;
+
+  if (digest != NULL &&
+      g_strcmp0 (digest->query.search, flame_document_get_query (self->document)->search) != 0)
+    return;
+
+  self->pending_step = 0;
+  if (step != 0)
+    flame_view_step_match (get_view (self), step > 0);
+}
+
+static void
+activate_step (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+
+  self->pending_step = g_str_equal (g_action_get_name (G_ACTION (action)), "next-match") ? 1 : -1;
+  flame_panel_take_pending_step (self);
+}
+
+static void
+activate_page (GSimpleAction *action, GVariant *name, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+
+  gtk_stack_set_visible_child_name (self->stack, g_variant_get_string (name, NULL));
+  flame_panel_focus_view (self);
+}
+
+static void
+activate_clear_range (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+
+  flame_panel_focus_view (self);
+  flame_document_set_range (self->document, NULL);
+}
+
+static void
+activate_shortcuts (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource (FLAME_RESOURCE ("flame-shortcuts.ui"));
+  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
+  GtkRoot *root = gtk_widget_get_root (user_data);
+
+  gtk_window_set_transient_for (window, GTK_IS_WINDOW (root) ? GTK_WINDOW (root) : NULL);
+  gtk_window_present (window);
+}
+
+static GSimpleActionGroup *
+add_group (FlamePanel *self, const char *prefix, const GActionEntry *entries, int n_entries)
+{
+  GSimpleActionGroup *group = g_simple_action_group_new ();
+
+  g_action_map_add_action_entries (G_ACTION_MAP (group), entries, n_entries, self);
+  gtk_widget_insert_action_group (GTK_WIDGET (self), prefix, G_ACTION_GROUP (group));
+  return group;
+}
+
+void
+flame_panel_add_actions (FlamePanel *self)
+{
+  static const GActionEntry flame_entries[] = {
+    { "record", NULL, NULL, "false", change_record },
+    { "clear", activate_clear },
+    { "export", activate_export },
+    { "export-to", activate_export_to, "s" },
+    { "zoom-in", activate_zoom },
+    { "zoom-out", activate_zoom },
+    { "zoom-reset", activate_zoom },
+  };
+  static const GActionEntry view_entries[] = {
+    { "pause", NULL, NULL, "false", change_option },
+    { "details", NULL, NULL, "true", change_option },
+    { "search", NULL, NULL, "false", change_search },
+    { "find", activate_find },
+    { "next-match", activate_step },
+    { "previous-match", activate_step },
+    { "page", activate_page, "s" },
+    { "clear-range", activate_clear_range },
+    { "export-as", activate_export, "s" },
+    { "shortcuts", activate_shortcuts },
+  };
+
+  self->flame_actions = add_group (self, "flame", flame_entries, G_N_ELEMENTS (flame_entries));
+  self->view_actions = add_group (self, "view", view_entries, G_N_ELEMENTS (view_entries));
+}
+
+void
+flame_panel_class_add_keys (GtkWidgetClass *widget_class)
+{
+  static const struct
+  {
+    guint key;
+    GdkModifierType modifiers;
+    const char *action;
+  } keys[] = {
+    { GDK_KEY_r, GDK_CONTROL_MASK, "flame.record" },
+    { GDK_KEY_l, GDK_CONTROL_MASK, "flame.clear" },
+    { GDK_KEY_e, GDK_CONTROL_MASK, "flame.export" },
+    { GDK_KEY_p, GDK_CONTROL_MASK, "view.pause" },
+    { GDK_KEY_f, GDK_CONTROL_MASK, "view.find" },
+    { GDK_KEY_g, GDK_CONTROL_MASK, "view.next-match" },
+    { GDK_KEY_g, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "view.previous-match" },
+    { GDK_KEY_F9, 0, "view.details" },
+    { GDK_KEY_question, GDK_CONTROL_MASK, "view.shortcuts" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
+    gtk_widget_class_add_binding_action (widget_class, keys[i].key, keys[i].modifiers,
+                                         keys[i].action, NULL);
+}

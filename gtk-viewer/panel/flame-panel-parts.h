@@ -1,0 +1,20 @@
+#pragma once
+
+/* The parts around the tabs that follow the document. */
+
+#include "gtk-viewer/canvas/flame-view.h"
+
+#define FLAME_TYPE_DETAILS (flame_details_get_type ())
+G_DECLARE_FINAL_TYPE (FlameDetails, flame_details, FLAME, DETAILS, FlameView)
+
+#define FLAME_TYPE_SEARCH_BAR (flame_search_bar_get_type ())
+G_DECLARE_FINAL_TYPE (FlameSearchBar, flame_search_bar, FLAME, SEARCH_BAR, FlameView)
+
+/* Opening it takes the focus; closing it ends the search. */
+void flame_search_bar_set_open (FlameSearchBar *self, gboolean open);
+
+#define FLAME_TYPE_STATUS_BAR (flame_status_bar_get_type ())
+G_DECLARE_FINAL_TYPE (FlameStatusBar, flame_status_bar, FLAME, STATUS_BAR, FlameView)
+
+/* What the status line begins with: a string that lasts, or NULL. */
+void flame_status_bar_set_state (FlameStatusBar *self, const char *state);

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "gtk-viewer/document/flame-live.h"
+#include "gtk-viewer/panel/flame-activity-bar.h"
+#include "gtk-viewer/panel/flame-adaptive.h"
+#include "gtk-viewer/panel/flame-notice.h"
+#include "gtk-viewer/panel/flame-panel-parts.h"
+#include "gtk-viewer/views/flame-views.h"
+#include "libflame/flame-gtk.h"
+
+struct _FlamePanel
+{
+  GtkWidget parent_instance;
+
+  FlameDocument *document;
+  FlameLive *live;
+  gboolean is_live;
+  GSimpleActionGroup *flame_actions; /* the public ones */
+  GSimpleActionGroup *view_actions;
+  int pending_step; /* to the next match, 1, or the previous, -1, once the search has its answer */
+  FlameJob *openings[2]; /* of a profile and of a baseline; not owned */
+
+  GtkWidget *record_box;
+  GtkWidget *record_button;
+  GtkImage *record_icon;
+  GtkLabel *record_label;
+  GtkWidget *search_button;
+  GtkMenuButton *export_button;
+  FlameSearchBar *search_bar;
+  FlameActivityBar *activity_bar;
+  FlameSplit *split;
+  GtkStack *stack;
+  FlameTimeline *timeline;
+  FlameNotice *notice;
+  FlameDetails *details;
+  FlameStatusBar *status_bar;
+};
+
+/* Brings the actions, the buttons and the notice into line with the document and the recording. */
+void flame_panel_update (FlamePanel *self);
+
+/* Gives the focus to the visible view or, if that has nothing to focus, keeps it in the panel. */
+void flame_panel_focus_view (FlamePanel *self);
+
+void flame_panel_take_pending_step (FlamePanel *self);
+void flame_panel_class_add_keys (GtkWidgetClass *widget_class);
+void flame_panel_add_actions (FlamePanel *self);
+gboolean flame_panel_is_on (FlamePanel *self, const char *view_action);

@@ -1,0 +1,377 @@
+#include "flame-config.h"
+
+#include "gtk-viewer/canvas/flame-compat.h"
+#include "gtk-viewer/panel/flame-panel-private.h"
+#include "gtk-viewer/panel/flame-transfer.h"
+
+/**
+ * FlamePanel:
+ *
+ * A widget that records this process and shows where its time went.
+ *
+ * It has a timeline, a merged flame graph, a table and a list of the main loop's stalls, and fits
+ * any width from 360 pixels up. While it is hidden, or nothing is being recorded, it does no work.
+ *
+ * ## Actions
+ *
+ * - `flame.record`: toggles the recording; turning it on clears, then starts
+ * - `flame.clear`: discards what has been recorded
+ * - `flame.export`: asks for a file, and exports to it
+ * - `flame.export-to`: exports to the path in its string parameter
+ * - `flame.zoom-in`, `flame.zoom-out`, `flame.zoom-reset`
+ *
+ * They take effect in the order in which they are activated.
+ *
+ * ## CSS nodes
+ *
+ * `FlamePanel` has a node called `flamepanel`. Those inside it are not stable.
+ *
+ * ## Accessibility
+ *
+ * `FlamePanel` uses the %GTK_ACCESSIBLE_ROLE_GROUP role.
+ */
+
+/* The first is shown at the start, and the nth has the key Alt+n. */
+static const struct
+{
+  const char *name;
+  const char *title;
+  GType (*get_type) (void);
+} pages[] = {
+  { "timeline", N_ ("Timeline"), flame_timeline_get_type },
+  { "graph", N_ ("Graph"), flame_graph_view_get_type },
+  { "table", N_ ("Table"), flame_table_view_get_type },
+  { "stalls", N_ ("Stalls"), flame_stalls_view_get_type },
+};
+
+G_DEFINE_FINAL_TYPE (FlamePanel, flame_panel, GTK_TYPE_WIDGET)
+
+static void
+update_actions (FlamePanel *self, gboolean is_recording, gboolean has_data)
+{
+  GActionMap *actions = G_ACTION_MAP (self->flame_actions);
+  gboolean can_record = self->is_live && flame_is_enabled ();
+  gboolean can_export = can_record || flame_document_get_query (self->document)->profile != NULL;
+
+  flame_action_set_enabled (actions, "record", can_record);
+  flame_action_set_enabled (actions, "clear", can_record);
+  flame_action_set_enabled (actions, "export", can_export);
+  flame_action_set_state (actions, "record", g_variant_new_boolean (is_recording));
+  gtk_widget_set_sensitive (GTK_WIDGET (self->export_button), has_data);
+
+  actions = G_ACTION_MAP (self->view_actions);
+  flame_action_set_enabled (actions, "pause", is_recording);
+  if (!is_recording)
+    flame_action_set_state (actions, "pause", g_variant_new_boolean (FALSE));
+}
+
+static void
+update_record_button (FlamePanel *self, gboolean is_recording)
+{
+  const char *label = is_recording ? _ ("Stop") : _ ("Record");
+
+  gtk_widget_set_visible (self->record_box, self->is_live);
+  if (g_str_equal (label, gtk_label_get_label (self->record_label)))
+    return;
+
+  gtk_label_set_label (self->record_label, label);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->record_button),
+                                  GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  gtk_image_set_from_icon_name (self->record_icon, is_recording ? "media-playback-stop-symbolic"
+                                                                : "media-record-symbolic");
+  gtk_widget_remove_css_class (self->record_button,
+                               is_recording ? "suggested-action" : "destructive-action");
+  gtk_widget_add_css_class (self->record_button,
+                            is_recording ? "destructive-action" : "suggested-action");
+}
+
+static const char *
+get_state (FlamePanel *self, gboolean is_recording, gboolean has_data)
+{
+  if (!self->is_live)
+    return NULL;
+  if (!flame_is_enabled ())
+    return _ ("Profiler off");
+  if (!is_recording)
+    return has_data ? _ ("Stopped") : _ ("Not recording");
+  return flame_panel_is_on (self, "pause") ? _ ("Recording, view paused") : _ ("Recording");
+}
+
+static FlamePane
+get_pane (FlamePanel *self, gboolean has_data)
+{
+  if (!has_data || !flame_panel_is_on (self, "details"))
+    return FLAME_PANE_HIDDEN;
+  if (flame_document_has_selection (self->document))
+    return FLAME_PANE_NEEDED;
+
+  /* With no selection, the details are the top of the table. */
+  return FLAME_IS_TABLE_VIEW (gtk_stack_get_visible_child (self->stack)) ? FLAME_PANE_HIDDEN
+                                                                         : FLAME_PANE_IF_WIDE;
+}
+
+void
+flame_panel_update (FlamePanel *self)
+{
+  FLAME_PROFILER_SCOPE ();
+  gboolean is_recording = self->is_live && flame_live_is_recording (self->live);
+  g_auto (FlameExcuse) excuse = { NULL };
+  gboolean has_data;
+  gboolean is_paused;
+
+  flame_notice_explain_document (
+      self->document,
+      (FlameSituation){ self->is_live, is_recording, self->openings[FALSE] != NULL }, &excuse);
+  has_data = excuse.title == NULL;
+  if (has_data)
+    flame_view_explain (FLAME_VIEW (gtk_stack_get_visible_child (self->stack)), &excuse);
+
+  /* The details are mapped while sizes are being allocated, which is too late to change them. */
+  flame_view_sync (FLAME_VIEW (self->details));
+
+  flame_notice_show (self->notice, &excuse);
+  update_actions (self, is_recording, has_data);
+  update_record_button (self, is_recording);
+  flame_split_set_pane (self->split, get_pane (self, has_data));
+  flame_status_bar_set_state (self->status_bar, get_state (self, is_recording, has_data));
+
+  is_paused = flame_panel_is_on (self, "pause");
+  flame_live_set_following (self->live, self->is_live && !is_paused);
+  if (is_paused)
+    flame_document_stop_growing (self->document);
+}
+
+void
+flame_panel_focus_view (FlamePanel *self)
+{
+  if (!gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack)))
+    gtk_widget_grab_focus (self->search_button);
+}
+
+/* A call that was too short for the timeline is still in the graph. */
+static void
+on_reveal (FlamePanel *self)
+{
+  gboolean is_in_timeline = flame_document_get_spot (self->document).event != NULL;
+
+  gtk_stack_set_visible_child_name (self->stack, is_in_timeline ? "timeline" : "graph");
+  flame_panel_focus_view (self);
+  if (is_in_timeline)
+    flame_timeline_reveal (self->timeline);
+}
+
+static void
+install_style (GdkDisplay *display)
+{
+  GtkCssProvider *provider = g_object_get_data (G_OBJECT (display), "flame-style");
+
+  if (provider != NULL)
+    return;
+
+  provider = gtk_css_provider_new ();
+  gtk_css_provider_load_from_resource (provider, FLAME_RESOURCE ("flame-panel.css"));
+  flame_compat_add_style (display, provider);
+  g_object_set_data_full (G_OBJECT (display), "flame-style", provider, g_object_unref);
+}
+
+static void
+flame_panel_root (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (flame_panel_parent_class)->root (widget);
+
+  install_style (gtk_widget_get_display (widget));
+}
+
+static void
+flame_panel_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (flame_panel_parent_class)->map (widget);
+
+  flame_document_set_active (FLAME_PANEL (widget)->document, TRUE);
+}
+
+static void
+flame_panel_unmap (GtkWidget *widget)
+{
+  if (FLAME_PANEL (widget)->document != NULL)
+    flame_document_set_active (FLAME_PANEL (widget)->document, FALSE);
+
+  GTK_WIDGET_CLASS (flame_panel_parent_class)->unmap (widget);
+}
+
+static gboolean
+flame_panel_grab_focus (GtkWidget *widget)
+{
+  FlamePanel *self = FLAME_PANEL (widget);
+
+  if (!self->is_live || !gtk_widget_grab_focus (self->record_button))
+    flame_panel_focus_view (self);
+  return gtk_widget_get_focus_child (widget) != NULL;
+}
+
+static void
+flame_panel_dispose (GObject *object)
+{
+  FlamePanel *self = FLAME_PANEL (object);
+
+  if (self->document != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (self->stack, self);
+      g_signal_handlers_disconnect_by_data (self->document, self);
+      flame_document_set_active (self->document, FALSE);
+      g_object_run_dispose (G_OBJECT (self->live));
+      flame_widget_remove_children (GTK_WIDGET (self));
+      gtk_widget_insert_action_group (GTK_WIDGET (self), "flame", NULL);
+      gtk_widget_insert_action_group (GTK_WIDGET (self), "view", NULL);
+    }
+
+  g_clear_object (&self->live);
+  g_clear_object (&self->document);
+  g_clear_object (&self->flame_actions);
+  g_clear_object (&self->view_actions);
+
+  G_OBJECT_CLASS (flame_panel_parent_class)->dispose (object);
+}
+
+static void
+bind_template (GtkWidgetClass *widget_class)
+{
+  g_type_ensure (FLAME_TYPE_ACTIVITY_BAR);
+  g_type_ensure (FLAME_TYPE_DETAILS);
+  g_type_ensure (FLAME_TYPE_NOTICE);
+  g_type_ensure (FLAME_TYPE_SEARCH_BAR);
+  g_type_ensure (FLAME_TYPE_SPLIT);
+  g_type_ensure (FLAME_TYPE_STATUS_BAR);
+  g_type_ensure (FLAME_TYPE_TOOLBAR);
+
+  gtk_widget_class_set_template_from_resource (widget_class, FLAME_RESOURCE ("flame-panel.ui"));
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, record_box);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, record_button);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, record_icon);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, record_label);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, search_button);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, export_button);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, search_bar);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, activity_bar);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, split);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, stack);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, notice);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, details);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, status_bar);
+}
+
+static void
+flame_panel_class_init (FlamePanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  bindtextdomain (GETTEXT_PACKAGE, FLAME_LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+
+  G_OBJECT_CLASS (klass)->dispose = flame_panel_dispose;
+  widget_class->root = flame_panel_root;
+  widget_class->map = flame_panel_map;
+  widget_class->unmap = flame_panel_unmap;
+  widget_class->focus = flame_widget_focus_children;
+  widget_class->grab_focus = flame_panel_grab_focus;
+
+  /**
+   * FlamePanel::exported:
+   * @self: the panel
+   * @path: (type filename): the file that was to be written
+   * @error: (nullable): why that failed, or %NULL if it did not
+   *
+   * Emitted when an export has ended, however it ended.
+   */
+  g_signal_new ("exported", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_ERROR);
+
+  gtk_widget_class_set_css_name (widget_class, "flamepanel");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+  bind_template (widget_class);
+
+  flame_panel_class_add_keys (widget_class);
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    gtk_widget_class_add_binding_action (widget_class, GDK_KEY_1 + i, GDK_ALT_MASK, "view.page",
+                                         "s", pages[i].name);
+}
+
+static void
+add_views (FlamePanel *self)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    {
+      GtkWidget *view = g_object_new (pages[i].get_type (), NULL);
+
+      flame_view_set_document (FLAME_VIEW (view), self->document);
+      gtk_stack_add_titled (self->stack, view, pages[i].name, _ (pages[i].title));
+    }
+
+  self->timeline = FLAME_TIMELINE (gtk_stack_get_child_by_name (self->stack, "timeline"));
+  flame_view_set_document (FLAME_VIEW (self->search_bar), self->document);
+  flame_view_set_document (FLAME_VIEW (self->details), self->document);
+  flame_view_set_document (FLAME_VIEW (self->status_bar), self->document);
+}
+
+static void
+flame_panel_init (FlamePanel *self)
+{
+  FLAME_PROFILER_SCOPE ();
+  g_autoptr (GMenuModel) formats = flame_export_menu_new ("view.export-as");
+  GCallback update = G_CALLBACK (flame_panel_update);
+
+  self->is_live = TRUE;
+  self->document = flame_document_new ();
+  self->live = flame_live_new (GTK_WIDGET (self), self->document);
+
+  flame_panel_add_actions (self);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_menu_button_set_menu_model (self->export_button, formats);
+  add_views (self);
+
+  g_signal_connect_swapped (self->live, "state-changed", update, self);
+  g_signal_connect_swapped (self->stack, "notify::visible-child", update, self);
+  g_signal_connect_swapped (self->document, "changed", update, self);
+  g_signal_connect_swapped (self->document, "changed", G_CALLBACK (flame_panel_take_pending_step),
+                            self);
+  g_signal_connect_swapped (self->document, "selection-changed", update, self);
+  g_signal_connect_swapped (self->document, "reveal", G_CALLBACK (on_reveal), self);
+  g_signal_connect_object (self->document, "job-started", G_CALLBACK (flame_activity_bar_watch),
+                           self->activity_bar, G_CONNECT_SWAPPED);
+  flame_panel_update (self);
+}
+
+/**
+ * flame_panel_new:
+ *
+ * Creates a panel for this process's recording. If the profiler is off, it says how to turn it on.
+ *
+ * Returns: the panel
+ */
+GtkWidget *
+flame_panel_new (void)
+{
+  return g_object_new (FLAME_TYPE_PANEL, NULL);
+}
+
+/**
+ * flame_panel_set_profile:
+ * @self: a panel
+ * @profile: (nullable): the profile to show, or %NULL for this process's recording
+ *
+ * Shows @profile in place of the recording, which goes on undisturbed.
+ */
+void
+flame_panel_set_profile (FlamePanel *self, FlameProfile *profile)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  g_return_if_fail (FLAME_IS_PANEL (self));
+  g_return_if_fail (profile == NULL || FLAME_IS_PROFILE (profile));
+
+  if (profile == NULL && self->is_live)
+    return;
+
+  self->is_live = profile == NULL;
+  flame_document_set_profile (self->document, profile);
+}

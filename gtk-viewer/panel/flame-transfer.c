@@ -1,0 +1,217 @@
+#include "gtk-viewer/panel/flame-transfer.h"
+
+#include "gtk-viewer/canvas/flame-compat.h"
+#include "gtk-viewer/canvas/flame-widgets.h"
+#include "gtk-viewer/document/flame-tasks.h"
+#include "libflame/flame-error.h"
+
+typedef struct
+{
+  char *path;
+  FlameJob *job;
+  const FlameFormat *fallback;
+  FlameQuery query;
+} Transfer;
+
+static void
+transfer_free (gpointer data)
+{
+  Transfer *transfer = data;
+
+  g_free (transfer->path);
+  flame_job_unref (transfer->job);
+  flame_query_clear (&transfer->query);
+  g_free (transfer);
+}
+
+/* With no source object: a task's last reference may go on its thread, where no widget may. */
+static GTask *
+start_transfer (const char *path,
+                FlameJob *job,
+                GCancellable *cancellable,
+                GAsyncReadyCallback callback,
+                gpointer user_data)
+{
+  GTask *task = flame_task_new (NULL, cancellable, callback, user_data);
+  Transfer *transfer = g_new0 (Transfer, 1);
+
+  transfer->path = g_strdup (path);
+  transfer->job = flame_job_ref (job);
+  g_task_set_task_data (task, transfer, transfer_free);
+  return task;
+}
+
+static Transfer *
+finish_transfer (GAsyncResult *result)
+{
+  Transfer *transfer = g_task_get_task_data (G_TASK (result));
+
+  transfer->job->finished = TRUE;
+  return transfer;
+}
+
+const char *
+flame_file_get_path (GFile *file, GError **error)
+{
+  const char *path = g_file_peek_path (file);
+  g_autofree char *name = g_file_get_parse_name (file);
+
+  if (path == NULL)
+    g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
+                 _ ("Cannot use “%s”: it is not a local file."), name);
+  return path;
+}
+
+FlameJob *
+flame_job_new_for_file (gboolean saving, const char *path)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+
+  return flame_job_new (g_strdup_printf (saving ? _ ("Exporting “%s”") : _ ("Opening “%s”"), name));
+}
+
+static void
+load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Transfer *transfer = data;
+  GError *error = NULL;
+  FlameProfile *profile = flame_profile_read (transfer->path, &transfer->job->monitor, &error);
+
+  if (profile != NULL)
+    g_task_return_pointer (task, profile, g_object_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+void
+flame_load_async (const char *path, FlameJob *job, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task =
+      start_transfer (path, job, job->monitor.cancellable, callback, user_data);
+
+  /* A read from a pipe may wait for ever. */
+  g_task_set_return_on_cancel (task, TRUE);
+  g_task_run_in_thread (task, load_in_thread);
+}
+
+FlameProfile *
+flame_load_finish (GAsyncResult *result, GError **error)
+{
+  finish_transfer (result);
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+static void
+save_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Transfer *transfer = data;
+  g_autoptr (FlameProfile) chosen = flame_query_select (&transfer->query, transfer->query.profile);
+  const FlameFormat *format = flame_format_for_path (transfer->path, NULL);
+  /* The application's standard output is not ours to write to. */
+  const char *path = g_str_equal (transfer->path, "-") ? "./-" : transfer->path;
+  GError *error = NULL;
+
+  if (flame_profile_write (chosen, path, format != NULL ? format : transfer->fallback, NULL,
+                           &transfer->job->monitor, &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+on_collected (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  g_autoptr (GTask) task = user_data;
+  Transfer *transfer = g_task_get_task_data (task);
+
+  g_clear_object (&transfer->query.profile);
+  transfer->query.profile = flame_live_collect_finish (result);
+  g_task_run_in_thread (task, save_in_thread);
+}
+
+void
+flame_export_async (const FlameExport *export,
+                    FlameJob *job,
+                    GAsyncReadyCallback callback,
+                    gpointer user_data)
+{
+  g_autoptr (GTask) task = start_transfer (export->path, job, NULL, callback, user_data);
+  Transfer *transfer = g_task_get_task_data (task);
+  g_autofree char *name = g_filename_display_name (export->path);
+
+  transfer->fallback = export->fallback;
+  flame_query_copy (&transfer->query, export->query);
+
+  if (export->live != NULL && !flame_is_enabled ())
+    g_task_return_new_error (task, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
+                             _ ("Cannot export “%s”: the profiler is off. Start the application "
+                                "with FLAME_PROFILER=1."),
+                             name);
+  else if (export->live != NULL)
+    flame_live_collect_async (export->live, on_collected, g_steal_pointer (&task));
+  else if (export->query->profile == NULL)
+    g_task_return_new_error (task, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
+                             _ ("Cannot export “%s”: no profile is open."), name);
+  else
+    g_task_run_in_thread (task, save_in_thread);
+}
+
+gboolean
+flame_export_finish (GAsyncResult *result, const char **path, GError **error)
+{
+  *path = finish_transfer (result)->path;
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+static char *
+describe_format (const FlameFormat *format)
+{
+  return g_strdup_printf ("%s · %s", _ (format->title), format->suffixes[0]);
+}
+
+static void
+add_patterns (GtkFileFilter *filter, const FlameFormat *format)
+{
+  for (const char *const *suffix = format->suffixes; *suffix != NULL; suffix++)
+    gtk_file_filter_add_suffix (filter, *suffix + 1);
+}
+
+void
+flame_export_choose_file (GtkWidget *widget,
+                          const FlameFormat *format,
+                          GAsyncReadyCallback callback,
+                          gpointer user_data)
+{
+  const FlameFormat *const *formats = flame_format_list ();
+  g_autoptr (GListStore) filters = g_list_store_new (GTK_TYPE_FILE_FILTER);
+  g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
+  g_autofree char *title = format != NULL ? describe_format (format) : g_strdup (_ ("Profiles"));
+  g_autofree char *name =
+      g_strconcat ("profile", (format != NULL ? format : formats[0])->suffixes[0], NULL);
+
+  for (; *formats != NULL; formats++)
+    if (format == NULL || format == *formats)
+      add_patterns (filter, *formats);
+
+  gtk_file_filter_set_name (filter, title);
+  g_list_store_append (filters, filter);
+  flame_compat_choose_file (widget, _ ("Export Profile"), name, G_LIST_MODEL (filters), callback,
+                            user_data);
+}
+
+GMenuModel *
+flame_export_menu_new (const char *action)
+{
+  GMenu *menu = g_menu_new ();
+
+  for (const FlameFormat *const *format = flame_format_list (); *format != NULL; format++)
+    {
+      g_autofree char *label = describe_format (*format);
+      g_autofree char *detailed = g_strconcat (action, "::", (*format)->id, NULL);
+
+      g_menu_append (menu, label, detailed);
+    }
+
+  return G_MENU_MODEL (menu);
+}

@@ -1,0 +1,134 @@
+/* Records the frames of every surface, in any program that loads this library.
+ *
+ * GTK's own handlers were connected first, so an ordinary one would run when the work is done.
+ * An emission hook marks the start instead, and a handler that runs after the others the end. */
+
+#include "gtk-viewer/toolkit/flame-frames.h"
+
+#include "libflame/flame-gtk.h"
+#include "libflame/record/flame-hooks.h"
+
+/* One for each frame clock. Times are the recorder's, and 0 while it is not recording. */
+typedef struct
+{
+  guint64 frame_start;
+  guint64 phase_start;
+  const char *phase; /* the latest of this frame, or NULL */
+} Progress;
+
+static const char *const phases[] = { "update", "layout", "paint" };
+
+static GQuark progress_quark;
+
+/* Weak pointers. Other threads only compare them with their own objects. */
+static gpointer panel_clock;
+static gpointer panel_surface;
+
+gboolean
+flame_frames_is_panel_object (gconstpointer object)
+{
+  return object == g_atomic_pointer_get (&panel_clock) ||
+         object == g_atomic_pointer_get (&panel_surface);
+}
+
+/* What is drawn in the panel's own window is not the application's doing. */
+static void
+notice_panel_window (gpointer clock)
+{
+  GListModel *windows = gtk_window_get_toplevels ();
+
+  for (guint i = 0; i < g_list_model_get_n_items (windows); i++)
+    {
+      g_autoptr (GtkWindow) window = g_list_model_get_item (windows, i);
+
+      if (gtk_widget_get_frame_clock (GTK_WIDGET (window)) == clock &&
+          FLAME_IS_PANEL (gtk_window_get_child (window)))
+        {
+          g_set_weak_pointer (&panel_clock, clock);
+          g_set_weak_pointer (&panel_surface, gtk_native_get_surface (GTK_NATIVE (window)));
+        }
+    }
+}
+
+static void
+on_phase_ended (GdkFrameClock *clock, Progress *progress)
+{
+  if (progress->phase_start != 0)
+    flame_hooks_add_phase (progress->phase_start, progress->phase);
+  progress->phase_start = 0;
+}
+
+static void
+on_frame_ended (GdkFrameClock *clock, Progress *progress)
+{
+  gint64 refresh_interval_us;
+  gint64 presentation_time_us;
+
+  /* A turn of the clock in which nothing was asked for is no frame. */
+  if (progress->frame_start != 0 && progress->phase != NULL)
+    {
+      gdk_frame_clock_get_refresh_info (clock, 0, &refresh_interval_us, &presentation_time_us);
+      flame_hooks_add_frame (progress->frame_start, refresh_interval_us);
+    }
+  *progress = (Progress){ 0 };
+}
+
+static Progress *
+watch_clock (GObject *clock)
+{
+  Progress *progress = g_new0 (Progress, 1);
+
+  notice_panel_window (clock);
+  g_object_set_qdata_full (clock, progress_quark, progress, g_free);
+  for (guint i = 0; i < G_N_ELEMENTS (phases); i++)
+    g_signal_connect_after (clock, phases[i], G_CALLBACK (on_phase_ended), progress);
+  g_signal_connect_after (clock, "after-paint", G_CALLBACK (on_frame_ended), progress);
+  return progress;
+}
+
+static gboolean
+on_frame_began (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
+{
+  GObject *clock = g_value_get_object (values);
+  Progress *progress = g_object_get_qdata (clock, progress_quark) ?: watch_clock (clock);
+
+  /* A running frame clock means a running main loop, whose stalls are worth finding. */
+  flame_hooks_attach ();
+  *progress = (Progress){ .frame_start = clock != panel_clock ? flame_hooks_now () : 0 };
+  return TRUE;
+}
+
+static gboolean
+on_phase_began (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer phase)
+{
+  Progress *progress = g_object_get_qdata (g_value_get_object (values), progress_quark);
+
+  if (progress != NULL && progress->frame_start != 0)
+    {
+      progress->phase = phase;
+      progress->phase_start = flame_hooks_now ();
+    }
+  return TRUE;
+}
+
+static void
+add_hook (const char *signal, GSignalEmissionHook hook)
+{
+  g_signal_add_emission_hook (g_signal_lookup (signal, GDK_TYPE_FRAME_CLOCK), 0, hook,
+                              (gpointer) signal, NULL);
+}
+
+/* This needs no display, and leaves the default main context alone. */
+__attribute__ ((constructor)) static void
+watch_frames (void)
+{
+  if (!flame_hooks_are_wanted ())
+    return;
+
+  progress_quark = g_quark_from_static_string ("flame-frame-progress");
+  g_type_class_ref (GDK_TYPE_FRAME_CLOCK);
+
+  add_hook ("before-paint", on_frame_began);
+  for (guint i = 0; i < G_N_ELEMENTS (phases); i++)
+    add_hook (phases[i], on_phase_began);
+}

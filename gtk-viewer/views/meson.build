@@ -1,0 +1,9 @@
+libflame_gtk_sources += files(
+  'flame-graph-view.c',
+  'flame-graph.c',
+  'flame-rows.c',
+  'flame-stalls-view.c',
+  'flame-table-view.c',
+  'flame-timeline-draw.c',
+  'flame-timeline.c',
+)
