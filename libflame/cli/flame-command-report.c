@@ -68,11 +68,8 @@ add_row (FlameAnswer *json, const FlameTable *table, const FlameRow *row)
     flame_answer_add_int (json, "line", row->label->line);
 }
 
-static gboolean
-write_json (FlameProfile *profile,
-            const FlameWriteOptions *chosen,
-            FlameOutput *output,
-            GError **error)
+static void
+write_json (FlameProfile *profile, const FlameWriteOptions *chosen, FlameOutput *output)
 {
   g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
   g_autoptr (GPtrArray) rows = flame_table_list_rows (table, chosen->filter, chosen->sort);
@@ -86,7 +83,6 @@ write_json (FlameProfile *profile,
   flame_answer_add_int (json, "duration_ns", profile->info.duration_ns);
   flame_answer_add_int (json, "min_duration_ns", profile->info.min_duration_ns);
   flame_answer_end (json);
-  return TRUE;
 }
 
 static int

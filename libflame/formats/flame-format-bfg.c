@@ -70,11 +70,8 @@ get_root_duration (const FlameThread *thread)
   return first != NULL ? flame_series_get_last (thread->rows[0])->end_ns - first->start_ns : 0;
 }
 
-static gboolean
-write_bfg (FlameProfile *profile,
-           const FlameWriteOptions *options,
-           FlameOutput *output,
-           GError **error)
+static void
+write_bfg (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (FlameJsonQuoter) quoter = flame_json_quoter_new (profile, FLAME_JSON_PLAIN);
   const FlameThread *thread = flame_profile_get_main_thread (profile);
@@ -92,7 +89,6 @@ write_bfg (FlameProfile *profile,
   flame_output_text (output, ",\"totalSamples\":");
   flame_output_decimal (output, duration_ns, SECOND_DECIMALS);
   flame_output_text (output, "},\"version\":\"0.34\"}\n");
-  return TRUE;
 }
 
 /* Members come in any order, so nodes are gathered first, each before its children. */

@@ -87,11 +87,8 @@ get_next_node (const FlameTree *tree, guint32 index)
   return 0;
 }
 
-static gboolean
-write_folded (FlameProfile *profile,
-              const FlameWriteOptions *options,
-              FlameOutput *output,
-              GError **error)
+static void
+write_folded (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (FlameTree) tree = flame_tree_new (profile, NULL);
   g_autoptr (GString) stack = g_string_new (NULL);
@@ -114,7 +111,6 @@ write_folded (FlameProfile *profile,
   /* An empty file could not be told from a failure. */
   if (!has_lines)
     flame_output_text (output, NO_STACKS "\n");
-  return TRUE;
 }
 
 static FlameSlice

@@ -173,11 +173,8 @@ write_header (FlameOutput *output, FlameProfile *profile, GStrv lines, guint n_r
   return top;
 }
 
-static gboolean
-svg_write (FlameProfile *profile,
-           const FlameWriteOptions *options,
-           FlameOutput *output,
-           GError **error)
+static void
+svg_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (FlameTree) tree = flame_tree_new (profile, NULL);
   g_auto (GStrv) lines = NULL;
@@ -200,7 +197,6 @@ svg_write (FlameProfile *profile,
       write_box (output, tree, &tree->nodes[i], top);
 
   flame_output_text (output, "</svg>\n");
-  return TRUE;
 }
 
 const FlameFormat flame_format_svg = {

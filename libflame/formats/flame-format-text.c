@@ -110,11 +110,8 @@ write_rows (Report *self, const FlameWriteOptions *options, FlameOutput *output)
     flame_output_line (output, "… and %s more; --limit 0 lists all.", n_more);
 }
 
-static gboolean
-write_text (FlameProfile *profile,
-            const FlameWriteOptions *options,
-            FlameOutput *output,
-            GError **error)
+static void
+write_text (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
   g_autoptr (GPtrArray) rows = flame_table_list_rows (table, options->filter, options->sort);
@@ -126,7 +123,6 @@ write_text (FlameProfile *profile,
     flame_output_line (output, "No name or location matches “%s”.", options->filter);
   else
     write_rows (&(Report){ table, rows, options->sort }, options, output);
-  return TRUE;
 }
 
 const FlameFormat flame_format_text = {

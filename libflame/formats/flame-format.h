@@ -44,11 +44,8 @@ typedef struct
   gboolean (*detect) (FlameInput *input);
   FlameProfile *(*read) (FlameInput *input, GError **error);
 
-  /* A failure of @output itself is noticed by the caller. */
-  gboolean (*write) (FlameProfile *profile,
-                     const FlameWriteOptions *options,
-                     FlameOutput *output,
-                     GError **error);
+  /* @output keeps the first failure for the caller; see flame_output_fail(). */
+  void (*write) (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output);
 } FlameFormat;
 
 /* Ends with NULL. */

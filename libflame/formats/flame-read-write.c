@@ -55,9 +55,11 @@ flame_profile_write (FlameProfile *self,
     return FALSE;
 
   output = flame_output_open (path, monitor, error);
-  return output != NULL &&
-         format->write (self, options != NULL ? options : &defaults, output, error) &&
-         flame_output_finish (output, error);
+  if (output == NULL)
+    return FALSE;
+
+  format->write (self, options != NULL ? options : &defaults, output);
+  return flame_output_finish (output, error);
 }
 
 /**

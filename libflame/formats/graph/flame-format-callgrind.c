@@ -91,11 +91,8 @@ write_header (Writer *self, FlameProfile *profile)
                        on_cpu_clock ? "CPU" : "Wall", self->graph->table->tree->nodes[0].total_ns);
 }
 
-static gboolean
-callgrind_write (FlameProfile *profile,
-                 const FlameWriteOptions *options,
-                 FlameOutput *output,
-                 GError **error)
+static void
+callgrind_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (FlameCallGraph) graph = flame_call_graph_new (profile);
   g_autoptr (GHashTable) file_numbers = g_hash_table_new (g_str_hash, g_str_equal);
@@ -118,8 +115,6 @@ callgrind_write (FlameProfile *profile,
       for (; next < graph->edges->len && edges[next].caller == i; next++)
         write_call (&writer, &edges[next]);
     }
-
-  return TRUE;
 }
 
 const FlameFormat flame_format_callgrind = {

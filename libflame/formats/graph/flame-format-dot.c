@@ -13,16 +13,12 @@ write_piece (const char *text, gsize n_done, gsize n_total, gpointer output)
   return flame_output_progress (output, n_done, n_total);
 }
 
-static gboolean
-dot_write (FlameProfile *profile,
-           const FlameWriteOptions *options,
-           FlameOutput *output,
-           GError **error)
+static void
+dot_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   FlameDotLimits limits = { options->prune_percent, G_MAXINT, G_MAXINT };
 
   flame_dot_generate (profile, &limits, write_piece, output);
-  return TRUE;
 }
 
 const FlameFormat flame_format_dot = {

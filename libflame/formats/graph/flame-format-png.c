@@ -17,18 +17,14 @@ collect_piece (const char *text, gsize n_done, gsize n_total, gpointer source)
   return TRUE;
 }
 
-static gboolean
-png_write (FlameProfile *profile,
-           const FlameWriteOptions *options,
-           FlameOutput *output,
-           GError **error)
+static void
+png_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   FlameDotLimits limits = { options->prune_percent, MAX_NODES, MAX_EDGES };
   g_autoptr (GString) source = g_string_new (NULL);
 
   flame_dot_generate (profile, &limits, collect_piece, source);
   flame_graphviz_draw (source->str, output);
-  return TRUE;
 }
 
 const FlameFormat flame_format_png = {

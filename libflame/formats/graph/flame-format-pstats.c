@@ -104,11 +104,8 @@ compare_callees (gconstpointer a, gconstpointer b)
   return FLAME_COMPARE (first->callee, second->callee);
 }
 
-static gboolean
-pstats_write (FlameProfile *profile,
-              const FlameWriteOptions *options,
-              FlameOutput *output,
-              GError **error)
+static void
+pstats_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (FlameCallGraph) graph = flame_call_graph_new (profile);
   g_autoptr (GArray) by_callee = g_array_copy (graph->edges);
@@ -137,8 +134,6 @@ pstats_write (FlameProfile *profile,
       flame_output_text (output, MARSHAL_DICT_END);
     }
   flame_output_text (output, MARSHAL_DICT_END);
-
-  return TRUE;
 }
 
 const FlameFormat flame_format_pstats = {

@@ -26,11 +26,8 @@ get_source (const char *name)
   return g_bytes_get_data (bytes, NULL);
 }
 
-static gboolean
-html_write (FlameProfile *profile,
-            const FlameWriteOptions *options,
-            FlameOutput *output,
-            GError **error)
+static void
+html_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autofree char *title = flame_caption_for_profile (profile);
   g_autofree char *escaped_title = g_markup_escape_text (title, -1);
@@ -51,7 +48,6 @@ html_write (FlameProfile *profile,
     }
 
   flame_output_text (output, rest);
-  return TRUE;
 }
 
 const FlameFormat flame_format_html = {

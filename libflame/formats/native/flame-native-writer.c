@@ -189,11 +189,8 @@ describe_profile (FlameProfile *profile, GArray *runs)
   return g_variant_ref_sink (g_variant_builder_end (&entries));
 }
 
-gboolean
-flame_native_write (FlameProfile *profile,
-                    const FlameWriteOptions *options,
-                    FlameOutput *output,
-                    GError **error)
+void
+flame_native_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (Run));
   g_autoptr (GVariant) index = describe_profile (profile, runs);
@@ -219,6 +216,4 @@ flame_native_write (FlameProfile *profile,
   for (guint i = 0; i < runs->len && flame_output_progress (output, i, runs->len); i++)
     flame_output_write (output, g_array_index (runs, Run, i).data,
                         g_array_index (runs, Run, i).size);
-
-  return TRUE;
 }

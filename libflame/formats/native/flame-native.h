@@ -87,7 +87,5 @@ flame_checksum_add (FlameChecksum *self, gconstpointer data, gsize size)
   *self = sums;
 }
 
-gboolean flame_native_write (FlameProfile *profile,
-                             const FlameWriteOptions *options,
-                             FlameOutput *output,
-                             GError **error);
+void
+flame_native_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output);

@@ -120,11 +120,10 @@ write_frames (Writer *self)
     }
 }
 
-gboolean
+void
 flame_speedscope_write (FlameProfile *profile,
                         const FlameWriteOptions *options,
-                        FlameOutput *output,
-                        GError **error)
+                        FlameOutput *output)
 {
   g_autoptr (FlameJsonQuoter) quoter = flame_json_quoter_new (profile, FLAME_JSON_PLAIN);
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint32));
@@ -142,5 +141,4 @@ flame_speedscope_write (FlameProfile *profile,
   flame_output_text (output, "]},\n\"profiles\":[");
   write_profiles (&writer);
   flame_output_text (output, "]}\n");
-  return TRUE;
 }

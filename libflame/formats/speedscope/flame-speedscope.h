@@ -2,7 +2,6 @@
 
 #include "libflame/formats/flame-format.h"
 
-gboolean flame_speedscope_write (FlameProfile *profile,
-                                 const FlameWriteOptions *options,
-                                 FlameOutput *output,
-                                 GError **error);
+void flame_speedscope_write (FlameProfile *profile,
+                             const FlameWriteOptions *options,
+                             FlameOutput *output);

@@ -326,11 +326,8 @@ write_other_data (Writer *self)
   put (self, "}");
 }
 
-gboolean
-flame_trace_write (FlameProfile *profile,
-                   const FlameWriteOptions *options,
-                   FlameOutput *output,
-                   GError **error)
+void
+flame_trace_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (FlameJsonQuoter) quoter = flame_json_quoter_new (profile, FLAME_JSON_PLAIN);
   g_autofree const char **locations = g_new0 (const char *, profile->n_labels);
@@ -352,5 +349,4 @@ flame_trace_write (FlameProfile *profile,
     write_stall (&writer, &g_array_index (culprits, FlameCulprit, i));
 
   put (&writer, "\n]}\n");
-  return TRUE;
 }

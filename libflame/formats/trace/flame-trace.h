@@ -24,7 +24,5 @@ typedef struct
 extern const FlameTraceFlag flame_trace_event_flags[];
 extern const FlameTraceFlag flame_trace_profile_flags[];
 
-gboolean flame_trace_write (FlameProfile *profile,
-                            const FlameWriteOptions *options,
-                            FlameOutput *output,
-                            GError **error);
+void
+flame_trace_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output);
