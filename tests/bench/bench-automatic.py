@@ -58,7 +58,9 @@ def count_switches(pid):
     """How often any thread of the process, or of its children, has gone to sleep."""
     count = 0
     for task in Path(f"/proc/{pid}/task").iterdir():
-        count += int((task / "status").read_text().split("\nvoluntary_ctxt_switches:")[1].split()[0])
+        count += int(
+            (task / "status").read_text().split("\nvoluntary_ctxt_switches:")[1].split()[0]
+        )
         count += sum(count_switches(child) for child in (task / "children").read_text().split())
     return count
 
@@ -75,13 +77,33 @@ def count_instructions(recorded):
     """Of one frame, under Callgrind. Every frame would be a stall there, so none is sampled."""
     n_frames = 30
     with tempfile.TemporaryDirectory() as directory:
-        record = ["env", "FLAME_PROFILER_STALL=1000s", COMMAND, "record", "-o", f"{directory}/profile.flame"]
-        callgrind = ["valgrind", "--tool=callgrind", "--zero-before=on_input", "--dump-before=g_print"]
-        command = [*(record if recorded else []), *callgrind, f"--callgrind-out-file={directory}/out", PROGRAM]
+        record = [
+            "env",
+            "FLAME_PROFILER_STALL=1000s",
+            COMMAND,
+            "record",
+            "-o",
+            f"{directory}/profile.flame",
+        ]
+        callgrind = [
+            "valgrind",
+            "--tool=callgrind",
+            "--zero-before=on_input",
+            "--dump-before=g_print",
+        ]
+        command = [
+            *(record if recorded else []),
+            *callgrind,
+            f"--callgrind-out-file={directory}/out",
+            PROGRAM,
+        ]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL, **PIPES) as process:
             ask(process, "10")
             ask(process, str(n_frames))
-        return int(re.search(r"^totals: (\d+)", Path(directory, "out.2").read_text(), re.M)[1]) / n_frames
+        return (
+            int(re.search(r"^totals: (\d+)", Path(directory, "out.2").read_text(), re.M)[1])
+            / n_frames
+        )
 
 
 def print_row(*cells):
@@ -108,7 +130,12 @@ def main():
 
     if KIND == "list" and shutil.which("valgrind"):
         alone, recorded = map(count_instructions, (False, True))
-        print_row("the same frame, in instructions", f"{alone:.0f}", f"{recorded - alone:.0f}", f"{recorded / alone:.3f}")
+        print_row(
+            "the same frame, in instructions",
+            f"{alone:.0f}",
+            f"{recorded - alone:.0f}",
+            f"{recorded / alone:.3f}",
+        )
 
 
 main()

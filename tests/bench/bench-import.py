@@ -40,7 +40,8 @@ def complete_events():
     """As a tracer writes them: each when it ends, so after its children."""
     for phase, function, start, end in generate_edges():
         if phase == "E":
-            yield f'{{"name":"function_{function}","ph":"X","ts":{start},"dur":{end - start},"pid":1,"tid":1}}'
+            times = f'"ts":{start},"dur":{end - start}'
+            yield f'{{"name":"function_{function}","ph":"X",{times},"pid":1,"tid":1}}'
 
 
 def paired_events():

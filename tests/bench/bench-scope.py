@@ -22,12 +22,20 @@ PROGRAM = os.path.abspath(sys.argv[1])
 
 class Contender:
     def __init__(self, title, case, *wrapper, **settings):
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(("FLAME_", "MALLOC_"))}
-        environment.update({f"FLAME_PROFILER_{k.upper()}".removesuffix("_MODE"): v for k, v in settings.items()})
+        environment = {
+            k: v for k, v in os.environ.items() if not k.startswith(("FLAME_", "MALLOC_"))
+        }
+        environment.update(
+            {f"FLAME_PROFILER_{k.upper()}".removesuffix("_MODE"): v for k, v in settings.items()}
+        )
         self.title, self.times, self.worst, self.process, self.greeting = title, [], [], None, []
         if all(shutil.which(program) for program in wrapper[:1]):
             self.process = subprocess.Popen(
-                [*wrapper, PROGRAM, case], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+                [*wrapper, PROGRAM, case],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+                env=environment,
             )
             self.greeting = self.process.stdout.readline().split()
 
@@ -55,7 +63,9 @@ def compare_contenders():
     floor = Contender("floor: two counter reads", "floor")
     wrapped = Contender("kept, the ring has wrapped", "scope", **keep_all)
     tracy = Contender("Tracy, C API", "tracy", "unshare", "--map-root-user", "--net")
-    tracy.title += ", queued with no viewer" if "recording" in tracy.greeting else ", on demand, not recording"
+    tracy.title += (
+        ", queued with no viewer" if "recording" in tracy.greeting else ", on demand, not recording"
+    )
     dropped = Contender("dropped and counted", "scope", mode="record")
     contenders = [
         Contender("no macro", "empty"),
@@ -68,7 +78,15 @@ def compare_contenders():
         Contender("dynamic name, dropped", "dynamic", mode="record"),
         Contender("with CPU time, dropped", "scope", mode="record", cpu_time="1"),
         Contender("Sysprof, a mark written to a file", "sysprof"),
-        Contender("uftrace -t 1ms, a function, dropped and not counted", "traced", "uftrace", "record", "-t1ms", "--no-libcall", "--no-event"),
+        Contender(
+            "uftrace -t 1ms, a function, dropped and not counted",
+            "traced",
+            "uftrace",
+            "record",
+            "-t1ms",
+            "--no-libcall",
+            "--no-event",
+        ),
         tracy,
     ]
     present = [contender for contender in contenders if contender.greeting]
@@ -84,12 +102,21 @@ def compare_contenders():
         if contender in present:
             ratio = statistics.median(a / b for a, b in zip(contender.times, floor.times))
             tails, maxima = zip(*contender.worst)
-            figures = statistics.median(contender.times), ratio, statistics.median(tails) / 1e3, statistics.median(maxima) / 1e3, max(maxima) / 1e3
+            figures = (
+                statistics.median(contender.times),
+                ratio,
+                statistics.median(tails) / 1e3,
+                statistics.median(maxima) / 1e3,
+                max(maxima) / 1e3,
+            )
             row(contender.title, *(f"{figure:.2f}" for figure in figures))
         else:
             row(contender.title.split(",")[0], "missing")
         contender.close()
-    row("the process's first scope, which sets all up, µs", f"{float(dropped.greeting[0]) / 1e3:.0f}")
+    row(
+        "the process's first scope, which sets all up, µs",
+        f"{float(dropped.greeting[0]) / 1e3:.0f}",
+    )
 
 
 def compare_parallel():
@@ -113,17 +140,28 @@ def compare_parallel():
 
 def measure_handling():
     contender = Contender("", "scope", mode="record", min_duration="0")
-    runs = [[contender.ask("handle", n_scopes) for _ in range(5)] for n_scopes in (100_000, 1_000_000)]
+    runs = [
+        [contender.ask("handle", n_scopes) for _ in range(5)] for n_scopes in (100_000, 1_000_000)
+    ]
     contender.close()
 
     row("a recording of this many scopes, ms", "100,000", "1,000,000")
-    titles = "collect", "collect again, after 1,000 more", "save .flame", "load .flame", "save Trace Event JSON", "load Trace Event JSON"
+    titles = (
+        "collect",
+        "collect again, after 1,000 more",
+        "save .flame",
+        "load .flame",
+        "save Trace Event JSON",
+        "load Trace Event JSON",
+    )
     for i, title in enumerate(titles):
         row(title, *(f"{statistics.median(laps[i] for laps in run) / 1e6:.2f}" for run in runs))
 
 
 # Every contender writes to memory, where a recording is kept.
-with tempfile.TemporaryDirectory(dir="/dev/shm") as files, tempfile.TemporaryDirectory(dir="/dev/shm") as runtime:
+with tempfile.TemporaryDirectory(dir="/dev/shm") as files, tempfile.TemporaryDirectory(
+    dir="/dev/shm"
+) as runtime:
     os.chdir(files)
     os.environ["XDG_RUNTIME_DIR"] = runtime
     for part in compare_contenders, compare_parallel, measure_handling:

@@ -104,9 +104,14 @@ class Writers(Case):
     def test_speedscope_events_nest(self):
         written = self.convert(EVERYTHING, "speedscope")
         frames = written["shared"]["frames"]
-        self.assertEqual([p["name"] for p in written["profiles"]], ["main", "indexer 200: pool (201)"])
         self.assertEqual(
-            [(e["type"], frames[e["frame"]]["name"], e["at"]) for e in written["profiles"][0]["events"][:4]],
+            [p["name"] for p in written["profiles"]], ["main", "indexer 200: pool (201)"]
+        )
+        self.assertEqual(
+            [
+                (e["type"], frames[e["frame"]]["name"], e["at"])
+                for e in written["profiles"][0]["events"][:4]
+            ],
             [("O", "open", 2e6), ("O", "read", 3e6), ("C", "read", 9e6), ("C", "open", 20e6)],
         )
 
@@ -124,7 +129,7 @@ class Readers(Case):
 
     @flame_tap.needs("clang")
     def test_clang(self):
-        (self.folder / "a.c").write_text("#include <stdio.h>\nint main () { return puts (\"\"); }\n")
+        (self.folder / "a.c").write_text('#include <stdio.h>\nint main () { return puts (""); }\n')
         subprocess.run(
             ["clang", "-O1", "-c", "-ftime-trace", "-ftime-trace-granularity=0", "a.c"],
             cwd=self.folder,
@@ -166,7 +171,11 @@ class Limits(Case):
 
         block = repeated * ((1 << 20) // len(repeated))
         with subprocess.Popen(
-            [COMMAND, "report", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0, preexec_fn=cap
+            [COMMAND, "report", "-"],
+            stdin=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            preexec_fn=cap,
         ) as process:
             with self.assertRaises(BrokenPipeError):
                 process.stdin.write(start)

@@ -83,7 +83,9 @@ class RecordingTest(unittest.TestCase):
 
     def paths(self):
         """How often each stack of scopes ran, as "outer > inner"."""
-        text = self.execute(COMMAND, "convert", self.profile, "-o", "-", "--to", "speedscope").stdout
+        text = self.execute(
+            COMMAND, "convert", self.profile, "-o", "-", "--to", "speedscope"
+        ).stdout
         document = json.loads(text)
         counts = Counter()
         for thread in document["profiles"]:

@@ -129,7 +129,9 @@ class Deaths(CommandTest):
         (self.directory / "gone").mkdir()
         process, _ = self.start_hung("record", "-o", "gone/profile.flame")
         (self.directory / "gone").rmdir()
-        advice = re.search(r"“flame-profiler (recover \d+) -o FILE”", self.finish(process, 2).stderr)
+        advice = re.search(
+            r"“flame-profiler (recover \d+) -o FILE”", self.finish(process, 2).stderr
+        )
         self.execute(COMMAND, *advice[1].split(), "-o", self.profile)
         self.assert_stuck_in_handler()
 
@@ -234,7 +236,12 @@ class Recover(CommandTest):
         self.assert_stuck_in_handler()
 
     def test_refusals(self):
-        for arguments in ["-o", self.profile], ["1", "-o", self.profile], ["x", "-o", "a.flame"], []:
+        for arguments in (
+            ["-o", self.profile],
+            ["1", "-o", self.profile],
+            ["x", "-o", "a.flame"],
+            [],
+        ):
             with self.subTest(arguments):
                 result = self.execute(COMMAND, "recover", *arguments, status=2)
                 self.assertRegex(result.stderr, r"\Aflame-profiler: [^\n]+\n\Z")

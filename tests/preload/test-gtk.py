@@ -16,7 +16,9 @@ class Stalls(RecordingTest):
     @needs_symbols
     def test_one_command_names_the_handler(self):
         result = self.execute(COMMAND, "record", WINDOW_4, "stall")
-        self.assertRegex(result.stderr, r"on_label_changed .*← GtkLabel::notify::label ← on_timeout")
+        self.assertRegex(
+            result.stderr, r"on_label_changed .*← GtkLabel::notify::label ← on_timeout"
+        )
         stall = next(s for s in self.ask("stalls")["stalls"] if s["path"][:3] == CULPRIT)
         self.assertGreaterEqual(stall["duration_ns"] - stall["cpu_ns"], 70 * MS)
 

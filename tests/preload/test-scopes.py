@@ -53,7 +53,9 @@ class Signals(RecordingTest):
 
     def test_a_foreign_closure_is_named_after_its_marshaller(self):
         self.record(SUBJECT, "closures")
-        self.assertEqual(self.calls(), {POKED: 3, "[SLOT] marshal_by_hand": 4, "[SLOT] on_poked": 3})
+        self.assertEqual(
+            self.calls(), {POKED: 3, "[SLOT] marshal_by_hand": 4, "[SLOT] on_poked": 3}
+        )
 
     def test_a_handler_is_seen_inside_itself(self):
         self.record(SUBJECT, "reentry")
@@ -99,7 +101,9 @@ class Signals(RecordingTest):
 class Sources(RecordingTest):
     def test_a_source_goes_by_its_name_or_its_callback(self):
         self.record(SUBJECT, "idles")
-        self.assertEqual(self.paths(), {"on_idle": 2, "save the document": 1, "on_timeout_thrice": 3})
+        self.assertEqual(
+            self.paths(), {"on_idle": 2, "save the document": 1, "on_timeout_thrice": 3}
+        )
 
     def test_constant_copied_and_borrowed_tables_count_once(self):
         self.record(SUBJECT, "tables")

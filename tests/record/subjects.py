@@ -27,7 +27,9 @@ class Profile:
         things = collections.defaultdict(list)
         for kind, name, *numbers in (line.split("\t") for line in text.splitlines()):
             things[kind].append(KINDS[kind](name, *map(int, numbers)))
-        self.processes, self.threads, self.tallies, self.scopes, self.stalls = (things[kind] for kind in KINDS)
+        self.processes, self.threads, self.tallies, self.scopes, self.stalls = (
+            things[kind] for kind in KINDS
+        )
 
     def names(self):
         return sorted(scope.name for scope in self.scopes)
@@ -51,15 +53,33 @@ class SubjectTest(unittest.TestCase):
         return context.__enter__()
 
     def environment(self, mode="1", output="out.flame", **settings):
-        settings = {"FLAME_PROFILER": mode, "XDG_RUNTIME_DIR": str(self.runtime), "output": output, **settings}
+        settings = {
+            "FLAME_PROFILER": mode,
+            "XDG_RUNTIME_DIR": str(self.runtime),
+            "output": output,
+            **settings,
+        }
         return {
             **{name: value for name, value in os.environ.items() if not name.startswith("FLAME_")},
-            **{name if name.isupper() else f"FLAME_PROFILER_{name.upper()}": value for name, value in settings.items() if value is not None},
+            **{
+                name if name.isupper() else f"FLAME_PROFILER_{name.upper()}": value
+                for name, value in settings.items()
+                if value is not None
+            },
         }
 
     def start(self, *arguments, program=(BUILD / "subject",), **settings):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        process = self.enter(subprocess.Popen([*program, *arguments], cwd=self.folder, env=self.environment(**settings), text=True, errors="replace", **pipes))
+        process = self.enter(
+            subprocess.Popen(
+                [*program, *arguments],
+                cwd=self.folder,
+                env=self.environment(**settings),
+                text=True,
+                errors="replace",
+                **pipes,
+            )
+        )
         self.addCleanup(process.kill)
         return process
 

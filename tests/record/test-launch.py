@@ -11,14 +11,26 @@ from subjects import BUILD, CUT, MS, SubjectTest
 
 class Variables(SubjectTest):
     def test_the_gate(self):
-        states = {None: "0 0", "": "0 0", "0": "0 0", "False": "0 0", "NO": "0 0", "oFF": "0 0", "1": "1 0", "yes please": "1 0", "record": "1 1"}
+        states = {
+            None: "0 0",
+            "": "0 0",
+            "0": "0 0",
+            "False": "0 0",
+            "NO": "0 0",
+            "oFF": "0 0",
+            "1": "1 0",
+            "yes please": "1 0",
+            "record": "1 1",
+        }
         for mode, state in states.items():
             with self.subTest(mode):
                 self.assertEqual(self.play("plain", mode=mode, output=None).strip(), state)
                 self.assertEqual(os.listdir(self.runtime), [])
 
     def test_nothing_exists_when_off(self):
-        self.assertEqual(self.play("footprint", mode="0", buffer="nonsense").split(), ["0", "1", "3", "0"])
+        self.assertEqual(
+            self.play("footprint", mode="0", buffer="nonsense").split(), ["0", "1", "3", "0"]
+        )
         self.assertEqual(os.listdir(self.folder), ["runtime"])
         self.assertEqual(self.play("footprint").split()[1:], ["2", "4", "1"])
 
@@ -54,8 +66,13 @@ class Edges(SubjectTest):
     def test_scopes_before_and_after_main(self):
         self.play("edges", status=7, SUBJECT_EDGES="1")
         profile = self.read()
-        self.assertEqual(profile.names(), ["atexit", "constructor", "destructor", "exits", "left open", "thread destructor"])
-        self.assertEqual([profile.scope(name).flags for name in ("exits", "left open", "atexit")], [CUT, CUT, 0])
+        self.assertEqual(
+            profile.names(),
+            ["atexit", "constructor", "destructor", "exits", "left open", "thread destructor"],
+        )
+        self.assertEqual(
+            [profile.scope(name).flags for name in ("exits", "left open", "atexit")], [CUT, CUT, 0]
+        )
         self.assertEqual([thread.name for thread in profile.threads], ["main", "helper"])
         self.assertEqual(os.listdir(self.runtime), [])
 
@@ -87,13 +104,21 @@ class Faults(SubjectTest):
     def test_another_user_s_run_time_directory_is_refused(self):
         if os.geteuid() == 0:
             os.chown(self.runtime, 12345, -1)
-        self.play("pause", XDG_RUNTIME_DIR=str(self.runtime) if os.geteuid() == 0 else "/tmp", n_messages=1)
+        self.play(
+            "pause",
+            XDG_RUNTIME_DIR=str(self.runtime) if os.geteuid() == 0 else "/tmp",
+            n_messages=1,
+        )
         self.assertIn("belongs to another user", self.messages)
         self.assertEqual(self.read().names(), ["after", "before"])
 
     def test_only_the_user_can_read_the_storage(self):
-        self.start("pause", program=["sh", "-c", 'umask 0; exec "$0" "$1"', BUILD / "subject"]).stdout.readline()
-        self.assertEqual([path.stat().st_mode & 0o077 for path in self.runtime.rglob("*")], [0, 0, 0])
+        self.start(
+            "pause", program=["sh", "-c", 'umask 0; exec "$0" "$1"', BUILD / "subject"]
+        ).stdout.readline()
+        self.assertEqual(
+            [path.stat().st_mode & 0o077 for path in self.runtime.rglob("*")], [0, 0, 0]
+        )
 
     def test_a_run_time_directory_that_vanishes(self):
         process = self.start("pause")
@@ -114,19 +139,43 @@ class Faults(SubjectTest):
     def test_a_closed_standard_error(self):
         reader, writer = os.pipe()
         os.close(reader)
-        result = subprocess.run([BUILD / "subject", "plain"], env=self.environment(output=None, buffer="?"), stdout=subprocess.PIPE, stderr=writer)
+        result = subprocess.run(
+            [BUILD / "subject", "plain"],
+            env=self.environment(output=None, buffer="?"),
+            stdout=subprocess.PIPE,
+            stderr=writer,
+        )
         os.close(writer)
         self.assertEqual((result.returncode, result.stdout), (0, b"1 0\n"))
 
     def test_a_full_disk(self):
         script = 'mount -t tmpfs -o size=$0,mode=700 none "$XDG_RUNTIME_DIR" && exec "$@"'
-        unshare = ["unshare", *(["--map-root-user"] if os.geteuid() else []), "--mount", "sh", "-c", script]
-        if subprocess.run([*unshare, "4k", "true"], env=self.environment(), capture_output=True).returncode != 0:
+        unshare = [
+            "unshare",
+            *(["--map-root-user"] if os.geteuid() else []),
+            "--mount",
+            "sh",
+            "-c",
+            script,
+        ]
+        if (
+            subprocess.run(
+                [*unshare, "4k", "true"], env=self.environment(), capture_output=True
+            ).returncode
+            != 0
+        ):
             raise unittest.SkipTest("cannot mount a small file system")
 
         for size in "4k", "32k", "72k", "500k":
             with self.subTest(size):
-                self.play("steps", "count", "100000", program=[*unshare, size, BUILD / "subject"], min_duration="0", n_messages=1)
+                self.play(
+                    "steps",
+                    "count",
+                    "100000",
+                    program=[*unshare, size, BUILD / "subject"],
+                    min_duration="0",
+                    n_messages=1,
+                )
                 profile = self.read()
                 self.assertEqual((profile.calls("step"), profile.calls("part")), (100000, 100000))
                 self.assertEqual(len(profile.scopes) + profile.threads[0].n_dropped, 200001)

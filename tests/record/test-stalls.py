@@ -9,7 +9,9 @@ import unittest
 import flame_tap
 from subjects import AWAKE, BUILD, DIED, MS, OPEN, SPIN, SubjectTest
 
-needs_stacks = unittest.skipUnless(os.environ["FLAME_TEST_HAS_STACKS"] == "true", "built without libdw, or not x86-64")
+needs_stacks = unittest.skipUnless(
+    os.environ["FLAME_TEST_HAS_STACKS"] == "true", "built without libdw, or not x86-64"
+)
 BUILDS = [BUILD / "subject"], [BUILD / "subject-unoptimized"]
 
 
@@ -44,7 +46,9 @@ class Stalls(SubjectTest):
         self.assertEqual(self.worst("spin", stall="200ms").flags & SPIN, SPIN)
 
     def test_sampling_is_safe_in_malloc_dlopen_and_system_calls(self):
-        self.assertGreater(self.worst("everything", BUILD / "libplug-in.so", stall="5ms").cpu, 990 * MS)
+        self.assertGreater(
+            self.worst("everything", BUILD / "libplug-in.so", stall="5ms").cpu, 990 * MS
+        )
 
     def test_a_program_s_own_handler_gets_no_signal(self):
         self.assertEqual(self.worst("own-handler").name, "handler")
@@ -67,7 +71,12 @@ class Stalls(SubjectTest):
         tasks = pathlib.Path(f"/proc/{int(self.start('idle').stdout.readline())}/task")
 
         def count_switches():
-            return [line for status in sorted(tasks.glob("*/status")) for line in status.read_text().splitlines() if "ctxt" in line]
+            return [
+                line
+                for status in sorted(tasks.glob("*/status"))
+                for line in status.read_text().splitlines()
+                if "ctxt" in line
+            ]
 
         def is_quiet_for_a_while():
             before = count_switches()

@@ -16,10 +16,14 @@ class Workers(SubjectTest):
         self.play("family", output="out-%p.flame")
         (output,) = self.folder.glob("out-*")
         profile = self.read(output)
-        in_order = [profile.scope(name) for name in ("first", "child", "grandchild", "spawned", "last")]
+        in_order = [
+            profile.scope(name) for name in ("first", "child", "grandchild", "spawned", "last")
+        ]
 
         self.assertEqual(len(profile.scopes), 6)
-        self.assertEqual([process.pid for process in profile.processes], [scope.pid for scope in in_order[:4]])
+        self.assertEqual(
+            [process.pid for process in profile.processes], [scope.pid for scope in in_order[:4]]
+        )
         self.assertEqual([process.problem for process in profile.processes], [""] * 4)
         for before, after in zip(in_order, in_order[1:]):
             self.assertLessEqual(before.start + before.duration, after.start)
@@ -37,7 +41,14 @@ class Workers(SubjectTest):
         self.play("fork-storm", ASAN_OPTIONS="detect_leaks=0")
         profile = self.read()
         self.assertEqual(len(profile.processes), 41)
-        self.assertEqual([(tally.name, tally.calls) for tally in profile.tallies if tally.pid != profile.processes[0].pid], [("grandchild", 1)] * 40)
+        self.assertEqual(
+            [
+                (tally.name, tally.calls)
+                for tally in profile.tallies
+                if tally.pid != profile.processes[0].pid
+            ],
+            [("grandchild", 1)] * 40,
+        )
 
     def test_a_forked_loop_takes_no_wake_up_from_its_parent(self):
         self.assertEqual(self.play("wake-up"), "")
@@ -50,7 +61,7 @@ class Workers(SubjectTest):
         self.assertEqual(os.listdir(self.runtime), [])
 
     def trouble(self, harm):
-        """Gives the profile that the parent collects after harm(pid), and what it says of the worker."""
+        """Gives the parent's profile after harm(pid), and what it says of the worker."""
         process = self.start("troubled-worker", mode="record", output=None)
         harm(int(process.stdout.readline()))
         self.finish(process)
@@ -84,7 +95,10 @@ class Workers(SubjectTest):
             "emptied": lambda file: file.truncate(0),
             "cut short": lambda file: file.truncate(8192),
             "overwritten": lambda file: file.write(b"\xff" * 4096),
-            "scrambled": lambda file: (file.seek(4096), file.write(random.Random(1).randbytes(6 << 20))),
+            "scrambled": lambda file: (
+                file.seek(4096),
+                file.write(random.Random(1).randbytes(6 << 20)),
+            ),
         }.items():
 
             def harm(pid):
@@ -115,7 +129,10 @@ class Deaths(SubjectTest):
             self.assertLessEqual(total["step"], total["all"])
             self.assertEqual(profile.scope("all").flags, DIED)
             self.assertRegex(profile.processes[0].problem, "^died")
-            self.assertEqual(profile.scope("all").start + profile.scope("all").duration, max(s.start + s.duration for s in profile.scopes))
+            self.assertEqual(
+                profile.scope("all").start + profile.scope("all").duration,
+                max(s.start + s.duration for s in profile.scopes),
+            )
 
         self.assertLessEqual(len(os.listdir(self.runtime)), 8)
 

@@ -1,9 +1,17 @@
+/* global query */
+/* exported FlameGraph, Tree */
+
 const ROW_HEIGHT = 24;
 const MARGIN = 10;
 const MIN_BOX_WIDTH = 2;
 const MIN_LABEL_WIDTH = 28;
 
-/** The first index in [start, end) at which `isPast` holds, or `end`. */
+/**
+ * The first index in [start, end) at which `isPast` holds, or `end`.
+ * @param {number} start
+ * @param {number} end
+ * @param {(index: number) => boolean} isPast
+ */
 function bisect(start, end, isPast) {
   while (start < end) {
     const middle = (start + end) >>> 1;
@@ -18,33 +26,52 @@ function bisect(start, end, isPast) {
  * first, so each row of the graph is a run of nodes, from left to right.
  */
 class Tree {
+  /** @param {TreeData} columns */
   constructor(columns) {
-    Object.assign(this, columns);
+    this.label = columns.label;
+    this.parent = columns.parent;
+    this.offset = columns.offset;
+    this.width = columns.width;
+    this.total = columns.total;
+    this.share = columns.share;
+    this.self = columns.self;
+    this.calls = columns.calls;
+    this.cpu = columns.cpu;
     this.size = this.parent.length;
     this.rowStarts = [0, 1];
     for (let end = 1; end < this.size; this.rowStarts.push(end)) end = this.childrenFrom(end);
     this.rows = this.rowStarts.length - 1;
   }
 
-  /** Where the children of `node` begin, or would if it had any. */
+  /**
+   * Where the children of `node` begin, or would if it had any.
+   * @param {number} node
+   */
   childrenFrom(node) {
     return bisect(1, this.size, (other) => this.parent[other] >= node);
   }
 
+  /** @param {number} node */
   firstChild(node) {
     const child = this.childrenFrom(node);
     return this.parent[child] === node ? child : null;
   }
 
+  /** @param {number} node */
   depth(node) {
     return bisect(0, this.rows, (row) => this.rowStarts[row + 1] > node);
   }
 
+  /** @param {number} node */
   end(node) {
     return this.offset[node] + this.width[node];
   }
 
-  /** The first node of `row` that ends after `position`, or the end of the row. */
+  /**
+   * The first node of `row` that ends after `position`, or the end of the row.
+   * @param {number} row
+   * @param {number} position
+   */
   find(row, position) {
     return bisect(
       this.rowStarts[row],
@@ -53,7 +80,10 @@ class Tree {
     );
   }
 
-  /** The widest node with `label`, or else the root. */
+  /**
+   * The widest node with `label`, or else the root.
+   * @param {number | undefined} label
+   */
   findWidest(label) {
     let widest = 0;
     for (let node = 1; node < this.size; node++)
@@ -62,7 +92,10 @@ class Tree {
     return widest;
   }
 
-  /** From the root down to `node`. */
+  /**
+   * From the root down to `node`.
+   * @param {number} node
+   */
   path(node) {
     const path = [node];
     while (node !== 0) path.push((node = this.parent[node]));
@@ -78,12 +111,26 @@ class Tree {
  * pointer.
  */
 class FlameGraph extends EventTarget {
-  constructor(scroller, labels) {
+  /**
+   * @param {HTMLElement} scroller
+   * @param {Labels} labels
+   * @param {Tree} tree
+   */
+  constructor(scroller, labels, tree) {
     super();
     this.scroller = scroller;
     this.labels = labels;
-    this.canvas = scroller.querySelector("canvas");
-    this.context = this.canvas.getContext("2d");
+    this.tree = tree;
+    this.content = query(scroller, "div");
+    /** @type {HTMLCanvasElement} */
+    this.canvas = query(scroller, "canvas");
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.zoomed = 0;
+    this.zoomPath = [0];
+    this.selected = 0;
+    this.width = 0;
+    /** @type {Record<string, string>} */
+    this.theme = {};
 
     new ResizeObserver(() => this.draw()).observe(scroller);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
@@ -97,35 +144,44 @@ class FlameGraph extends EventTarget {
     });
   }
 
+  /** @param {Tree} tree */
   show(tree) {
     this.tree = tree;
-    this.canvas.parentElement.style.height = `${tree.rows * ROW_HEIGHT + 2 * MARGIN}px`;
+    this.content.style.height = `${tree.rows * ROW_HEIGHT + 2 * MARGIN}px`;
     this.matchesBefore = null;
     this.zoomTo(0);
   }
 
-  /** Dims all but the labels that `isMatch` accepts, or nothing if it is null. Gives the nodes. */
+  /**
+   * Dims all but the labels that `isMatch` accepts, or nothing if it is null. Gives the nodes.
+   * @param {LabelTest | null} isMatch
+   */
   highlight(isMatch) {
     const { size, label } = this.tree;
     const matches = [];
 
     // With these running counts, a merged box knows at once whether it hides a match.
-    this.matchesBefore = isMatch && new Uint32Array(size + 1);
-    for (let node = 1; isMatch && node < size; node++) {
+    const matchesBefore = isMatch && new Uint32Array(size + 1);
+    for (let node = 1; matchesBefore && node < size; node++) {
       if (isMatch(label[node])) matches.push(node);
-      this.matchesBefore[node + 1] = matches.length;
+      matchesBefore[node + 1] = matches.length;
     }
+    this.matchesBefore = matchesBefore;
     this.draw();
     return matches;
   }
 
+  /** @param {number} node */
   zoomTo(node) {
     this.zoomed = node;
     this.zoomPath = this.tree.path(node);
     this.select(node);
   }
 
-  /** Selects `node`, and zooms no further than it takes to see it. */
+  /**
+   * Selects `node`, and zooms no further than it takes to see it.
+   * @param {number} node
+   */
   reveal(node) {
     const { width } = this.tree;
     const widest = (width[node] * this.canvas.clientWidth) / MIN_LABEL_WIDTH;
@@ -135,6 +191,7 @@ class FlameGraph extends EventTarget {
     this.select(node);
   }
 
+  /** @param {number} node */
   select(node) {
     const top = this.tree.depth(node) * ROW_HEIGHT;
     const lowest = top + ROW_HEIGHT + 2 * MARGIN - this.scroller.clientHeight;
@@ -145,18 +202,26 @@ class FlameGraph extends EventTarget {
     this.draw();
   }
 
+  /**
+   * @param {number | null} node
+   * @param {PointerEvent} pointer
+   */
   hover(node, pointer) {
     this.canvas.style.cursor = node === null ? "" : "pointer";
     this.dispatchEvent(new CustomEvent("hover", { detail: { node, pointer } }));
   }
 
+  /** @param {number} node */
   isInView(node) {
     const depth = this.zoomPath.length - 1;
     const path = this.tree.path(node);
     return path[depth] === this.zoomed || this.zoomPath[path.length - 1] === node;
   }
 
-  /** The node that an arrow key leads to, or null. */
+  /**
+   * The node that an arrow key leads to, or null.
+   * @param {string} key
+   */
   neighbor(key) {
     const { tree, selected } = this;
 
@@ -168,6 +233,7 @@ class FlameGraph extends EventTarget {
     return next >= 0 && next < tree.size && tree.depth(next) === tree.depth(selected) ? next : null;
   }
 
+  /** @param {KeyboardEvent} event */
   onKey(event) {
     if (event.ctrlKey || event.altKey || event.metaKey) return;
 
@@ -184,16 +250,19 @@ class FlameGraph extends EventTarget {
     event.preventDefault();
   }
 
+  /** @param {number} position */
   toX(position) {
     const { offset, width } = this.tree;
     return ((position - offset[this.zoomed]) / width[this.zoomed]) * this.width;
   }
 
+  /** @param {number} x */
   toPosition(x) {
     const { offset, width } = this.tree;
     return offset[this.zoomed] + (x / this.width) * width[this.zoomed];
   }
 
+  /** @param {MouseEvent} event */
   nodeAt({ offsetX, offsetY }) {
     const { tree } = this;
     const row = Math.floor((offsetY + this.scroller.scrollTop - MARGIN) / ROW_HEIGHT);
@@ -208,9 +277,9 @@ class FlameGraph extends EventTarget {
 
   draw() {
     const { canvas, context, scroller } = this;
-    if (!this.tree || scroller.clientHeight === 0) return;
+    if (scroller.clientHeight === 0) return;
 
-    const height = Math.min(scroller.clientHeight, canvas.parentElement.clientHeight);
+    const height = Math.min(scroller.clientHeight, this.content.clientHeight);
     const style = getComputedStyle(scroller);
 
     this.width = canvas.clientWidth;
@@ -233,6 +302,10 @@ class FlameGraph extends EventTarget {
       this.drawRow(row, row * ROW_HEIGHT - top);
   }
 
+  /**
+   * @param {number} row
+   * @param {number} y
+   */
   drawRow(row, y) {
     const { tree } = this;
 
@@ -253,7 +326,14 @@ class FlameGraph extends EventTarget {
     }
   }
 
-  /** One box for the nodes from `first` up to `next`. */
+  /**
+   * One box for the nodes from `first` up to `next`.
+   * @param {number} first
+   * @param {number} next
+   * @param {number} left
+   * @param {number} right
+   * @param {number} y
+   */
   drawBox(first, next, left, right, y) {
     const { context, matchesBefore, theme } = this;
     const label = this.tree.label[first];
@@ -286,16 +366,22 @@ class FlameGraph extends EventTarget {
     }
   }
 
+  /**
+   * @param {number} node
+   * @param {number} x
+   * @param {number} y
+   * @param {number} room
+   */
   drawLabel(node, x, y, room) {
     const { context } = this;
-    const measure = (text) => context.measureText(text).width;
+    const measure = (/** @type {string} */ text) => context.measureText(text).width;
     // No character is narrower than two pixels, and a name may have millions.
     const name = this.labels.name[this.tree.label[node]].slice(0, room / 2);
     const time = this.tree.total[node];
 
     if (measure(name) > room) {
       const characters = [...name];
-      const cut = (length) => `${characters.slice(0, length).join("")}…`;
+      const cut = (/** @type {number} */ length) => `${characters.slice(0, length).join("")}…`;
       const length = bisect(1, characters.length, (n) => measure(cut(n)) > room) - 1;
 
       if (length > 0) context.fillText(cut(length), x, y);

@@ -1,31 +1,43 @@
 // Every figure on this page was computed and formatted by the library: see flame-page-data.c.
 
+/* global element, query, FlameGraph, Table, Tree */
+
 const MAX_CRUMBS = 6;
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
+const byId = (/** @type {string} */ id) => query(document, `#${id}`);
+/** @type {PageData} */
+const data = JSON.parse(byId("data").textContent ?? "");
 const { labels } = data;
-const tabs = [...document.querySelectorAll("[role=tab]")];
+const tabs = [...query(document, "[role=tablist]").querySelectorAll("button")];
+/** @type {HTMLInputElement} */
+const searchEntry = query(document, "#search");
 const wholeTree = new Tree(data.tree);
-const graph = new FlameGraph(byId("graph"), labels);
+const graph = new FlameGraph(byId("graph"), labels, wholeTree);
 const table = new Table(byId("table-view"), data.table, labels, showLabel);
 
+/** @type {string[] | null} */
 let searchable = null;
+/** @type {LabelTest | null} */
 let isMatch = null;
+/** @type {number[]} */
 let matches = [];
 
+/** @param {string} name */
 function showView(name) {
   for (const tab of tabs) {
     const isShown = tab.id === `${name}-tab`;
-    tab.setAttribute("aria-selected", isShown);
+    tab.setAttribute("aria-selected", String(isShown));
     tab.tabIndex = isShown ? 0 : -1;
-    byId(tab.getAttribute("aria-controls")).hidden = !isShown;
+    query(document, `#${tab.getAttribute("aria-controls")}`).hidden = !isShown;
   }
   byId("tooltip").hidden = true;
   showMatchCount();
 }
 
-/** Shows the graph of `stall`, or of the whole profile if that is null. */
+/**
+ * Shows the graph of `stall`, or of the whole profile if that is null.
+ * @param {Stall | null} stall
+ */
 function showGraph(stall) {
   const tree = stall ? new Tree(stall.tree) : wholeTree;
   const isEmpty = tree.size === 1;
@@ -36,7 +48,7 @@ function showGraph(stall) {
     ? "No scope was open and no stack was sampled during this stall"
     : "No scopes were recorded";
   byId("graph-empty").hidden = !isEmpty;
-  for (const part of [byId("graph"), byId("crumbs"), document.querySelector("footer")])
+  for (const part of [byId("graph"), byId("crumbs"), query(document, "footer")])
     part.hidden = isEmpty;
 
   showView("graph");
@@ -46,15 +58,20 @@ function showGraph(stall) {
   byId("graph").focus();
 }
 
+/** @param {number} label */
 function showLabel(label) {
   showGraph(null);
   graph.reveal(wholeTree.findWidest(label));
 }
 
-/** The lines that describe a node of the graph, its name first. */
+/**
+ * The lines that describe a node of the graph, its name first.
+ * @param {number} node
+ */
 function describe(node) {
   const { label, total, share, self, cpu, calls } = graph.tree;
-  const figures = node === 0 ? [] : [`self ${self[node]}`, cpu && `CPU ${cpu[node]}`, calls[node]];
+  const cpuTime = cpu ? `CPU ${cpu[node]}` : "";
+  const figures = node === 0 ? [] : [`self ${self[node]}`, cpuTime, calls[node]];
 
   return [
     labels.name[label[node]],
@@ -66,7 +83,7 @@ function describe(node) {
 
 function showZoomAndSelection() {
   const path = graph.zoomPath;
-  const crumb = (node) =>
+  const crumb = (/** @type {number} */ node) =>
     element("button", { onclick: () => zoomAndFocus(node) }, labels.name[graph.tree.label[node]]);
   const last = path
     .slice(1)
@@ -79,12 +96,16 @@ function showZoomAndSelection() {
   showMatchCount();
 }
 
+/** @param {number} node */
 function zoomAndFocus(node) {
   graph.zoomTo(node);
   byId("graph").focus();
 }
 
-function showTooltip({ detail: { node, pointer } }) {
+/** @param {Event} event */
+function showTooltip(event) {
+  /** @type {{ node: number | null, pointer: PointerEvent }} */
+  const { node, pointer } = /** @type {CustomEvent} */ (event).detail;
   const tooltip = byId("tooltip");
 
   tooltip.hidden = node === null;
@@ -117,10 +138,11 @@ function highlightMatches() {
 }
 
 function search() {
-  const fold = (text) => text.normalize("NFKC").toLowerCase();
-  const text = fold(byId("search").value);
+  const fold = (/** @type {string} */ text) => text.normalize("NFKC").toLowerCase();
+  const text = fold(searchEntry.value);
 
-  searchable ??= labels.name.map((name, label) => fold(`${name}\n${labels.location[label]}`));
+  if (!searchable)
+    searchable = labels.name.map((name, label) => fold(`${name}\n${labels.location[label]}`));
   const found = searchable.map((candidate) => candidate.includes(text));
   isMatch = text === "" ? null : (label) => found[label];
 
@@ -133,30 +155,34 @@ function search() {
   highlightMatches();
 }
 
+/** @param {KeyboardEvent} event */
 function onSearchKey(event) {
   if (event.key !== "Enter" || matches.length === 0 || byId("graph-view").hidden) return;
 
   const index = matches.indexOf(graph.selected);
   const next = event.shiftKey ? Math.max(index, 0) - 1 : index + 1;
-  graph.reveal(matches.at(next % matches.length));
+  graph.reveal(matches[(next + matches.length) % matches.length]);
 }
 
+/** @param {KeyboardEvent} event */
 function onTabKey(event) {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!step) return;
 
-  const tab = tabs.at((tabs.indexOf(event.target) + step) % tabs.length);
+  const index = tabs.findIndex((tab) => tab === event.target);
+  const tab = tabs[(index + step + tabs.length) % tabs.length];
   tab.click();
   tab.focus();
 }
 
+/** @param {KeyboardEvent} event */
 function onPageKey(event) {
   const isFind = event.key === "f" && (event.ctrlKey || event.metaKey);
-  if (!isFind && (event.key !== "/" || event.target === byId("search"))) return;
+  if (!isFind && (event.key !== "/" || event.target === searchEntry)) return;
 
   event.preventDefault();
-  byId("search").focus();
-  byId("search").select();
+  searchEntry.focus();
+  searchEntry.select();
 }
 
 function listStalls() {
@@ -169,7 +195,7 @@ function listStalls() {
       element("span", {}, stall.description),
       element("span", { className: "dim" }, stall.place),
     );
-    view.querySelector("ol").append(element("li", {}, button));
+    query(view, "ol").append(element("li", {}, button));
   }
 
   byId("stall-summary").textContent = data.stallSummary;
@@ -188,8 +214,8 @@ for (const tab of tabs) {
 graph.addEventListener("change", showZoomAndSelection);
 graph.addEventListener("hover", showTooltip);
 byId("leave-stall").addEventListener("click", () => showGraph(null));
-byId("search").addEventListener("input", search);
-byId("search").addEventListener("keydown", onSearchKey);
+searchEntry.addEventListener("input", search);
+searchEntry.addEventListener("keydown", onSearchKey);
 document.addEventListener("keydown", onPageKey);
 
 showGraph(null);
