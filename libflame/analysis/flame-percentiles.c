@@ -1,8 +1,10 @@
-#include "libflame/analysis/flame-percentiles.h"
+/* Adds to a table what only the timeline can tell: the percentiles and slowest call of each name.
+ */
 
 #include <math.h>
 
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-table.h"
 
 /* The durations of one name's calls in the timeline. */
 typedef struct
@@ -89,10 +91,12 @@ get_percentile (const FlameRow *row, Durations *durations, gint64 min_duration_n
   return (FlameFigure){ flame_values_select (durations->values, n_left, rank - 1), kind };
 }
 
-void
-flame_table_add_percentiles (FlameTable *self, const FlameRange *range)
+FlameTable *
+flame_table_new (FlameProfile *profile, const FlameRange *range)
 {
-  gint64 min_duration_ns = self->tree->profile->info.min_duration_ns;
+  g_autoptr (FlameTree) tree = flame_tree_new (profile, range);
+  FlameTable *self = flame_table_new_for_tree (tree);
+  gint64 min_duration_ns = profile->info.min_duration_ns;
   g_autofree Durations *of_row = g_new0 (Durations, self->n_rows + 1);
   g_autofree gint64 *values = NULL;
   gsize n_values = 0;
@@ -117,4 +121,5 @@ flame_table_add_percentiles (FlameTable *self, const FlameRange *range)
       row->p95 = get_percentile (row, &of_row[i], min_duration_ns, 95);
       row->p99 = get_percentile (row, &of_row[i], min_duration_ns, 99);
     }
+  return self;
 }

@@ -1,7 +1,6 @@
 #include "libflame/analysis/flame-table.h"
 
 #include "libflame/analysis/flame-figures.h"
-#include "libflame/analysis/flame-percentiles.h"
 #include "libflame/analysis/flame-trie.h"
 
 /* An edge while it is being summed. In its trie, the key of the caller leads to the callee's. */
@@ -207,16 +206,6 @@ flame_table_new_for_tree (FlameTree *tree)
   create_rows (self);
   sum_nodes (self, calls);
   sort_rows_and_edges (self, calls);
-  return self;
-}
-
-FlameTable *
-flame_table_new (FlameProfile *profile, const FlameRange *range)
-{
-  g_autoptr (FlameTree) tree = flame_tree_new (profile, range);
-  FlameTable *self = flame_table_new_for_tree (tree);
-
-  flame_table_add_percentiles (self, range);
   return self;
 }
 

@@ -98,23 +98,26 @@ write_text (Diff *self, FlameOutput *output)
 static void
 write_json (Diff *self, FlameOutput *output)
 {
-  g_autoptr (FlameAnswer) json = flame_answer_new (self->table->tree->profile, output, "scopes");
+  JsonObject *members = json_object_new ();
 
+  flame_answer_begin (output, "scopes");
   for (guint i = 0; i < self->changes->len; i++)
     {
       const FlameChange *change = g_ptr_array_index (self->changes, i);
       const FlameRow *before = change->baseline_row;
+      JsonObject *json = json_object_new ();
 
-      flame_answer_add_item (json, "name", change->label->name);
-      flame_answer_add_int (json, "baseline_total_ns", change->baseline_total_ns);
-      flame_answer_add_int (json, "total_ns", change->total_ns);
-      flame_answer_add_int (json, "baseline_calls", before != NULL ? before->n_calls : 0);
-      flame_answer_add_int (json, "calls", change->row != NULL ? change->row->n_calls : 0);
+      json_object_set_string_member (json, "name", change->label->name);
+      json_object_set_int_member (json, "baseline_total_ns", change->baseline_total_ns);
+      json_object_set_int_member (json, "total_ns", change->total_ns);
+      json_object_set_int_member (json, "baseline_calls", before != NULL ? before->n_calls : 0);
+      json_object_set_int_member (json, "calls", change->row != NULL ? change->row->n_calls : 0);
+      flame_answer_add_item (output, i, json);
     }
 
-  flame_answer_end_list (json);
-  flame_answer_add_notes (json, "baseline_notes", self->baseline->tree->profile);
-  flame_answer_end (json);
+  json_object_set_array_member (members, "baseline_notes",
+                                flame_answer_list_notes (self->baseline->tree->profile));
+  flame_answer_end (output, members, self->table->tree->profile);
 }
 
 static int

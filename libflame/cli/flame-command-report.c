@@ -43,29 +43,32 @@ parse_column (const char *text, FlameColumn *column)
   return FALSE;
 }
 
-static void
-add_row (FlameAnswer *json, const FlameTable *table, const FlameRow *row)
+static JsonObject *
+describe_row (const FlameTable *table, const FlameRow *row)
 {
-  flame_answer_add_item (json, "name", row->label->name);
-  flame_answer_add_int (json, "calls", row->n_calls);
-  flame_answer_add_int (json, "total_ns", row->total_ns);
-  flame_answer_add_int (json, "self_ns", row->self_ns);
-  flame_answer_add_int (json, "max_ns", row->max_ns);
+  JsonObject *json = json_object_new ();
+
+  json_object_set_string_member (json, "name", row->label->name);
+  json_object_set_int_member (json, "calls", row->n_calls);
+  json_object_set_int_member (json, "total_ns", row->total_ns);
+  json_object_set_int_member (json, "self_ns", row->self_ns);
+  json_object_set_int_member (json, "max_ns", row->max_ns);
 
   for (gsize i = 0; i < G_N_ELEMENTS (json_figures); i++)
     {
       FlameFigure figure = flame_table_get_figure (table, row, json_figures[i].column);
 
       if (figure.kind == FLAME_FIGURE_EXACT)
-        flame_answer_add_int (json, json_figures[i].key, figure.value);
+        json_object_set_int_member (json, json_figures[i].key, figure.value);
       else
-        flame_answer_add_text (json, json_figures[i].key, NULL);
+        json_object_set_null_member (json, json_figures[i].key);
     }
 
   if (row->label->file[0] != '\0')
-    flame_answer_add_text (json, "file", row->label->file);
+    json_object_set_string_member (json, "file", row->label->file);
   if (row->label->line != 0)
-    flame_answer_add_int (json, "line", row->label->line);
+    json_object_set_int_member (json, "line", row->label->line);
+  return json;
 }
 
 static void
@@ -73,16 +76,16 @@ write_json (FlameProfile *profile, const FlameWriteOptions *chosen, FlameOutput 
 {
   g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
   g_autoptr (GPtrArray) rows = flame_table_list_rows (table, chosen->filter, chosen->sort);
-  g_autoptr (FlameAnswer) json = flame_answer_new (profile, output, "scopes");
+  JsonObject *json = json_object_new ();
   guint n_rows = chosen->limit > 0 ? MIN (chosen->limit, rows->len) : rows->len;
 
+  flame_answer_begin (output, "scopes");
   for (guint i = 0; i < n_rows && flame_output_progress (output, i, n_rows); i++)
-    add_row (json, table, g_ptr_array_index (rows, i));
+    flame_answer_add_item (output, i, describe_row (table, g_ptr_array_index (rows, i)));
 
-  flame_answer_end_list (json);
-  flame_answer_add_int (json, "duration_ns", profile->info.duration_ns);
-  flame_answer_add_int (json, "min_duration_ns", profile->info.min_duration_ns);
-  flame_answer_end (json);
+  json_object_set_int_member (json, "duration_ns", profile->info.duration_ns);
+  json_object_set_int_member (json, "min_duration_ns", profile->info.min_duration_ns);
+  flame_answer_end (output, json, profile);
 }
 
 static int

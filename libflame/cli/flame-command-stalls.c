@@ -11,38 +11,46 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
-static void
-add_culprit (FlameAnswer *json, FlameProfile *profile, const FlameCulprit *culprit)
+static JsonObject *
+describe_culprit (FlameProfile *profile, const FlameCulprit *culprit)
 {
   const FlameEvent *event = &culprit->stall->event;
   g_autofree char *sentence = flame_culprit_describe (profile, culprit);
+  JsonObject *json = json_object_new ();
+  JsonArray *path = json_array_new ();
 
-  flame_answer_add_item (json, "description", sentence);
-  flame_answer_add_int (json, "start_ns", event->start_ns);
-  flame_answer_add_int (json, "duration_ns", flame_event_get_duration (event));
-  flame_answer_add_int (json, "cpu_ns", event->cpu_ns);
-  flame_answer_add_names (json, "path", culprit->path);
-  flame_answer_add_text (json, "calling",
-                         culprit->system_call ? profile->labels[culprit->system_call].name : NULL);
-  flame_answer_add_int (json, "pid", culprit->thread->info.pid);
-  flame_answer_add_int (json, "iterations", culprit->stall->n_iterations);
-  flame_answer_add_boolean (json, "spinning", (event->flags & FLAME_EVENT_SPIN) != 0);
-  flame_answer_add_boolean (json, "unfinished", (event->flags & FLAME_EVENT_UNFINISHED) != 0);
+  for (guint i = 0; i < culprit->path->len; i++)
+    json_array_add_string_element (path,
+                                   profile->labels[g_array_index (culprit->path, guint32, i)].name);
+
+  json_object_set_string_member (json, "description", sentence);
+  json_object_set_int_member (json, "start_ns", event->start_ns);
+  json_object_set_int_member (json, "duration_ns", flame_event_get_duration (event));
+  json_object_set_int_member (json, "cpu_ns", event->cpu_ns);
+  json_object_set_array_member (json, "path", path);
+  json_object_set_string_member (
+      json, "calling", culprit->system_call ? profile->labels[culprit->system_call].name : NULL);
+  json_object_set_int_member (json, "pid", culprit->thread->info.pid);
+  json_object_set_int_member (json, "iterations", culprit->stall->n_iterations);
+  json_object_set_boolean_member (json, "spinning", (event->flags & FLAME_EVENT_SPIN) != 0);
+  json_object_set_boolean_member (json, "unfinished", (event->flags & FLAME_EVENT_UNFINISHED) != 0);
+  return json;
 }
 
 static void
 write_json (FlameProfile *profile, FlameOutput *output)
 {
   g_autoptr (GArray) culprits = flame_stalls_list (profile);
-  g_autoptr (FlameAnswer) json = flame_answer_new (profile, output, "stalls");
+  JsonObject *json = json_object_new ();
 
+  flame_answer_begin (output, "stalls");
   for (guint i = 0; i < culprits->len; i++)
-    add_culprit (json, profile, &g_array_index (culprits, FlameCulprit, i));
+    flame_answer_add_item (output, i,
+                           describe_culprit (profile, &g_array_index (culprits, FlameCulprit, i)));
 
-  flame_answer_end_list (json);
-  flame_answer_add_int (json, "count", flame_stalls_count (profile, NULL));
-  flame_answer_add_boolean (json, "watched", flame_stalls_were_watched (profile));
-  flame_answer_end (json);
+  json_object_set_int_member (json, "count", flame_stalls_count (profile, NULL));
+  json_object_set_boolean_member (json, "watched", flame_stalls_were_watched (profile));
+  flame_answer_end (output, json, profile);
 }
 
 static void

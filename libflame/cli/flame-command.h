@@ -58,6 +58,9 @@ FLAME_COMMANDS (FLAME_DECLARE_COMMAND)
 /* Sets @error to wrong usage, and returns FLAME_EXIT_TROUBLE. */
 int flame_usage_error (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+/* The same for an @error that is already set, by the parser of the value of @option. */
+int flame_option_error (GError **error, const char *option);
+
 static inline int
 flame_exit_status (gboolean succeeded)
 {

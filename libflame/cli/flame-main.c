@@ -12,18 +12,6 @@ __attribute__ ((visibility ("default"))) const int flame_exempt_program = 1;
 
 static const FlameCommand *const commands[] = { FLAME_COMMANDS (ADDRESS_OF) };
 
-int
-flame_usage_error (GError **error, const char *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_propagate_error (error,
-                     g_error_new_valist (G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
-  va_end (arguments);
-  return FLAME_EXIT_TROUBLE;
-}
-
 static int
 print (const char *text, GError **error)
 {

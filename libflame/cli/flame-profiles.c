@@ -38,14 +38,6 @@ flame_get_filter (void)
   return filter;
 }
 
-int
-flame_option_error (GError **error, const char *option)
-{
-  g_autoptr (GError) cause = g_steal_pointer (error);
-
-  return flame_usage_error (error, "%s: %s", option, cause->message);
-}
-
 static FlameProfile *
 read_file (const char *path, GError **error)
 {

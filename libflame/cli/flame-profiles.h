@@ -21,6 +21,3 @@ gboolean flame_write_profile (FlameProfile *profile,
                               const FlameFormat *format,
                               const FlameWriteOptions *options,
                               GError **error);
-
-/* Gives wrong usage of @option if @error is set by the parser of its value. */
-int flame_option_error (GError **error, const char *option);

@@ -10,6 +10,7 @@ flame_cli_sources = files(
   'flame-command-report.c',
   'flame-command-run.c',
   'flame-command-stalls.c',
+  'flame-command.c',
   'flame-main.c',
   'flame-preloading.c',
   'flame-profiles.c',
@@ -33,7 +34,7 @@ libdir_from_bindir = '/'.join(['.'] + ups + downs)
 
 flame_cli = executable('flame-profiler', flame_cli_sources,
   c_args: '-DFLAME_PKGLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir / 'flame-profiler-1'),
-  dependencies: [libflame_dep],
+  dependencies: [libflame_dep, json_glib_dep],
   gnu_symbol_visibility: 'hidden',
   export_dynamic: true,
   install_rpath: '$ORIGIN' / libdir_from_bindir,

@@ -1,3 +1,9 @@
+/* Turns a file into the bytes that a reader sees, through up to three stages: the file itself,
+ * GIO's gzip converter and GIO's charset converter.
+ *
+ * The converters are driven here and not by GConverterInputStream, which silently ends after the
+ * first of several joined gzip files, and cannot go on after a bad character. */
+
 #include "libflame/formats/io/flame-input.h"
 
 #include <errno.h>
@@ -15,13 +21,14 @@
 #define CANCEL_CHECK_MS 100
 #define GZIP_MAGIC "\x1f\x8b"
 #define UTF8_BOM "\xef\xbb\xbf"
+#define REPLACEMENT_CHARACTER 0xfffd
 #define MAX_CHARACTER_SIZE 4
 
 /* Real traces shrink to about a twentieth, and a bomb to a thousandth. */
 #define MAX_GZIP_RATIO 200
 #define GZIP_RATIO_GRACE (32 << 20)
 
-/* A buffer, and how to get more into it. @read has room for a character; 0 is the end. */
+/* A buffer, and the function that fills it, which returns 0 at the end. */
 typedef struct
 {
   gsize (*read) (FlameInput *self, char *buffer, gsize size);
@@ -45,15 +52,14 @@ struct _FlameInput
   gboolean between_members;
   gboolean stops_short;
 
-  guint unit_size; /* of UTF-16 or UTF-32 */
-  gboolean big_endian;
+  GConverter *charset;
+  guint unit_size; /* 2 for UTF-16, 4 for UTF-32 */
 
-  /* The bytes go through those of these that they need. */
   Stage file;
   Stage unpacked;
   Stage decoded;
-  Stage *encoded;
-  Stage *last;
+  Stage *encoded; /* the one that feeds @decoded */
+  Stage *last;    /* the one that readers see; stages that a file does not need are left out */
 };
 
 static FlameSlice
@@ -164,76 +170,66 @@ read_gzip (FlameInput *self, char *buffer, gsize size)
   return check_unpacked_size (self) ? n_new : 0;
 }
 
-static gunichar
-get_unit (FlameInput *self, const char *bytes)
-{
-  gunichar unit = 0;
-
-  for (guint i = 0; i < self->unit_size; i++)
-    unit = unit << 8 | (guchar) bytes[self->big_endian ? i : self->unit_size - 1 - i];
-
-  return unit;
-}
-
-/* Not iconv, which gives up on a whole file for half a surrogate pair in one name. */
 static gsize
 read_unicode (FlameInput *self, char *buffer, gsize size)
 {
-  gsize n_new = 0;
+  FlameSlice units = peek (self, self->encoded, MAX_CHARACTER_SIZE);
+  gsize n_used, n_new;
 
-  while (n_new + MAX_CHARACTER_SIZE <= size)
+  if (units.length < self->unit_size)
+    return 0;
+
+  /* Half a surrogate pair in one name must not cost the whole file. */
+  if (g_converter_convert (self->charset, units.data, units.length, buffer, size,
+                           G_CONVERTER_NO_FLAGS, &n_used, &n_new, NULL) == G_CONVERTER_ERROR)
     {
-      FlameSlice units = peek (self, self->encoded, MAX_CHARACTER_SIZE);
-      gunichar character, low;
-
-      if (units.length < self->unit_size)
-        break;
-
-      character = get_unit (self, units.data);
-      low = self->unit_size == 2 && units.length >= 4 ? get_unit (self, units.data + 2) : 0;
-      self->encoded->start += self->unit_size;
-
-      if ((character & 0xfc00) == 0xd800 && (low & 0xfc00) == 0xdc00)
-        {
-          character = 0x10000 + ((character & 0x3ff) << 10) + (low & 0x3ff);
-          self->encoded->start += self->unit_size;
-        }
-
-      n_new +=
-          g_unichar_to_utf8 (g_unichar_validate (character) ? character : 0xfffd, buffer + n_new);
+      n_used = self->unit_size;
+      n_new = g_unichar_to_utf8 (REPLACEMENT_CHARACTER, buffer);
     }
 
+  self->encoded->start += n_used;
   return n_new;
 }
 
-/* By a byte order mark, or else by a first character from ASCII. */
-static gboolean
-detect_wide_units (FlameInput *self, FlameSlice head)
+/* UTF-16 and UTF-32 are known by a byte order mark, or else by a first character from ASCII. */
+static const char *
+detect_wide_charset (FlameSlice head, guint *unit_size)
 {
-  for (self->unit_size = 4; self->unit_size >= 2; self->unit_size /= 2)
-    for (guint order = 0; order < 2 && head.length >= self->unit_size; order++)
-      {
-        gunichar first;
+  static const char *const names[] = { "UTF-32LE", "UTF-32BE", "UTF-16LE", "UTF-16BE" };
 
-        self->big_endian = order == 1;
-        first = get_unit (self, head.data);
-        if (first == 0xfeff || (first > 0 && first < 0x80))
-          return TRUE;
-      }
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      gunichar first = 0;
 
-  return FALSE;
+      *unit_size = i < 2 ? 4 : 2;
+      for (guint byte = 0; byte < *unit_size && *unit_size <= head.length; byte++)
+        first = first << 8 | (guchar) head.data[i % 2 == 1 ? byte : *unit_size - 1 - byte];
+      if (first == 0xfeff || (first > 0 && first < 0x80))
+        return names[i];
+    }
+
+  return NULL;
 }
 
 static void
 choose_stages (FlameInput *self)
 {
+  g_autoptr (GError) error = NULL;
+  const char *charset;
+
   if (flame_slice_has_prefix (peek (self, self->last, strlen (GZIP_MAGIC)), GZIP_MAGIC))
     {
       self->gzip = G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
       self->last = &self->unpacked;
     }
 
-  if (detect_wide_units (self, peek (self, self->last, MAX_CHARACTER_SIZE)))
+  charset = detect_wide_charset (peek (self, self->last, MAX_CHARACTER_SIZE), &self->unit_size);
+  if (charset != NULL)
+    self->charset = G_CONVERTER (g_charset_converter_new ("UTF-8", charset, &error));
+
+  if (error != NULL)
+    flame_input_fail (self, FLAME_ERROR_UNSUPPORTED, "%s", error->message);
+  else if (charset != NULL)
     {
       self->encoded = self->last;
       self->last = &self->decoded;
@@ -277,6 +273,7 @@ flame_input_free (FlameInput *self)
 
   flame_transfer_clear (&self->transfer);
   g_clear_object (&self->gzip);
+  g_clear_object (&self->charset);
   g_free (self->file.data);
   g_free (self->unpacked.data);
   g_free (self->decoded.data);
@@ -326,7 +323,7 @@ flame_input_read_bytes (FlameInput *self, gsize size)
     {
       next.length = MIN (next.length, size - length);
 
-      /* @size may be a lie: take memory only for what the file has, or has delivered. */
+      /* A damaged file may claim any @size, so memory grows only with what is really there. */
       if (length + next.length > capacity)
         {
           char *larger;

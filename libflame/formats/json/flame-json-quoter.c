@@ -1,17 +1,33 @@
-#include "libflame/formats/json/flame-json-quoter.h"
+/* JSON text from json-glib, and a cache of it for writers that repeat a name many times. */
 
-#include <json-glib/json-glib.h>
+#include "libflame/formats/json/flame-json-quoter.h"
 
 struct _FlameJsonQuoter
 {
   FlameProfile *profile;
   FlameJsonPlace place;
-  JsonGenerator *generator;
-  GString *scratch;
-  GStringChunk *storage;
-  const char **names; /* by name_id */
-  GHashTable *texts;
+  GHashTable *quoted_of_text;
+  const char **quoted_of_name; /* by name_id */
 };
+
+/* Takes @text. Linear, unlike g_string_replace(). */
+static char *
+replace (char *text, const char *old, const char *new)
+{
+  g_autofree char *taken = text;
+  g_auto (GStrv) parts = g_strsplit (taken, old, 0);
+
+  return g_strjoinv (new, parts);
+}
+
+char *
+flame_json_print (JsonNode *node, FlameJsonPlace place)
+{
+  /* json-glib 1.6 lets U+001F through, which JSON forbids. */
+  char *text = replace (json_to_string (node, FALSE), "\x1f", "\\u001f");
+
+  return place == FLAME_JSON_IN_HTML ? replace (text, "<", "\\u003c") : text;
+}
 
 FlameJsonQuoter *
 flame_json_quoter_new (FlameProfile *profile, FlameJsonPlace place)
@@ -20,48 +36,33 @@ flame_json_quoter_new (FlameProfile *profile, FlameJsonPlace place)
 
   self->profile = profile;
   self->place = place;
-  self->generator = json_generator_new ();
-  self->scratch = g_string_new (NULL);
-  self->storage = g_string_chunk_new (16 * 1024);
-  self->names = g_new0 (const char *, profile->n_labels);
-  self->texts = g_hash_table_new (g_str_hash, g_str_equal);
+  self->quoted_of_text = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->quoted_of_name = g_new0 (const char *, profile->n_labels);
   return self;
 }
 
 void
 flame_json_quoter_free (FlameJsonQuoter *self)
 {
-  g_object_unref (self->generator);
-  g_string_free (self->scratch, TRUE);
-  g_string_chunk_free (self->storage);
-  g_free (self->names);
-  g_hash_table_unref (self->texts);
+  g_hash_table_unref (self->quoted_of_text);
+  g_free (self->quoted_of_name);
   g_free (self);
 }
 
-static const char *
-escape (FlameJsonQuoter *self, const char *text)
+const char *
+flame_json_quote (FlameJsonQuoter *self, const char *text)
 {
-  /* json-glib 1.6 lets U+001F through, which JSON forbids. */
-  const char *missed = self->place == FLAME_JSON_IN_HTML ? "\x1f<" : "\x1f";
-  g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), text);
-  g_autofree char *quoted = NULL;
+  char *quoted = g_hash_table_lookup (self->quoted_of_text, text);
 
-  json_generator_set_root (self->generator, node);
-  quoted = json_generator_to_data (self->generator, NULL);
-
-  g_string_truncate (self->scratch, 0);
-  for (const char *rest = quoted; *rest != '\0';)
+  if (quoted == NULL)
     {
-      gsize length = strcspn (rest, missed);
+      g_autoptr (JsonNode) node = json_node_init_string (json_node_alloc (), text);
 
-      g_string_append_len (self->scratch, rest, length);
-      rest += length;
-      if (*rest != '\0')
-        g_string_append_printf (self->scratch, "\\u%04x", *rest++);
+      quoted = flame_json_print (node, self->place);
+      g_hash_table_insert (self->quoted_of_text, g_strdup (text), quoted);
     }
 
-  return g_string_chunk_insert (self->storage, self->scratch->str);
+  return quoted;
 }
 
 const char *
@@ -69,23 +70,8 @@ flame_json_quote_name (FlameJsonQuoter *self, guint32 label)
 {
   const FlameLabel *named = &self->profile->labels[label];
 
-  if (self->names[named->name_id] == NULL)
-    self->names[named->name_id] = escape (self, named->name);
+  if (self->quoted_of_name[named->name_id] == NULL)
+    self->quoted_of_name[named->name_id] = flame_json_quote (self, named->name);
 
-  return self->names[named->name_id];
-}
-
-const char *
-flame_json_quote (FlameJsonQuoter *self, const char *text)
-{
-  const char *quoted = g_hash_table_lookup (self->texts, text);
-
-  if (quoted == NULL)
-    {
-      quoted = escape (self, text);
-      g_hash_table_insert (self->texts, g_string_chunk_insert (self->storage, text),
-                           (gpointer) quoted);
-    }
-
-  return quoted;
+  return self->quoted_of_name[named->name_id];
 }

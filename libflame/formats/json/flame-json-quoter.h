@@ -1,18 +1,23 @@
 #pragma once
 
+#include <json-glib/json-glib.h>
+
 #include "libflame/model/flame-profile-private.h"
 
 FLAME_SHARED_BEGIN
-
-/* Turns text into JSON strings, quotes included. Each distinct text is escaped once; the results
- * last as long as the quoter. */
-typedef struct _FlameJsonQuoter FlameJsonQuoter;
 
 typedef enum
 {
   FLAME_JSON_PLAIN,
   FLAME_JSON_IN_HTML, /* "<" is escaped too, so that no text can end a script element */
 } FlameJsonPlace;
+
+/* On one line. */
+char *flame_json_print (JsonNode *node, FlameJsonPlace place);
+
+/* Turns text into JSON strings, quotes included. Each distinct text is escaped once; the results
+ * last as long as the quoter. */
+typedef struct _FlameJsonQuoter FlameJsonQuoter;
 
 /* @profile must outlive it. */
 FlameJsonQuoter *flame_json_quoter_new (FlameProfile *profile, FlameJsonPlace place);

@@ -1,8 +1,9 @@
 /* Works out from their times which scopes are inside which. */
 
+#include "libflame/formats/trace/flame-trace-nest.h"
+
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/base/flame-units.h"
-#include "libflame/formats/trace/flame-trace-store.h"
 
 /* Tools round a start and a length each to a microsecond, so ends may be out by this much. */
 #define ROUNDING_NS FLAME_NS_PER_US
@@ -78,18 +79,13 @@ starts_are_in_order (const FlameTraceItem *items, guint n_items)
 
 /* Between scopes with the same times, the order in the file decides which is the parent. */
 static void
-put_in_order (FlameTraceThread *thread)
+put_in_order (GArray *scopes)
 {
-  FlameTraceItem *items = &g_array_index (thread->scopes, FlameTraceItem, 0);
-  guint n_items = thread->scopes->len;
+  FlameTraceItem *items = (FlameTraceItem *) scopes->data;
 
-  thread->is_in_order = thread->is_in_order && starts_are_in_order (items, n_items);
-  if (thread->is_in_order)
-    return;
-
-  if (has_children_first (items, n_items))
-    put_parents_first (items, n_items);
-  flame_trace_sort (thread->scopes, compare_outermost_first);
+  if (has_children_first (items, scopes->len))
+    put_parents_first (items, scopes->len);
+  flame_trace_sort (scopes, compare_outermost_first);
 }
 
 static gboolean
@@ -105,44 +101,44 @@ is_outside (const FlameEvent *scope, guint depth, const FlameNest *nest)
 }
 
 gsize
-flame_trace_nest_scopes (FlameTraceThread *thread, FlameImport *import, gint64 origin_ns)
+flame_trace_nest_scopes (GArray *scopes, gboolean is_in_order, gint64 origin_ns, FlameNest *nest)
 {
-  g_auto (FlameNest) nest = { import, thread->builder };
   gsize n_shortened = 0;
   gint64 now_ns = 0;
 
-  if (thread->scopes->len > 0)
-    put_in_order (thread);
+  is_in_order = is_in_order && starts_are_in_order ((FlameTraceItem *) scopes->data, scopes->len);
+  if (!is_in_order)
+    put_in_order (scopes);
 
-  for (guint i = 0; i < thread->scopes->len; i++)
+  for (guint i = 0; i < scopes->len; i++)
     {
-      const FlameTraceItem *item = &g_array_index (thread->scopes, FlameTraceItem, i);
+      const FlameTraceItem *item = &g_array_index (scopes, FlameTraceItem, i);
       FlameEvent scope = flame_trace_item_to_event (item, origin_ns);
 
       if (scope.end_ns > FLAME_MAX_TIME_NS)
         {
-          flame_import_skip (import);
+          flame_import_skip (nest->import);
           continue;
         }
 
-      while (nest.depth > 0 && is_outside (&scope, thread->is_in_order ? item->depth : 0, &nest))
-        now_ns = flame_nest_leave_until (&nest, nest.depth - 1);
+      while (nest->depth > 0 && is_outside (&scope, is_in_order ? item->depth : 0, nest))
+        now_ns = flame_nest_leave_until (nest, nest->depth - 1);
 
       scope.start_ns = now_ns = MAX (scope.start_ns, now_ns);
       scope.end_ns = MAX (scope.end_ns, now_ns);
-      if (nest.depth > 0)
+      if (nest->depth > 0)
         {
-          gint64 limit_ns = nest.scopes[nest.depth - 1].end_ns;
+          gint64 limit_ns = nest->scopes[nest->depth - 1].end_ns;
 
           n_shortened += scope.end_ns - limit_ns > ROUNDING_NS && !(scope.flags & FLAME_EVENT_CUT);
           scope.end_ns = MIN (scope.end_ns, limit_ns);
         }
 
-      if (!flame_nest_enter (&nest, scope))
+      if (!flame_nest_enter (nest, scope))
         return 0;
     }
 
-  flame_nest_leave_until (&nest, 0);
-  g_free (g_array_steal (thread->scopes, NULL));
+  flame_nest_leave_until (nest, 0);
+  g_free (g_array_steal (scopes, NULL));
   return n_shortened;
 }

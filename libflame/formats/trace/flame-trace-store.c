@@ -247,6 +247,8 @@ add_other (FlameTraceStore *self, FlameTraceThread *thread, FlameTraceItem *item
 static gsize
 build_thread (FlameTraceStore *self, FlameTraceThread *thread, gint64 origin_ns)
 {
+  g_auto (FlameNest) nest = { self->import };
+
   if (thread->scopes->len > 0 || (self->is_ours && thread->is_described))
     ensure_builder (self, thread);
 
@@ -256,7 +258,8 @@ build_thread (FlameTraceStore *self, FlameTraceThread *thread, gint64 origin_ns)
     else
       flame_import_skip (self->import);
 
-  return flame_trace_nest_scopes (thread, self->import, origin_ns);
+  nest.thread = thread->builder;
+  return flame_trace_nest_scopes (thread->scopes, thread->is_in_order, origin_ns, &nest);
 }
 
 /* One stray event at 0 among times since 1970 must not push all scopes off the timeline. */

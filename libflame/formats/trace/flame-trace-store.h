@@ -1,31 +1,9 @@
 #pragma once
 
-#include "libflame/formats/flame-import.h"
 #include "libflame/formats/trace/flame-trace-event.h"
+#include "libflame/formats/trace/flame-trace-nest.h"
 
 /* A trace's events may come in any order, so they are gathered here until the file ends. */
-
-/* What an item becomes, if not an event in a track of that FlameTrackKind. */
-enum
-{
-  FLAME_TRACE_SCOPE = FLAME_N_TRACK_KINDS,
-  FLAME_TRACE_STALL,
-};
-
-typedef struct
-{
-  gint64 start_ns;
-  gint64 end_ns;
-  union
-  {
-    gint64 cpu_ns;
-    double value;
-  };
-  guint32 label; /* for a stall, its index in the store */
-  guint flags : 8;
-  guint kind : 4;
-  guint depth : 20; /* of a scope, where the file tells it; otherwise 0 */
-} FlameTraceItem;
 
 typedef struct _FlameTraceThread FlameTraceThread;
 
@@ -104,21 +82,5 @@ void flame_trace_store_build (FlameTraceStore *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameTraceStore, flame_trace_store_clear)
 
-/* Adds a thread's scopes to its builder, as a tree. Returns how many did not fit into their parents
- * and were shortened. */
-gsize flame_trace_nest_scopes (FlameTraceThread *thread, FlameImport *import, gint64 origin_ns);
-
-/* Stable, and quick if @array is in order already. Returns whether it was not. */
-gboolean flame_trace_sort (GArray *array, GCompareFunc compare);
-
 /* Numbers the distinct keys from 1. @numbers owns its strings. */
 guint flame_trace_number_key (GHashTable *numbers, const char *key);
-
-/* Its id is the item's label. */
-static inline FlameEvent
-flame_trace_item_to_event (const FlameTraceItem *self, gint64 origin_ns)
-{
-  return (FlameEvent){
-    self->start_ns - origin_ns, self->end_ns - origin_ns, { self->cpu_ns }, self->label, self->flags
-  };
-}

@@ -172,10 +172,12 @@ test_closed_descriptors (Fixture *self, gconstpointer script)
   g_assert_true (g_str_has_prefix (content, "digraph"));
 }
 
+/* Progress is unknown only while Graphviz runs. */
 static void
 cancel (double fraction, gpointer cancellable)
 {
-  g_cancellable_cancel (cancellable);
+  if (fraction < 0)
+    g_cancellable_cancel (cancellable);
 }
 
 static void
