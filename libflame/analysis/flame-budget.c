@@ -1,3 +1,5 @@
+/* Checks a profile against limits and against a baseline. What cannot be decided fails. */
+
 #include "libflame/analysis/flame-budget.h"
 
 #include "libflame/analysis/flame-diff.h"
@@ -90,8 +92,8 @@ describe_measured (const FlameBudget *self, FlameFigure figure)
   return g_strdup_printf ("measured %s", text);
 }
 
-/* No percentile is above @max, which may settle what @figure leaves open. @vagueness says why
- * a figure can be only an upper bound. */
+/* If @figure is not exact, the budget is still kept when @max, the longest call, is within it.
+ * @vagueness tells the user why a figure is only an upper bound. */
 static gboolean
 judge (const FlameBudget *self,
        FlameFigure figure,

@@ -17,7 +17,7 @@ typedef struct
   gint64 limit; /* calls or nanoseconds */
 } FlameBudget;
 
-/* "NAME:STAT<=LIMIT". The name may hold anything, ":" and "<=" too; so may @text. */
+/* "NAME:STAT<=LIMIT". The name may hold ":" and "<=", and @text need not be valid UTF-8. */
 FlameBudget *flame_budget_parse (const char *text, GError **error);
 void flame_budget_free (FlameBudget *self);
 

@@ -19,6 +19,18 @@ flame_column_get_id (FlameColumn column)
   return ids[column];
 }
 
+gboolean
+flame_column_applies (FlameColumn column, FlameProfile *profile)
+{
+  guint32 flags = profile->info.flags;
+
+  if (column == FLAME_COLUMN_CPU)
+    return (flags & FLAME_PROFILE_CPU_TIME) && !(flags & FLAME_PROFILE_CPU_CLOCK);
+
+  return !(flags & FLAME_PROFILE_SAMPLED) || flame_column_is_text (column) ||
+         column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_TOTAL;
+}
+
 static FlameFigure
 exact_if (gboolean is_known, gint64 value)
 {
@@ -127,7 +139,7 @@ flame_table_compare (const FlameTable *self,
   x = flame_table_get_figure (self, a, column);
   y = flame_table_get_figure (self, b, column);
 
-  /* The kinds go from the most certain to the least, which sorts lowest. */
+  /* Of two equal values, the less certain one sorts lower. */
   return x.value != y.value ? FLAME_COMPARE (x.value, y.value) : FLAME_COMPARE (y.kind, x.kind);
 }
 

@@ -1,3 +1,5 @@
+/* Compares two profiles, by name or by call path, and words the changes. */
+
 #include "libflame/analysis/flame-diff.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* Picks the value of a rank without sorting, and visits the scopes in a range of time. */
+
 #include "libflame/analysis/flame-figures.h"
 
 gint64

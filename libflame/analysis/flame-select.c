@@ -1,3 +1,5 @@
+/* Narrows a profile to the processes and the thread that the user named. */
+
 #include "libflame/analysis/flame-select.h"
 
 #include <glib/gi18n-lib.h>

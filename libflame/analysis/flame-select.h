@@ -4,7 +4,7 @@
 
 FLAME_SHARED_BEGIN
 
-/* Profiles made from profiles, so that no view or writer has options of its own for these. */
+/* Each of these makes a new profile, so that views and writers need no options for them. */
 
 /* @source is "all", "main", "workers" or a pid; @thread a name or a tid; NULL is all of them.
  * If nothing matches, the error lists what there is. */

@@ -1,9 +1,11 @@
+/* Sums a tree into a row for each name, and an edge for each caller and callee. */
+
 #include "libflame/analysis/flame-table.h"
 
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-trie.h"
 
-/* An edge while it is being summed. In its trie, the key of the caller leads to the callee's. */
+/* An edge while it is being summed. They are kept in a trie of two levels: caller, then callee. */
 typedef struct
 {
   FlameEdge edge;

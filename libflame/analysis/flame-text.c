@@ -1,3 +1,5 @@
+/* Counts and names as people read them, and the nearest name to a mistyped one. */
+
 #include "libflame/analysis/flame-text.h"
 
 #include "libflame/model/flame-profile-private.h"
@@ -95,7 +97,7 @@ flame_name_find_nearest (const char *name, const char *const *names, gsize n_nam
     {
       gsize distance = get_edit_distance (bare, flame_name_skip_prefix (names[i]), least);
 
-      /* To leave out a part of a name is like a small slip. */
+      /* A part of a name counts as a near miss, however much was left out. */
       if (distance > 2 && strlen (bare) > 2 && strcasestr (names[i], bare) != NULL)
         distance = 2;
 

@@ -1,3 +1,5 @@
+/* Merges the call paths of all threads into the tree of a flame graph, top-down or bottom-up. */
+
 #include "libflame/analysis/flame-tree.h"
 
 #include "libflame/analysis/flame-figures.h"
@@ -80,8 +82,8 @@ draft_add_thread (FlameTrie *draft,
     }
 }
 
-/* Sums the totals, and links each node to those of its children in which anything ran: from its
- * first_child through the array that is returned. */
+/* Sums the totals, and chains the children in which anything ran. A node's chain starts at its
+ * first_child; the array that is returned gives each child's next sibling. */
 static guint32 *
 draft_link (FlameNode *nodes, guint n_nodes)
 {

@@ -12,7 +12,7 @@ typedef struct
 
 typedef struct
 {
-  guint32 label; /* one of those with its name */
+  guint32 label; /* any of the labels that have its name */
   guint32 parent;
   guint32 first_child; /* the children lie side by side, heaviest first */
   guint32 n_children;
@@ -35,7 +35,7 @@ typedef struct
   FlameNode *nodes;
   guint n_nodes;
   guint max_depth;
-  gboolean timeline_only; /* of a range, and there are calls that the timeline does not have */
+  gboolean timeline_only; /* made for a range, so it lacks calls that were only counted */
   gboolean truncated;     /* inverted, and some chains of callers stop short */
 } FlameTree;
 

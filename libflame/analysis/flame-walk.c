@@ -1,3 +1,5 @@
+/* Goes through a timeline, which is stored as one row for each depth, as if it were a tree. */
+
 #include "libflame/analysis/flame-walk.h"
 
 typedef struct

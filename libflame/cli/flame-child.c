@@ -1,3 +1,5 @@
+/* Starts the profiled program, passes signals on to it, and waits for its end. */
+
 #include "libflame/cli/flame-child.h"
 
 #include <signal.h>
@@ -37,7 +39,7 @@ take_signals (Signals *self)
     }
   sigprocmask (SIG_BLOCK, &self->watched, &self->mask_before);
 
-  /* Were it ignored, the child's status would be thrown away. */
+  /* If SIGCHLD were ignored, the child's status would be thrown away. */
   signal (SIGCHLD, SIG_DFL);
 }
 
@@ -53,7 +55,7 @@ restore_signals (gpointer user_data)
 }
 
 /* A terminal sends the signals of its keys to the whole process group, but a hang-up to the
- * session's leader alone. A child that signals its group or its parent needs no echo. */
+ * session's leader alone. A signal that the child itself sent is not passed back to it. */
 static gboolean
 should_pass_on (const siginfo_t *info, GPid child)
 {
@@ -76,30 +78,15 @@ wait_for (GPid child, const Signals *signals)
   return wait_status;
 }
 
-static GStrv
-build_environ (FlameLaunch *launch, FlamePreloading *preloading, char **settings)
-{
-  GStrv envp = g_get_environ ();
-
-  for (; settings != NULL && *settings != NULL; settings++)
-    {
-      g_auto (GStrv) parts = g_strsplit (*settings, "=", 2);
-
-      envp = g_environ_setenv (envp, parts[0], parts[1], TRUE);
-    }
-
-  if (preloading != NULL)
-    envp = flame_preloading_prepare_environ (preloading, envp);
-  return flame_launch_prepare_environ (launch, envp);
-}
-
 int
-flame_child_run (FlameLaunch *launch, char **command, char **settings, GError **error)
+flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError **error)
 {
   const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                             G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
   g_autoptr (FlamePreloading) preloading = flame_preloading_new ();
-  g_auto (GStrv) envp = build_environ (launch, preloading, settings);
+  g_auto (GStrv) envp = flame_launch_prepare_environ (
+      launch, preloading != NULL ? flame_preloading_prepare_environ (preloading, environment)
+                                 : environment);
   GError *failure = NULL;
   Signals signals;
   int wait_status;

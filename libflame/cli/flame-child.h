@@ -6,8 +6,8 @@
 #include "libflame/collect/flame-launch.h"
 
 /* Starts @command in the session of @launch, with the preload library if there is one, and waits.
- * @settings are NAME=VALUE for its environment, and may be NULL.
+ * Takes @environment, and adds to it what the profiler needs.
  *
  * Returns the status that a shell would give; sets @error if the command could not be started.
  * Signals that end a process stay blocked afterwards, so that none cuts a save short. */
-int flame_child_run (FlameLaunch *launch, char **command, char **settings, GError **error);
+int flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError **error);

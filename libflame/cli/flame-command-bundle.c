@@ -18,7 +18,7 @@ static const GOptionEntry options[] = {
 
 static const char *const suffixes[] = { ".prof", ".txt", ".callgrind", ".dot", ".png", ".html" };
 
-/* When the recording began, or for want of that, now. */
+/* When the recording began, or the present time if that is not known. */
 static char *
 format_time_stamp (FlameProfile *profile)
 {

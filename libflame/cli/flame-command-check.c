@@ -97,7 +97,7 @@ parse_budgets (GError **error)
   return g_steal_pointer (&budgets);
 }
 
-/* Standard output has the verdicts and nothing else. */
+/* Prints the notes on standard error, since standard output has only the verdicts. */
 static FlameTable *
 read_table (const char *path, GError **error)
 {

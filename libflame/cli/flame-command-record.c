@@ -22,18 +22,17 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
+/* The options reach the program as the variables that the library reads. */
 static GStrv
-list_settings (void)
+build_environ (void)
 {
-  g_autoptr (GPtrArray) settings = g_ptr_array_new_null_terminated (3, NULL, TRUE);
+  GStrv envp = g_get_environ ();
 
   if (min_duration != NULL)
-    g_ptr_array_add (settings, g_strconcat ("FLAME_PROFILER_MIN_DURATION=", min_duration, NULL));
+    envp = g_environ_setenv (envp, "FLAME_PROFILER_MIN_DURATION", min_duration, TRUE);
   if (buffer_size != NULL)
-    g_ptr_array_add (settings, g_strconcat ("FLAME_PROFILER_BUFFER=", buffer_size, NULL));
-  if (wants_cpu_time)
-    g_ptr_array_add (settings, g_strdup ("FLAME_PROFILER_CPU_TIME=1"));
-  return (GStrv) g_ptr_array_free (g_steal_pointer (&settings), FALSE);
+    envp = g_environ_setenv (envp, "FLAME_PROFILER_BUFFER", buffer_size, TRUE);
+  return wants_cpu_time ? g_environ_setenv (envp, "FLAME_PROFILER_CPU_TIME", "1", TRUE) : envp;
 }
 
 static gboolean
@@ -83,7 +82,6 @@ static int
 run (char **operands, GError **error)
 {
   const char *path = destination ?: DEFAULT_DESTINATION;
-  g_auto (GStrv) settings = list_settings ();
   g_autoptr (FlameLaunch) launch = NULL;
   gint64 unused;
   int status;
@@ -97,7 +95,7 @@ run (char **operands, GError **error)
       (launch = flame_launch_new (TRUE, error)) == NULL)
     return FLAME_EXIT_TROUBLE;
 
-  status = flame_child_run (launch, operands, settings, error);
+  status = flame_child_run (launch, operands, build_environ (), error);
   return *error != NULL || save (launch, operands[0], path) ? status : FLAME_EXIT_TROUBLE;
 }
 

@@ -6,7 +6,8 @@ run (char **operands, GError **error)
 {
   g_autoptr (FlameLaunch) launch = flame_launch_new (FALSE, error);
 
-  return launch != NULL ? flame_child_run (launch, operands, NULL, error) : FLAME_EXIT_TROUBLE;
+  return launch != NULL ? flame_child_run (launch, operands, g_get_environ (), error)
+                        : FLAME_EXIT_TROUBLE;
 }
 
 const FlameCommand flame_command_run = {

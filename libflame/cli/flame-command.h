@@ -27,8 +27,7 @@ typedef struct
   guint min_operands;
   guint max_operands;
 
-  /* May be NULL. Text is taken as G_OPTION_ARG_FILENAME, which passes its bytes on in any locale.
-   */
+  /* May be NULL. Take text as G_OPTION_ARG_FILENAME, which keeps its bytes in any locale. */
   const GOptionEntry *options;
 
   /* Returns the exit status. If @error is set, the caller prints it; an error of G_OPTION_ERROR is

@@ -1,3 +1,5 @@
+/* Finds the command that was asked for, parses its options and prints its error. */
+
 #include <locale.h>
 
 #include "libflame/cli/flame-command.h"

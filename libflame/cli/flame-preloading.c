@@ -1,3 +1,5 @@
+/* Finds the preload library, and puts it into the LD_PRELOAD of a program. */
+
 #include "libflame/cli/flame-preloading.h"
 
 #include <errno.h>
@@ -7,7 +9,7 @@
 
 #define LIBRARY_NAME "libflame-preload.so"
 
-/* LD_PRELOAD is split at the first two, the last begins a variable, and none can be escaped. */
+/* LD_PRELOAD is split at spaces and colons, and "$" begins a variable. None can be escaped. */
 #define SEPARATORS " :"
 #define SPECIAL_CHARACTERS SEPARATORS "$"
 
@@ -89,15 +91,15 @@ flame_preloading_prepare_environ (FlamePreloading *self, GStrv envp)
   g_autoptr (GString) preload = g_string_new (NULL);
   g_autofree char *asan_options = NULL;
 
-  /* The user's come first, since some calls do not go on past ours. A copy of it from an
-   * outer run would record everything twice. */
+  /* The user's libraries come first, since ours does not pass every call on. A copy of ours from an
+   * outer run is dropped, as it would record everything twice. */
   for (char **path = theirs; *path != NULL; path++)
     if (**path != '\0' && !g_str_equal (basename (*path), LIBRARY_NAME))
       g_string_append_printf (preload, "%s:", *path);
   g_string_append (preload, self->path);
 
-  /* AddressSanitizer wants to be loaded first, for the sake of functions that we leave
-   * alone. */
+  /* AddressSanitizer insists on being loaded first, so that it can replace malloc() and the like.
+   * We replace none of those, so its check can be turned off. */
   asan_options =
       g_strjoin (":", "verify_asan_link_order=0", g_environ_getenv (envp, "ASAN_OPTIONS"), NULL);
 

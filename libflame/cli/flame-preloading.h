@@ -1,7 +1,5 @@
 #pragma once
 
-/* The preload library, as a command's environment names it. */
-
 #include <glib.h>
 
 typedef struct _FlamePreloading FlamePreloading;

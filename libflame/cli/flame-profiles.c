@@ -1,3 +1,5 @@
+/* Reads and writes profiles for the commands, under the options that they share. */
+
 #include "libflame/cli/flame-profiles.h"
 
 #include "libflame/analysis/flame-select.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-/* How commands read and write profiles, and the options for it that they share. */
-
 #include "libflame/cli/flame-command.h"
 
 void flame_add_shared_options (GOptionContext *context, FlameCommandFlags flags);

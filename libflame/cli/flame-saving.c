@@ -1,3 +1,5 @@
+/* Saves a new recording for "record" and "recover", and lists its worst stalls. */
+
 #include "libflame/cli/flame-saving.h"
 
 #include <stdio.h>
@@ -33,7 +35,7 @@ flame_check_recording_path (const char *path, GError **error)
   if (get_format (path, error) == NULL)
     return FALSE;
 
-  /* To open and close a pipe would tell its reader that this was all. */
+  /* A trial would open and close the pipe, which its reader would take for the end of the file. */
   if (stat (path, &status) == 0 && S_ISFIFO (status.st_mode) && access (path, W_OK) == 0)
     return TRUE;
 

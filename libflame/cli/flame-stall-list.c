@@ -1,3 +1,5 @@
+/* The list of stalls as text, for "stalls", "record" and "recover". */
+
 #include "libflame/cli/flame-stall-list.h"
 
 #include "libflame/analysis/flame-stalls.h"

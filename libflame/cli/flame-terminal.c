@@ -1,3 +1,5 @@
+/* Messages, colour and progress on the terminal. */
+
 #include "libflame/cli/flame-terminal.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "libflame/formats/flame-format.h"
 
-/* One line on standard error, in which no name can steer the terminal. */
+/* One line on standard error, with control characters spelt out. */
 void flame_terminal_say (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* The same for each of the profile's notes: what was dropped, and which processes had trouble. */

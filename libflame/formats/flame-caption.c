@@ -1,3 +1,5 @@
+/* The wording that the call graphs, the SVG and the page share. */
+
 #include "libflame/formats/flame-caption.h"
 
 #include "libflame/analysis/flame-notes.h"
@@ -13,7 +15,7 @@ flame_caption_for_name (const char *name)
   if (printable[strspn (printable, " ")] == '\0')
     return g_strdup (FLAME_NAME_UNNAMED);
 
-  /* Valid UTF-8, but not XML. */
+  /* U+FFFE and U+FFFF are valid in UTF-8, but not in XML. */
   caption = g_string_new (printable);
   g_string_replace (caption, "\xef\xbf\xbe", "\\ufffe", 0);
   g_string_replace (caption, "\xef\xbf\xbf", "\\uffff", 0);

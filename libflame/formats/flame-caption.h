@@ -1,7 +1,5 @@
 #pragma once
 
-/* The wording that the call graphs, the SVG and the page share. */
-
 #include "libflame/analysis/flame-tree.h"
 
 #define FLAME_CAPTION_ROOT "(all)"

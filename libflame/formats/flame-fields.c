@@ -1,3 +1,5 @@
+/* The numbers of a profile and of a thread that .flame and Trace Event files store by name. */
+
 #include "libflame/formats/flame-fields.h"
 
 const FlameField flame_profile_fields[] = {

@@ -9,7 +9,7 @@ typedef struct
   gsize offset;
 } FlameField;
 
-/* Those of FlameProfileInfo, and of FlameThreadInfo but for its ids. Each ends with a NULL key. */
+/* The members of FlameProfileInfo and FlameThreadInfo, except ids. Each ends with a NULL key. */
 extern const FlameField flame_profile_fields[];
 extern const FlameField flame_thread_fields[];
 

@@ -99,7 +99,8 @@ typedef struct
   guint32 depth; /* 0 for the root */
   guint32 parent;
 
-  /* Gaps too small to be in the file lie in the seams: beside a child, where there is no gap. */
+  /* A seam is a place before or after a child where the file has no gap node. The time of the gaps
+   * that were too small to be written is shared among the seams. */
   guint32 n_seams;
   gint64 children_ns;
   gboolean follows_seam;
@@ -165,7 +166,7 @@ leave_node (Reader *self, GArray *open)
   g_array_set_size (open, open->len - 1);
   if (index > 0 && g_array_index (self->nodes, Node, index).duration_ns < 0)
     {
-      /* Its children have no place without it. */
+      /* A node with no length is dropped, and its children with it. */
       g_array_set_size (self->nodes, index);
       flame_import_skip_here (self->import);
     }
@@ -236,7 +237,7 @@ get_slack (const Node *node)
   return node->duration_ns > node->children_ns ? node->duration_ns - node->children_ns : 0;
 }
 
-/* Returns the minimum duration that the file seems to have been written with. */
+/* Counts the seams. Returns the minimum duration that the file seems to have been written with. */
 static gint64
 find_seams (GArray *array, gboolean hides_root)
 {
@@ -266,7 +267,7 @@ find_seams (GArray *array, gboolean hides_root)
   return has_slack && !has_short_scope ? FLAME_NS_PER_MS : 0;
 }
 
-/* Each node begins where the one before it ends, but for its seam's share of the missing time. */
+/* Each node begins where the one before it ends, plus its seam's share of the missing time. */
 static void
 lay_out (Reader *self)
 {

@@ -13,10 +13,10 @@
 #define BYTE_ORDER_MARK 0xfeff
 #define NO_STACKS "# no stacks"
 
-/* From a sign in ASCII to its full-width twin. */
+/* Added to an ASCII character, this gives its full-width form. */
 #define FULLWIDTH_OFFSET 0xfee0
 
-/* The format has no escapes, so what would break a line gives way to something like it. */
+/* The format has no escapes, so a character that would break a line becomes a similar one. */
 static void
 append_frame (GString *stack, const char *name)
 {
@@ -43,8 +43,7 @@ append_frame (GString *stack, const char *name)
       g_string_append_len (stack, c, g_utf8_next_char (c) - c);
 }
 
-/* flamegraph.pl takes "frame 2 500" for a line with two weights, unless a second space parts them.
- */
+/* flamegraph.pl takes "frame 2 500" for a line with two weights, unless two spaces part them. */
 static gboolean
 ends_like_weight (const GString *stack)
 {
@@ -108,7 +107,7 @@ write_folded (FlameProfile *profile, const FlameWriteOptions *options, FlameOutp
       has_lines |= write_line (output, stack, node->self_ns);
     }
 
-  /* An empty file could not be told from a failure. */
+  /* An empty file would look like a failed export. */
   if (!has_lines)
     flame_output_text (output, NO_STACKS "\n");
 }
@@ -129,7 +128,7 @@ is_ignored (FlameSlice line)
   return line.length == 0 || line.data[0] == '#';
 }
 
-/* One that is too large is still a weight, so that the file is refused and not read without it. */
+/* A weight that is too large becomes G_MAXINT64: the file is then refused, not read without it. */
 static gboolean
 parse_weight (FlameSlice text, gint64 *weight_ns)
 {
@@ -173,7 +172,7 @@ take_line (FlameSlice *text, FlameSlice *line)
   return text->length > 0;
 }
 
-/* Any text has a line that ends in a number somewhere, so a fair share of them must. */
+/* Almost any text has some line that ends in a number, so a fair share of the lines must do so. */
 static gboolean
 detect_folded (FlameInput *input)
 {

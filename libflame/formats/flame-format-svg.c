@@ -117,7 +117,7 @@ write_box (FlameOutput *output, const FlameTree *tree, const FlameNode *node, gi
   flame_output_text (output, "</svg>\n");
 }
 
-/* What stands between the title and the graph. */
+/* The lines of text between the title and the graph. */
 static GStrv
 list_lines (const FlameTree *tree, guint n_drawn)
 {

@@ -43,18 +43,11 @@ has_location (const Report *self)
 static gboolean
 is_shown (const Report *self, FlameColumn column)
 {
-  guint32 flags = self->table->tree->profile->info.flags;
-
   if (column == self->sort)
     return TRUE;
-  if (column == FLAME_COLUMN_CPU)
-    return (flags & FLAME_PROFILE_CPU_TIME) && !(flags & FLAME_PROFILE_CPU_CLOCK);
   if (column == FLAME_COLUMN_LOCATION)
     return has_location (self);
-  if (flags & FLAME_PROFILE_SAMPLED)
-    return column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_TOTAL ||
-           column == FLAME_COLUMN_NAME;
-  return column != FLAME_COLUMN_P99;
+  return column != FLAME_COLUMN_P99 && flame_column_applies (column, self->table->tree->profile);
 }
 
 static char *

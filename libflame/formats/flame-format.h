@@ -9,7 +9,7 @@ FLAME_SHARED_BEGIN
 /* Called on the thread that does the work. @fraction is from 0 to 1, or negative if not known. */
 typedef void (*FlameProgressFunc) (double fraction, gpointer user_data);
 
-/* How long work is watched and stopped. Any member may be NULL, and so may a pointer to it. */
+/* Lets a caller follow and cancel long work. Any member may be NULL, and so may a pointer to it. */
 typedef struct
 {
   GCancellable *cancellable;
@@ -19,7 +19,7 @@ typedef struct
 
 typedef struct
 {
-  double prune_percent; /* call graphs leave out what has less of the total */
+  double prune_percent; /* call graphs leave out what has a smaller share of the total time */
   const char *filter;   /* tables have only the names that match; may be NULL */
   FlameColumn sort;
   guint limit; /* on a table's rows; 0 is none */
@@ -51,7 +51,7 @@ typedef struct
 /* Ends with NULL. */
 const FlameFormat *const *flame_format_list (void);
 
-/* The errors list the formats that there are. */
+/* If there is no such format, the error lists the known ones. */
 const FlameFormat *flame_format_for_id (const char *id, GError **error);
 const FlameFormat *flame_format_for_path (const char *path, GError **error);
 

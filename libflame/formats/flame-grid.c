@@ -1,3 +1,5 @@
+/* Lines and aligned tables of plain text, for a terminal or a file. */
+
 #include "libflame/formats/flame-grid.h"
 
 #include "libflame/analysis/flame-notes.h"

@@ -18,7 +18,7 @@ typedef struct
   gboolean is_text; /* aligned to the left */
 } FlameGridColumn;
 
-/* Returns a cell's text, and may set its @style. Is asked twice, so that nothing is stored. */
+/* Returns a cell's text, and may set its @style. Called once to measure and once to print. */
 typedef char *(*FlameGridFunc) (guint row, guint column, const char **style, gpointer user_data);
 
 typedef struct

@@ -1,3 +1,6 @@
+/* What the readers of other tools' formats share: warnings about skipped input, and a stack of the
+ * scopes that are open. */
+
 #include "libflame/formats/flame-import.h"
 
 #include <glib/gi18n-lib.h>

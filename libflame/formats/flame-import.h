@@ -54,8 +54,8 @@ gboolean flame_nest_enter (FlameNest *self, FlameEvent scope);
 /* Adds the innermost scope to the thread. */
 void flame_nest_leave (FlameNest *self, gint64 end_ns);
 
-/* Ends all but @depth scopes at the times that they were entered with. Returns the last of those,
- * or 0. */
+/* Leaves scopes until @depth are open, each at the end_ns that it was entered with. Returns the end
+ * of the last one that was left, or 0. */
 gint64 flame_nest_leave_until (FlameNest *self, guint depth);
 
 guint32 flame_nest_get_label (const FlameNest *self, guint index);

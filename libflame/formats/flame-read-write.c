@@ -1,3 +1,5 @@
+/* Reads a profile in the format that its content shows, or writes it in a chosen one. */
+
 #include <glib/gi18n-lib.h>
 
 #include "libflame/base/flame-message.h"

@@ -1,3 +1,5 @@
+/* Finds a format by its id or by a file's name. */
+
 #include "libflame/formats/flame-registry.h"
 
 #include <glib/gi18n-lib.h>

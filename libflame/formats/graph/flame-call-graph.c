@@ -1,3 +1,5 @@
+/* The functions and calls that the callgrind and pstats formats write. */
+
 #include "libflame/formats/graph/flame-call-graph.h"
 
 #include "libflame/formats/flame-caption.h"

@@ -3,8 +3,8 @@
 #include "libflame/analysis/flame-table.h"
 
 /* A table's rows and edges as functions and calls, under one function that calls the outermost
- * scopes. Viewers need it: SnakeViz draws a single root, and callgrind has no place for the number
- * of calls to a function but its callers. */
+ * scopes. Viewers need it: SnakeViz draws a single root, and callgrind can count a
+ * function's calls only through its callers. */
 typedef struct
 {
   FlameTable *table;

@@ -3,7 +3,7 @@
  *   {(file, line, name): (outermost calls, calls, self seconds, total seconds, callers)}
  *
  * where callers is {(file, line, name): (calls, outermost calls, self seconds, total seconds)}.
- * The two counts do change places. */
+ * The order of the two counts really differs between these. */
 
 #include <glib/gi18n-lib.h>
 

@@ -14,7 +14,8 @@ register_resource (gpointer unused)
   return flame_page_get_resource ();
 }
 
-/* Not registered until now, because loading the library must cost nothing. The text lasts. */
+/* The resource is registered on first use, so that loading the library costs nothing. The text
+ * is static data, and outlives its GBytes. */
 static const char *
 get_source (const char *name)
 {

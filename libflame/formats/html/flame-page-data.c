@@ -1,35 +1,33 @@
-/* Figures go to the page as finished text, and the table with the order of each column, so that the
- * script has nothing to compute and cannot disagree with the panel or the command. */
+/* The data inside the web page. Figures are finished text, and each column comes with its sort
+ * order, so that the script computes nothing and cannot disagree with the panel or the command. */
 
 #include "libflame/formats/html/flame-page-data.h"
 
+#include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-hue.h"
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stall-tree.h"
 #include "libflame/analysis/flame-text.h"
-#include "libflame/base/flame-units.h"
 #include "libflame/formats/flame-caption.h"
 #include "libflame/formats/json/flame-json-quoter.h"
 
-/* The page knows a name by one number in all its trees, and the root's is 0. */
 typedef struct
 {
   FlameOutput *output;
   FlameJsonQuoter *quoter;
-  GPtrArray *labels;
+  GPtrArray *labels; /* the page refers to a name by its index here; the root is 0 */
   GHashTable *label_numbers;
-  GPtrArray *trees; /* which own the labels */
+  GPtrArray *trees; /* keep the labels alive */
+  gboolean needs_comma;
 } Page;
 
 typedef struct
 {
   const FlameTable *table;
-  GPtrArray *rows;
+  const FlameRow **rows;
+  guint n_rows;
   FlameColumn column;
 } Cells;
-
-/* Writes one element of an array. */
-typedef void (*ItemFunc) (Page *self, gconstpointer items, guint index);
 
 static const FlameLabel root_label = { .name = FLAME_CAPTION_ROOT, .file = "" };
 
@@ -46,232 +44,159 @@ static const struct
   { FLAME_COLUMN_LOCATION, "Location" },
 };
 
-static gboolean
-has_column (FlameProfile *profile, FlameColumn column)
+/* @key is NULL for an element of an array, here and below. */
+static void
+put (Page *self, const char *key, const char *json)
 {
-  guint32 flags = profile->info.flags;
-
-  if (column == FLAME_COLUMN_CPU)
-    return (flags & FLAME_PROFILE_CPU_TIME) && !(flags & FLAME_PROFILE_CPU_CLOCK);
-
-  return !(flags & FLAME_PROFILE_SAMPLED) || flame_column_is_text (column) ||
-         column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_TOTAL;
+  flame_output_text (self->output, self->needs_comma ? "," : "");
+  if (key != NULL)
+    flame_output_printf (self->output, "\n\"%s\":", key);
+  flame_output_text (self->output, json);
+  self->needs_comma = TRUE;
 }
 
 static void
-write_array (Page *self, const char *key, ItemFunc write_item, gconstpointer items, guint n_items)
+begin (Page *self, const char *key, const char *bracket)
 {
-  flame_output_printf (self->output, "\"%s\":[", key);
-  for (guint i = 0; i < n_items; i++)
-    {
-      if (i > 0)
-        flame_output_text (self->output, ",");
-      write_item (self, items, i);
-    }
-  flame_output_text (self->output, "]");
+  put (self, key, bracket);
+  self->needs_comma = FALSE;
 }
 
 static void
-write_next_array (Page *self, const char *key, ItemFunc func, gconstpointer items, guint n_items)
+end (Page *self, const char *bracket)
 {
-  flame_output_text (self->output, ",\n");
-  if (flame_output_progress (self->output, 0, 0))
-    write_array (self, key, func, items, n_items);
+  flame_output_text (self->output, bracket);
+  self->needs_comma = TRUE;
+}
+
+/* Writes the array @key by running @statement for each index @i below @n, unless cancelled. */
+#define PUT_ARRAY(self, key, i, n, statement)         \
+  G_STMT_START                                        \
+  {                                                   \
+    begin (self, key, "[");                           \
+    if (flame_output_progress ((self)->output, 0, 0)) \
+      for (guint i = 0; i < (n); i++)                 \
+        statement;                                    \
+    end (self, "]");                                  \
+  }                                                   \
+  G_STMT_END
+
+static void
+put_int (Page *self, const char *key, gint64 value)
+{
+  put (self, key, "");
+  flame_output_int (self->output, value);
 }
 
 static void
-take_text (Page *self, char *text)
+take_text (Page *self, const char *key, char *text)
 {
-  flame_output_text (self->output, flame_json_quote (self->quoter, text));
+  put (self, key, flame_json_quote (self->quoter, text));
   g_free (text);
 }
 
 static void
-take_member (Page *self, const char *key, char *text)
+put_duration (Page *self, gint64 duration_ns)
 {
-  flame_output_printf (self->output, "\"%s\":", key);
-  take_text (self, text);
-  flame_output_text (self->output, ",");
+  take_text (self, NULL, flame_format_duration (duration_ns));
 }
 
 static void
-write_label_number (Page *self, const FlameLabel *label)
+put_label (Page *self, const char *key, const FlameLabel *label)
 {
   guint number = GPOINTER_TO_UINT (g_hash_table_lookup (self->label_numbers, label->name));
 
-  if (number == 0)
+  if (label == &root_label)
+    number = 0;
+  else if (number == 0)
     {
       number = self->labels->len;
       g_ptr_array_add (self->labels, (gpointer) label);
       g_hash_table_insert (self->label_numbers, (gpointer) label->name, GUINT_TO_POINTER (number));
     }
 
-  flame_output_int (self->output, number);
-}
-
-static const FlameNode *
-get_node (const FlameTree *tree, guint index)
-{
-  return &tree->nodes[index];
+  put_int (self, key, number);
 }
 
 static void
-write_node_label (Page *self, gconstpointer items, guint index)
+put_tree (Page *self, FlameTree *tree)
 {
-  const FlameTree *tree = items;
+  FlameProfile *profile = tree->profile;
+  const FlameNode *nodes = tree->nodes;
+  guint n = tree->n_nodes;
 
-  if (index == 0)
-    flame_output_int (self->output, 0);
-  else
-    write_label_number (self, &tree->profile->labels[tree->nodes[index].label]);
-}
-
-static void
-write_parent (Page *self, gconstpointer tree, guint index)
-{
-  flame_output_int (self->output, get_node (tree, index)->parent);
-}
-
-static void
-write_offset (Page *self, gconstpointer tree, guint index)
-{
-  flame_output_int (self->output, get_node (tree, index)->offset_ns);
-}
-
-static void
-write_width (Page *self, gconstpointer tree, guint index)
-{
-  flame_output_int (self->output, get_node (tree, index)->total_ns);
-}
-
-static void
-write_total (Page *self, gconstpointer tree, guint index)
-{
-  take_text (self, flame_format_duration (get_node (tree, index)->total_ns));
-}
-
-static void
-write_share (Page *self, gconstpointer tree, guint index)
-{
-  take_text (self, flame_caption_for_share (get_node (tree, index)->total_ns,
-                                            get_node (tree, 0)->total_ns));
-}
-
-static void
-write_self (Page *self, gconstpointer tree, guint index)
-{
-  take_text (self, flame_format_duration (get_node (tree, index)->self_ns));
-}
-
-static void
-write_cpu (Page *self, gconstpointer tree, guint index)
-{
-  take_text (self, flame_format_duration (get_node (tree, index)->cpu_ns));
-}
-
-static void
-write_calls (Page *self, gconstpointer items, guint index)
-{
-  const FlameTree *tree = items;
-
-  take_text (self, flame_caption_for_calls (tree->profile, tree->nodes[index].n_calls));
-}
-
-static void
-write_tree (Page *self, FlameTree *tree)
-{
   g_ptr_array_add (self->trees, flame_tree_ref (tree));
 
-  flame_output_text (self->output, "\"tree\":{");
-  write_array (self, "label", write_node_label, tree, tree->n_nodes);
-  write_next_array (self, "parent", write_parent, tree, tree->n_nodes);
-  write_next_array (self, "offset", write_offset, tree, tree->n_nodes);
-  write_next_array (self, "width", write_width, tree, tree->n_nodes);
-  write_next_array (self, "total", write_total, tree, tree->n_nodes);
-  write_next_array (self, "share", write_share, tree, tree->n_nodes);
-  write_next_array (self, "self", write_self, tree, tree->n_nodes);
-  write_next_array (self, "calls", write_calls, tree, tree->n_nodes);
-  if (has_column (tree->profile, FLAME_COLUMN_CPU))
-    write_next_array (self, "cpu", write_cpu, tree, tree->n_nodes);
-  flame_output_text (self->output, "}");
+  begin (self, "tree", "{");
+  PUT_ARRAY (self, "label", i, n,
+             put_label (self, NULL, i > 0 ? &profile->labels[nodes[i].label] : &root_label));
+  PUT_ARRAY (self, "parent", i, n, put_int (self, NULL, nodes[i].parent));
+  PUT_ARRAY (self, "offset", i, n, put_int (self, NULL, nodes[i].offset_ns));
+  PUT_ARRAY (self, "width", i, n, put_int (self, NULL, nodes[i].total_ns));
+  PUT_ARRAY (self, "total", i, n, put_duration (self, nodes[i].total_ns));
+  PUT_ARRAY (
+      self, "share", i, n,
+      take_text (self, NULL, flame_caption_for_share (nodes[i].total_ns, nodes[0].total_ns)));
+  PUT_ARRAY (self, "self", i, n, put_duration (self, nodes[i].self_ns));
+  PUT_ARRAY (self, "calls", i, n,
+             take_text (self, NULL, flame_caption_for_calls (profile, nodes[i].n_calls)));
+  if (flame_column_applies (FLAME_COLUMN_CPU, profile))
+    PUT_ARRAY (self, "cpu", i, n, put_duration (self, nodes[i].cpu_ns));
+  end (self, "}");
 }
 
-static const FlameRow *
-get_row (const Cells *cells, guint index)
-{
-  return g_ptr_array_index (cells->rows, index);
-}
-
-static void
-write_row_label (Page *self, gconstpointer cells, guint index)
-{
-  write_label_number (self, get_row (cells, index)->label);
-}
-
-static void
-write_cell (Page *self, gconstpointer items, guint index)
-{
-  const Cells *cells = items;
-
-  take_text (self, flame_table_format (cells->table, get_row (cells, index), cells->column));
-}
-
-static void
-write_number (Page *self, gconstpointer numbers, guint index)
-{
-  flame_output_int (self->output, ((const guint *) numbers)[index]);
-}
-
-/* The page reads an order backwards to descend, and the heaviest of equals should then be first. */
+/* To sort downwards the page reads an order backwards, and of equal cells the heavier row should
+ * then come first. */
 static int
 compare_cells (gconstpointer a, gconstpointer b, gpointer user_data)
 {
   const Cells *cells = user_data;
   guint first = *(const guint *) a;
   guint second = *(const guint *) b;
-  int order = flame_table_compare (cells->table, get_row (cells, first), get_row (cells, second),
-                                   cells->column);
+  int order =
+      flame_table_compare (cells->table, cells->rows[first], cells->rows[second], cells->column);
 
-  return order != 0 ? order : (first < second) - (first > second);
+  return order != 0 ? order : FLAME_COMPARE (second, first);
 }
 
 static void
-write_column (Page *self, gconstpointer items, guint index)
+put_column (Page *self, Cells cells, guint index)
 {
-  Cells cells = *(const Cells *) items;
-  guint n_rows = cells.rows->len;
-  g_autoptr (GArray) order = g_array_sized_new (FALSE, FALSE, sizeof (guint), n_rows);
+  g_autoptr (GArray) order = g_array_sized_new (FALSE, FALSE, sizeof (guint), cells.n_rows);
 
   cells.column = columns[index].column;
   if (!flame_output_progress (self->output, 0, 0) ||
-      !has_column (cells.table->tree->profile, cells.column))
+      !flame_column_applies (cells.column, cells.table->tree->profile))
     {
-      flame_output_text (self->output, "null");
+      put (self, NULL, "null");
       return;
     }
 
-  for (guint i = 0; i < n_rows; i++)
+  for (guint i = 0; i < cells.n_rows; i++)
     g_array_append_val (order, i);
   g_array_sort_with_data (order, compare_cells, &cells);
 
-  flame_output_printf (self->output, "{\"title\":\"%s\",", columns[index].title);
-  write_array (self, "order", write_number, order->data, n_rows);
+  begin (self, NULL, "{");
+  put (self, "title", flame_json_quote (self->quoter, columns[index].title));
+  PUT_ARRAY (self, "order", i, cells.n_rows, put_int (self, NULL, g_array_index (order, guint, i)));
   if (!flame_column_is_text (cells.column))
-    write_next_array (self, "cells", write_cell, &cells, n_rows);
-  flame_output_text (self->output, "}");
+    PUT_ARRAY (
+        self, "cells", i, cells.n_rows,
+        take_text (self, NULL, flame_table_format (cells.table, cells.rows[i], cells.column)));
+  end (self, "}");
 }
 
 static void
-write_table (Page *self, const FlameTable *table, const char *filter)
+put_table (Page *self, const FlameTable *table, const char *filter)
 {
   g_autoptr (GPtrArray) rows = flame_table_list_rows (table, filter, FLAME_COLUMN_TOTAL);
-  Cells cells = { table, rows };
+  Cells cells = { table, (const FlameRow **) rows->pdata, rows->len };
 
-  flame_output_text (self->output, "\"table\":{");
-  take_member (self, "filter", flame_text_make_printable (filter != NULL ? filter : ""));
-  write_array (self, "label", write_row_label, &cells, rows->len);
-  write_next_array (self, "columns", write_column, &cells, G_N_ELEMENTS (columns));
-  flame_output_text (self->output, "}");
+  begin (self, "table", "{");
+  take_text (self, "filter", flame_text_make_printable (filter != NULL ? filter : ""));
+  PUT_ARRAY (self, "label", i, cells.n_rows, put_label (self, NULL, cells.rows[i]->label));
+  PUT_ARRAY (self, "columns", i, G_N_ELEMENTS (columns), put_column (self, cells, i));
+  end (self, "}");
 }
 
 static char *
@@ -285,33 +210,20 @@ describe_place (FlameProfile *profile, const FlameCulprit *culprit)
   return g_strdup_printf ("at %s in worker %" G_GINT64_FORMAT, start, process->pid);
 }
 
-typedef struct
-{
-  FlameProfile *profile;
-  GArray *culprits;
-} Stalls;
-
 static void
-write_stall (Page *self, gconstpointer items, guint index)
+put_stall (Page *self, FlameProfile *profile, const FlameCulprit *culprit)
 {
-  const Stalls *stalls = items;
-  const FlameCulprit *culprit = &g_array_index (stalls->culprits, FlameCulprit, index);
-  g_autofree char *description = flame_culprit_describe (stalls->profile, culprit);
-  g_autoptr (FlameTree) tree = flame_tree_new_for_stall (stalls->profile, culprit);
+  g_autofree char *description = flame_culprit_describe (profile, culprit);
+  g_autoptr (FlameTree) tree = flame_tree_new_for_stall (profile, culprit);
   GArray *path = culprit->path;
 
-  flame_output_text (self->output, "{");
-  take_member (self, "description", flame_text_make_printable (description));
-  take_member (self, "place", describe_place (stalls->profile, culprit));
-  write_tree (self, tree);
-
+  begin (self, NULL, "{");
+  take_text (self, "description", flame_text_make_printable (description));
+  take_text (self, "place", describe_place (profile, culprit));
+  put_tree (self, tree);
   if (path->len > 0)
-    {
-      flame_output_text (self->output, ",\"culprit\":");
-      write_label_number (self,
-                          &stalls->profile->labels[g_array_index (path, guint32, path->len - 1)]);
-    }
-  flame_output_text (self->output, "}");
+    put_label (self, "culprit", &profile->labels[g_array_index (path, guint32, path->len - 1)]);
+  end (self, "}");
 }
 
 static char *
@@ -333,35 +245,24 @@ summarize_stalls (FlameProfile *profile, guint n_listed)
 }
 
 static void
-write_note (Page *self, gconstpointer notes, guint index)
+put_location (Page *self, const FlameLabel *label)
 {
-  take_text (self, flame_text_make_printable (((char *const *) notes)[index]));
-}
+  g_autofree char *location = flame_label_format_location (label);
 
-static const FlameLabel *
-get_label (Page *self, guint index)
-{
-  return g_ptr_array_index (self->labels, index);
+  take_text (self, NULL, flame_text_make_printable (location));
 }
 
 static void
-write_name (Page *self, gconstpointer unused, guint index)
+put_labels (Page *self)
 {
-  take_text (self, flame_caption_for_name (get_label (self, index)->name));
-}
+  const FlameLabel **labels = (const FlameLabel **) self->labels->pdata;
+  guint n = self->labels->len;
 
-static void
-write_location (Page *self, gconstpointer unused, guint index)
-{
-  g_autofree char *location = flame_label_format_location (get_label (self, index));
-
-  take_text (self, flame_text_make_printable (location));
-}
-
-static void
-write_hue (Page *self, gconstpointer unused, guint index)
-{
-  flame_output_int (self->output, flame_name_get_hue (get_label (self, index)->name));
+  begin (self, "labels", "{");
+  PUT_ARRAY (self, "name", i, n, take_text (self, NULL, flame_caption_for_name (labels[i]->name)));
+  PUT_ARRAY (self, "location", i, n, put_location (self, labels[i]));
+  PUT_ARRAY (self, "hue", i, n, put_int (self, NULL, flame_name_get_hue (labels[i]->name)));
+  end (self, "}");
 }
 
 void
@@ -374,22 +275,20 @@ flame_page_data_write (FlameProfile *profile, const char *filter, FlameOutput *o
   g_autoptr (GPtrArray) labels = g_ptr_array_new ();
   g_autoptr (GHashTable) label_numbers = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) trees = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_tree_unref);
+  guint n_notes = g_strv_length (notes);
   Page page = { output, quoter, labels, label_numbers, trees };
 
   g_ptr_array_add (labels, (gpointer) &root_label);
 
-  flame_output_text (output, "{");
-  take_member (&page, "summary", flame_caption_summarize (table->tree));
-  take_member (&page, "stallSummary", summarize_stalls (profile, culprits->len));
-  write_table (&page, table, filter);
-  flame_output_text (output, ",");
-  write_tree (&page, table->tree);
-  write_next_array (&page, "stalls", write_stall, &(Stalls){ profile, culprits }, culprits->len);
-  write_next_array (&page, "notes", write_note, notes, g_strv_length (notes));
-
-  flame_output_text (output, ",\"labels\":{");
-  write_array (&page, "name", write_name, NULL, labels->len);
-  write_next_array (&page, "location", write_location, NULL, labels->len);
-  write_next_array (&page, "hue", write_hue, NULL, labels->len);
-  flame_output_text (output, "}}");
+  begin (&page, NULL, "{");
+  take_text (&page, "summary", flame_caption_summarize (table->tree));
+  take_text (&page, "stallSummary", summarize_stalls (profile, culprits->len));
+  put_table (&page, table, filter);
+  put_tree (&page, table->tree);
+  PUT_ARRAY (&page, "stalls", i, culprits->len,
+             put_stall (&page, profile, &g_array_index (culprits, FlameCulprit, i)));
+  PUT_ARRAY (&page, "notes", i, n_notes,
+             take_text (&page, NULL, flame_text_make_printable (notes[i])));
+  put_labels (&page);
+  end (&page, "}");
 }

@@ -1,3 +1,9 @@
+/* Replaces a file in one step, or not at all.
+ *
+ * g_file_replace() does not promise that: it writes a new file under its final name, and overwrites
+ * one that is reached through a link in place, so a failure leaves half a file.
+ * g_file_set_contents() needs the whole file in memory. */
+
 #include "libflame/formats/io/flame-destination.h"
 
 #include <errno.h>
@@ -69,7 +75,7 @@ name_temporary (FlameDestination *self)
   return failure;
 }
 
-/* A file without a name leaves nothing behind even after SIGKILL. Not every file system has them.
+/* Prefers O_TMPFILE, which leaves nothing behind even after SIGKILL. Not all file systems have it.
  */
 static int
 open_temporary (FlameDestination *self)

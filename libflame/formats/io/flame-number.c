@@ -1,3 +1,8 @@
+/* Parses the numbers of other tools' files, straight into integers.
+ *
+ * g_ascii_strtod() would not do for times: a double has 16 digits, and the nanoseconds since 1970
+ * have 19. It is also slower; see docs/performance.md. */
+
 #include "libflame/formats/io/flame-number.h"
 
 #include <math.h>
@@ -71,7 +76,7 @@ parse_decimal (FlameSlice text, Decimal *self)
   return at == end || ((*at == 'e' || *at == 'E') && add_exponent (self, at + 1, end));
 }
 
-/* Most numbers in a trace are no more than this. */
+/* A shortcut for plain integers, which most numbers in a trace are. */
 static inline gboolean
 parse_digits (FlameSlice text, Decimal *self)
 {

@@ -2,7 +2,7 @@
 
 #include "libflame/formats/io/flame-slice.h"
 
-/* What a file may say of a time or a weight, either side of 0. Two of them add up safely. */
+/* The largest magnitude of a time or a weight in a file. Two of them add up without overflow. */
 #define FLAME_MAX_FIXED (G_MAXINT64 / 2)
 
 /* Both take a decimal number such as "-12.5e3", with nothing around it, in any locale. */

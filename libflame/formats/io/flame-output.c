@@ -1,3 +1,5 @@
+/* The buffer that writers print to. It remembers the first failure, so that they need not. */
+
 #include "libflame/formats/io/flame-output.h"
 
 #include <glib/gi18n-lib.h>

@@ -27,7 +27,7 @@ void flame_output_fail (FlameOutput *self, FlameError code, const char *cause);
 /* Cheap enough for every turn of a loop. FALSE means that there is no point in going on. */
 gboolean flame_output_progress (FlameOutput *self, gsize n_done, gsize n_total);
 
-/* The same for a writer that goes through all of @profile's timeline: call it for each scope. */
+/* Progress for a writer that goes through all of @profile's timeline: call it for each scope. */
 gboolean flame_output_count_scope (FlameOutput *self, FlameProfile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameOutput, flame_output_free)

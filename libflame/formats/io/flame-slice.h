@@ -21,7 +21,7 @@ flame_slice_has_prefix (FlameSlice self, const char *prefix)
   return self.length >= strlen (prefix) && memcmp (self.data, prefix, strlen (prefix)) == 0;
 }
 
-/* A NUL, which would hide the rest, becomes a byte that is mended like any bad UTF-8. */
+/* A NUL would end the string early, so it becomes 0xff, which is later mended as bad UTF-8. */
 static inline void
 flame_slice_append_to (FlameSlice self, GString *string)
 {

@@ -1,3 +1,5 @@
+/* Progress, cancelling and the first failure of one read or write. */
+
 #include "libflame/formats/io/flame-transfer.h"
 
 char *

@@ -22,7 +22,7 @@ void flame_transfer_clear (FlameTransfer *self);
 /* Only the first failure counts. */
 void flame_transfer_fail (FlameTransfer *self, FlameError code, const char *cause);
 
-/* Tells the monitor, if that is news, and notices cancelling. An @n_total of 0 is not known.
+/* Reports progress if it has changed, and notices cancelling. An @n_total of 0 means unknown.
  * These two return FALSE after a failure. */
 gboolean flame_transfer_advance (FlameTransfer *self, guint64 n_done, guint64 n_total);
 gboolean flame_transfer_check (FlameTransfer *self, GError **error);

@@ -1,3 +1,5 @@
+/* Lets a format pull values out of JSON one at a time, with no tree in memory. */
+
 #include "libflame/formats/json/flame-json-reader.h"
 
 #include "libflame/formats/io/flame-number.h"

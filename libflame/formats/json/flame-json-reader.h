@@ -7,7 +7,7 @@
  * is valid until the next call. */
 typedef struct
 {
-  gboolean at_end; /* so what was read last may not be whole */
+  gboolean at_end; /* the input has ended, so the last value may be cut off */
 
   /*< private >*/
   FlameJsonTokens *tokens;

@@ -1,3 +1,6 @@
+/* Turns yajl's callbacks into batches of tokens, and enforces the limits on JSON. json-glib would
+ * take 15 times a trace's size in memory. */
+
 #include "libflame/formats/json/flame-json-tokens.h"
 
 #include <glib/gi18n-lib.h>
@@ -40,7 +43,7 @@ struct _FlameJsonTokens
   FlameJsonToken *batch;
   gsize n_tokens;
   gsize capacity;
-  GStringChunk *copies; /* texts that are not in the block as they are */
+  GStringChunk *copies; /* texts that yajl unescaped, or joined from two blocks */
 };
 
 static Position

@@ -19,7 +19,7 @@ typedef struct
 {
   FlameSlice text; /* of a string or a number; otherwise empty */
   FlameJsonType type;
-  guint32 offset; /* in the batch's input, of the last bracket up to here */
+  guint32 offset; /* of the latest bracket in the batch's input; for messages */
 } FlameJsonToken;
 
 /* Cuts JSON into tokens, a batch at a time. Bad syntax, or JSON that is past a limit, fails the

@@ -17,7 +17,7 @@ typedef struct
   gboolean opens;
 } Event;
 
-/* Members come in any order, so all is gathered before any of it is understood. */
+/* Members come in any order, so a profile is gathered whole before it is interpreted. */
 typedef struct
 {
   GString *name;
@@ -252,7 +252,7 @@ read_profile (Reader *self, Profile *unused)
   flame_input_check_threads (self->import->input, self->profiles->len);
 }
 
-/* These two give -1 for what no timeline can hold. */
+/* This and get_time() return -1 for a time that is negative or too large. */
 static gint64
 round_time (double time_ns)
 {

@@ -1,3 +1,5 @@
+/* Writes each thread's timeline as one of speedscope's "evented" profiles. */
+
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/flame-version.h"

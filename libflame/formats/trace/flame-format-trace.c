@@ -62,7 +62,8 @@ add_label (Reader *self)
                                   CLAMP (line, 0, G_MAXUINT32), 0);
 }
 
-/* These three look only at our own files: another tool may mean anything by an argument. */
+/* get_number(), get_flags() and get_fields() heed only files that we wrote: another tool may use
+ * the same key for something else. */
 static gint64
 get_number (Reader *self, const char *key)
 {
@@ -221,7 +222,7 @@ add_async_edge (Reader *self, gboolean is_end)
   const char *category = get_text (self, event->category);
   FlameTraceEdge edge = make_edge (self, get_async_kind (category), is_end);
 
-  /* The events of one operation agree in all of this. */
+  /* The events of one operation share category, scope, id and, if that is local, process. */
   g_string_printf (self->scratch, "%s\n%s\n%s\n%" G_GINT64_FORMAT, category,
                    get_text (self, event->id_scope), get_text (self, event->id),
                    event->id_is_local ? get_thread (self)->info.pid : -1);

@@ -1,3 +1,5 @@
+/* Parses one event of a Trace Event file, without judging what it means. */
+
 #include "libflame/formats/trace/flame-trace-event.h"
 
 #include "libflame/formats/io/flame-number.h"

@@ -33,8 +33,8 @@ compare_outermost_first (gconstpointer a, gconstpointer b)
                                              : FLAME_COMPARE (second->end_ns, first->end_ns);
 }
 
-/* Going backwards, each scope is met before its children, and is held back until they are placed.
- */
+/* Reorders scopes that are listed after their children. Read backwards, a scope comes before its
+ * children; it is held on a stack until they have their places. */
 static void
 put_parents_first (FlameTraceItem *items, guint n_items)
 {

@@ -2,7 +2,7 @@
 
 #include "libflame/formats/flame-import.h"
 
-/* What an item becomes, if not an event in a track of that FlameTrackKind. */
+/* An item's kind is a FlameTrackKind, or one of these. */
 enum
 {
   FLAME_TRACE_SCOPE = FLAME_N_TRACK_KINDS,

@@ -43,7 +43,8 @@ begin (FlameTraceStore *self, GArray *stack, const FlameTraceEdge *edge)
   g_array_append_val (stack, open);
 }
 
-/* The innermost of its name, and if possible of its thread; or else the stack's length. */
+/* The index of the innermost open item with the name of @end, preferably on the same thread.
+ * Returns the stack's length if there is none. */
 static guint
 find_namesake (GArray *stack, const FlameTraceEdge *end)
 {
@@ -62,7 +63,8 @@ find_namesake (GArray *stack, const FlameTraceEdge *end)
   return found;
 }
 
-/* In an unsorted file, what takes no time may end before it begins. Makes them change places. */
+/* In an unsorted file, the end of an item of no length may be listed before its beginning. If so,
+ * swaps the two and returns TRUE. */
 static gboolean
 fetch_beginning (FlameTraceEdge *end, const FlameTraceEdge *limit)
 {

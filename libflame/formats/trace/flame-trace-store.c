@@ -1,3 +1,5 @@
+/* Keeps a trace's events by thread until the file ends, and then builds the profile from them. */
+
 #include "libflame/formats/trace/flame-trace-store.h"
 
 #include <glib/gi18n-lib.h>
@@ -155,7 +157,7 @@ flame_trace_store_find_thread (FlameTraceStore *self, const FlameTraceEvent *eve
   return self->last_thread;
 }
 
-/* A thread with scopes is better than one without, and then the one that is its process. */
+/* Prefers a thread with scopes, and after that the one whose tid is the pid. */
 static int
 rank_as_main (const FlameTraceThread *thread)
 {

@@ -52,7 +52,7 @@ typedef struct
   GPtrArray *processes; /* in the order of the file */
   GPtrArray *threads;
   GArray *async_edges;
-  GPtrArray *stalls; /* FlameStall, but for their times */
+  GPtrArray *stalls; /* FlameStall; their times are filled in from the items */
 
   /*< private >*/
   GHashTable *process_of_pid;
@@ -65,7 +65,8 @@ typedef struct
 void flame_trace_store_init (FlameTraceStore *self, FlameImport *import);
 void flame_trace_store_clear (FlameTraceStore *self);
 
-/* The index of the thread that @event is of. Past the limit on threads, the input fails. */
+/* The index of @event's thread, which is added if it is new. Past the limit on threads, the input
+ * fails. */
 guint flame_trace_store_find_thread (FlameTraceStore *self, const FlameTraceEvent *event);
 
 static inline FlameTraceThread *

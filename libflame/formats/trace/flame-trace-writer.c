@@ -1,3 +1,5 @@
+/* Writes a profile as Trace Event JSON; flame-trace.h has what we add to that format. */
+
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-walk.h"
@@ -6,7 +8,7 @@
 #include "libflame/formats/json/flame-json-quoter.h"
 #include "libflame/formats/trace/flame-trace.h"
 
-/* Above any that Linux gives out. */
+/* Above any thread id that Linux gives out. */
 #define FIRST_SPARE_TID (G_GINT64_CONSTANT (1) << 30)
 
 const char *const flame_trace_categories[FLAME_N_TRACK_KINDS] = {
@@ -109,7 +111,7 @@ put_fields (Writer *self, const FlameField *fields, gconstpointer info)
       put_int_arg (self, field->key, flame_field_get (field, info));
 }
 
-/* Where CMake has it too. */
+/* As "args.location", which is where CMake's traces have it. */
 static void
 put_location (Writer *self, guint32 label)
 {
@@ -137,7 +139,7 @@ write_scope (Writer *self, const FlamePath *path, const FlameEvent *scope)
   put_location (self, path->label);
   put_flags (self, flame_trace_event_flags, scope->flags);
 
-  /* Its times cannot tell whether it is inside a scope that ends then, or after it. */
+  /* Times alone cannot tell whether a scope of no length is inside one that ends just then. */
   if (scope->start_ns == scope->end_ns)
     put_int_arg (self, "depth", path->depth);
   close_event (self);
@@ -167,7 +169,7 @@ open_timed (Writer *self, const char *name, const char *phase, const char *categ
   put_time (self, "\",\"ts\":", time_ns);
 }
 
-/* Each has an id of its own; viewers put those of one name on one track. */
+/* A pair of "b" and "e" events has an id of its own. Viewers put pairs of one name on one track. */
 static void
 open_async (Writer *self, const char *name, const char *category, const FlameEvent *event)
 {
@@ -243,7 +245,7 @@ write_stall (Writer *self, const FlameCulprit *culprit)
   close_async (self, "\"(stall)\"", FLAME_TRACE_STALL_CATEGORY, event);
 }
 
-/* Without one, a viewer shows the id. */
+/* An empty name is left out, so that a viewer shows the id instead. */
 static void
 put_name_arg (Writer *self, const char *name)
 {
