@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/formats/io/flame-transfer.h"
+#include "libflame/formats/io/flame-file-state.h"
 
 #define ADDRESS_OF(id) &flame_format_##id,
 

@@ -3,7 +3,7 @@
 #include "libflame/formats/flame-format.h"
 
 /* Every format, in the order that people see them and that input is tried in. The row for ID stands
- * for the flame_format_ID that flame-format-ID.c defines. */
+ * for the flame_format_ID that flame-format-ID.c defines, here or in a folder below. */
 /* clang-format off */
 #define FLAME_FORMATS(ROW) \
   ROW (flame) \

@@ -75,8 +75,8 @@ end (Page *self, const char *bracket)
   {                                                   \
     begin (self, key, "[");                           \
     if (flame_output_progress ((self)->output, 0, 0)) \
-      for (guint i = 0; i < (n); i++)                 \
-        statement;                                    \
+      for (guint i = 0; (i) < (n); (i)++)             \
+        (statement);                                  \
     end (self, "]");                                  \
   }                                                   \
   G_STMT_END

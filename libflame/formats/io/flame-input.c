@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "libflame/formats/io/flame-transfer.h"
+#include "libflame/formats/io/flame-file-state.h"
 
 #define BLOCK_SIZE (64 * 1024)
 #define HUGE_PAGE_SIZE (2 << 20)
@@ -41,7 +41,7 @@ typedef struct
 
 struct _FlameInput
 {
-  FlameTransfer transfer;
+  FlameFileState state;
   char *name;
   int fd;
   guint64 file_size; /* 0 if not known */
@@ -103,7 +103,7 @@ read_file (FlameInput *self, char *buffer, gsize size)
   struct pollfd readable = { .fd = self->fd, .events = POLLIN };
 
   /* A pipe may stay silent for ever, and that must not keep us from being cancelled. */
-  while (flame_transfer_advance (&self->transfer, self->n_read, self->file_size))
+  while (flame_file_state_advance (&self->state, self->n_read, self->file_size))
     if (self->file_size > 0 || poll (&readable, 1, CANCEL_CHECK_MS) > 0)
       {
         gssize n_new = read (self->fd, buffer, size);
@@ -246,8 +246,7 @@ flame_input_open (const char *path, const FlameMonitor *monitor)
   struct stat status;
 
   self->name = g_str_equal (path, "-") ? g_strdup (_ ("standard input")) : flame_quote_path (path);
-  flame_transfer_init (&self->transfer, g_strdup_printf (_ ("Cannot read %s"), self->name),
-                       monitor);
+  flame_file_state_init (&self->state, g_strdup_printf (_ ("Cannot read %s"), self->name), monitor);
   self->file.read = read_file;
   self->unpacked.read = read_gzip;
   self->decoded.read = read_unicode;
@@ -271,7 +270,7 @@ flame_input_free (FlameInput *self)
   if (self->fd >= 0)
     close (self->fd);
 
-  flame_transfer_clear (&self->transfer);
+  flame_file_state_clear (&self->state);
   g_clear_object (&self->gzip);
   g_clear_object (&self->charset);
   g_free (self->file.data);
@@ -364,14 +363,14 @@ flame_input_fail (FlameInput *self, FlameError code, const char *format, ...)
   cause = g_strdup_vprintf (format, arguments);
   va_end (arguments);
 
-  flame_transfer_fail (&self->transfer, code, cause);
+  flame_file_state_fail (&self->state, code, cause);
   return FALSE;
 }
 
 gboolean
 flame_input_check (FlameInput *self, GError **error)
 {
-  return flame_transfer_check (&self->transfer, error);
+  return flame_file_state_check (&self->state, error);
 }
 
 gboolean

@@ -8,7 +8,6 @@
 #include <math.h>
 
 #define MAX_EXPONENT 100000
-#define MAX_SAFE_DIGITS 19
 
 /* @digits times 10^@exponent */
 typedef struct
@@ -76,34 +75,12 @@ parse_decimal (FlameSlice text, Decimal *self)
   return at == end || ((*at == 'e' || *at == 'E') && add_exponent (self, at + 1, end));
 }
 
-/* A shortcut for plain integers, which most numbers in a trace are. */
-static inline gboolean
-parse_digits (FlameSlice text, Decimal *self)
-{
-  guint64 digits = 0;
-
-  if (text.length == 0 || text.length > MAX_SAFE_DIGITS)
-    return FALSE;
-
-  for (gsize i = 0; i < text.length; i++)
-    {
-      guint digit = (guchar) text.data[i] - '0';
-
-      if (digit > 9)
-        return FALSE;
-      digits = digits * 10 + digit;
-    }
-
-  *self = (Decimal){ .digits = digits };
-  return TRUE;
-}
-
 gboolean
 flame_slice_to_fixed (FlameSlice self, guint n_decimals, gint64 *value)
 {
   Decimal number;
 
-  if (!parse_digits (self, &number) && !parse_decimal (self, &number))
+  if (!parse_decimal (self, &number))
     return FALSE;
 
   for (number.exponent += n_decimals; number.exponent < 0 && number.digits > 0; number.exponent++)

@@ -6,14 +6,14 @@
 
 #include "libflame/base/flame-write.h"
 #include "libflame/formats/io/flame-destination.h"
-#include "libflame/formats/io/flame-transfer.h"
+#include "libflame/formats/io/flame-file-state.h"
 
 #define BUFFER_SIZE (64 * 1024)
 #define MAX_DECIMALS 18
 
 struct _FlameOutput
 {
-  FlameTransfer transfer;
+  FlameFileState state;
   FlameDestination destination;
   gsize n_scopes_done;
   gsize n_scopes;
@@ -25,13 +25,13 @@ static void
 note_errno (FlameOutput *self, int failure)
 {
   if (failure != 0)
-    flame_transfer_fail (&self->transfer, FLAME_ERROR_IO, g_strerror (failure));
+    flame_file_state_fail (&self->state, FLAME_ERROR_IO, g_strerror (failure));
 }
 
 static void
 write_through (FlameOutput *self, gconstpointer data, gsize size)
 {
-  if (flame_transfer_check (&self->transfer, NULL))
+  if (flame_file_state_check (&self->state, NULL))
     note_errno (self, flame_write_all (self->destination.fd, data, size));
 }
 
@@ -49,30 +49,30 @@ flame_output_open (const char *path, const FlameMonitor *monitor, GError **error
   g_autofree char *name =
       g_str_equal (path, "-") ? g_strdup (_ ("standard output")) : flame_quote_path (path);
 
-  flame_transfer_init (&self->transfer, g_strdup_printf (_ ("Cannot write %s"), name), monitor);
+  flame_file_state_init (&self->state, g_strdup_printf (_ ("Cannot write %s"), name), monitor);
   note_errno (self, flame_destination_open (&self->destination, path));
 
-  return flame_transfer_check (&self->transfer, error) ? g_steal_pointer (&self) : NULL;
+  return flame_file_state_check (&self->state, error) ? g_steal_pointer (&self) : NULL;
 }
 
 gboolean
 flame_output_finish (FlameOutput *self, GError **error)
 {
   flush (self);
-  if (!flame_transfer_advance (&self->transfer, 1, 1))
-    return flame_transfer_check (&self->transfer, error);
+  if (!flame_file_state_advance (&self->state, 1, 1))
+    return flame_file_state_check (&self->state, error);
 
   /* From here on it is too late to cancel. */
-  self->transfer.monitor.cancellable = NULL;
+  self->state.monitor.cancellable = NULL;
   note_errno (self, flame_destination_commit (&self->destination));
-  return flame_transfer_check (&self->transfer, error);
+  return flame_file_state_check (&self->state, error);
 }
 
 void
 flame_output_free (FlameOutput *self)
 {
   flame_destination_clear (&self->destination);
-  flame_transfer_clear (&self->transfer);
+  flame_file_state_clear (&self->state);
   g_free (self);
 }
 
@@ -144,13 +144,13 @@ flame_output_printf (FlameOutput *self, const char *format, ...)
 void
 flame_output_fail (FlameOutput *self, FlameError code, const char *cause)
 {
-  flame_transfer_fail (&self->transfer, code, cause);
+  flame_file_state_fail (&self->state, code, cause);
 }
 
 gboolean
 flame_output_progress (FlameOutput *self, gsize n_done, gsize n_total)
 {
-  return flame_transfer_advance (&self->transfer, n_done, n_total);
+  return flame_file_state_advance (&self->state, n_done, n_total);
 }
 
 gboolean

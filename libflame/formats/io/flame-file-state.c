@@ -1,6 +1,6 @@
 /* Progress, cancelling and the first failure of one read or write. */
 
-#include "libflame/formats/io/flame-transfer.h"
+#include "libflame/formats/io/flame-file-state.h"
 
 char *
 flame_quote_path (const char *path)
@@ -15,29 +15,29 @@ flame_quote_path (const char *path)
 }
 
 void
-flame_transfer_init (FlameTransfer *self, char *subject, const FlameMonitor *monitor)
+flame_file_state_init (FlameFileState *self, char *subject, const FlameMonitor *monitor)
 {
-  *self = (FlameTransfer){ .subject = subject, .permille = -1 };
+  *self = (FlameFileState){ .subject = subject, .permille = -1 };
   if (monitor != NULL)
     self->monitor = *monitor;
 }
 
 void
-flame_transfer_clear (FlameTransfer *self)
+flame_file_state_clear (FlameFileState *self)
 {
   g_clear_pointer (&self->subject, g_free);
   g_clear_error (&self->error);
 }
 
 void
-flame_transfer_fail (FlameTransfer *self, FlameError code, const char *cause)
+flame_file_state_fail (FlameFileState *self, FlameError code, const char *cause)
 {
   if (self->error == NULL)
     self->error = g_error_new (FLAME_ERROR, code, "%s: %s", self->subject, cause);
 }
 
 gboolean
-flame_transfer_advance (FlameTransfer *self, guint64 n_done, guint64 n_total)
+flame_file_state_advance (FlameFileState *self, guint64 n_done, guint64 n_total)
 {
   if (self->monitor.progress != NULL && self->error == NULL)
     {
@@ -49,11 +49,11 @@ flame_transfer_advance (FlameTransfer *self, guint64 n_done, guint64 n_total)
       self->permille = permille;
     }
 
-  return flame_transfer_check (self, NULL);
+  return flame_file_state_check (self, NULL);
 }
 
 gboolean
-flame_transfer_check (FlameTransfer *self, GError **error)
+flame_file_state_check (FlameFileState *self, GError **error)
 {
   if (self->error == NULL && self->monitor.cancellable != NULL)
     g_cancellable_set_error_if_cancelled (self->monitor.cancellable, &self->error);
