@@ -6,7 +6,7 @@ files_dep = declare_dependency(
   dependencies: [libflame_static_dep, test_profile_dep],
 )
 
-format_tests = ['folded', 'input', 'native', 'output', 'round-trip']
+format_tests = ['folded', 'native', 'output', 'reading', 'round-trip']
 format_tests += yajl_dep.found() ? ['json-trees', 'trace'] : ['no-json']
 
 foreach name : format_tests

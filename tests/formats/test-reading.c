@@ -248,19 +248,19 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
 
-  g_test_add_func ("/input/reads-every-unicode-form", test_reads_every_unicode_form);
-  g_test_add_func ("/input/mends-bad-characters", test_mends_bad_characters);
-  g_test_add_func ("/input/counts-lines-across-blocks", test_counts_lines_across_blocks);
-  g_test_add_func ("/input/reads-joined-gzip-files", test_reads_joined_gzip_files);
-  g_test_add_func ("/input/tells-of-damaged-gzip", test_tells_of_damaged_gzip);
-  g_test_add_func ("/input/reads-gzipped-flame", test_reads_gzipped_flame);
-  g_test_add_func ("/input/refuses-a-gzip-bomb", test_refuses_a_gzip_bomb);
-  g_test_add_func ("/input/refuses-a-huge-file", test_refuses_a_huge_file);
-  g_test_add_func ("/input/says-why-it-cannot-read", test_says_why_it_cannot_read);
-  g_test_add_func ("/input/progress-rises-to-the-end", test_progress_rises_to_the_end);
-  g_test_add_func ("/input/cancels-on-a-silent-pipe", test_cancels_on_a_silent_pipe);
-  g_test_add_func ("/input/load-prints-warnings", test_load_prints_warnings);
-  g_test_add_func ("/input/numbers-are-exact", test_numbers_are_exact);
+  g_test_add_func ("/reading/reads-every-unicode-form", test_reads_every_unicode_form);
+  g_test_add_func ("/reading/mends-bad-characters", test_mends_bad_characters);
+  g_test_add_func ("/reading/counts-lines-across-blocks", test_counts_lines_across_blocks);
+  g_test_add_func ("/reading/reads-joined-gzip-files", test_reads_joined_gzip_files);
+  g_test_add_func ("/reading/tells-of-damaged-gzip", test_tells_of_damaged_gzip);
+  g_test_add_func ("/reading/reads-gzipped-flame", test_reads_gzipped_flame);
+  g_test_add_func ("/reading/refuses-a-gzip-bomb", test_refuses_a_gzip_bomb);
+  g_test_add_func ("/reading/refuses-a-huge-file", test_refuses_a_huge_file);
+  g_test_add_func ("/reading/says-why-it-cannot-read", test_says_why_it_cannot_read);
+  g_test_add_func ("/reading/progress-rises-to-the-end", test_progress_rises_to_the_end);
+  g_test_add_func ("/reading/cancels-on-a-silent-pipe", test_cancels_on_a_silent_pipe);
+  g_test_add_func ("/reading/load-prints-warnings", test_load_prints_warnings);
+  g_test_add_func ("/reading/numbers-are-exact", test_numbers_are_exact);
 
   return g_test_run ();
 }
