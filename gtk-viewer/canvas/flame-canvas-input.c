@@ -1,6 +1,6 @@
-#include <math.h>
+#include "gtk-viewer/canvas/flame-canvas-input.h"
 
-#include "gtk-viewer/canvas/flame-canvas.h"
+#include <math.h>
 
 #define DRAG_THRESHOLD 4
 #define WHEEL_STEP_PIXELS 48

@@ -369,5 +369,4 @@ flame_canvas_init (FlameCanvas *self)
   gtk_widget_set_focusable (widget, TRUE);
   gtk_widget_set_has_tooltip (widget, TRUE);
   gtk_widget_set_vexpand (widget, TRUE);
-  flame_canvas_add_input (self);
 }

@@ -62,6 +62,3 @@ void flame_canvas_reveal (gpointer self, FlameRange range, guint row);
 
 /* An empty array of FlameBox, until the next call. */
 GArray *flame_canvas_borrow_boxes (gpointer self);
-
-/* Adds the gestures and keys. */
-void flame_canvas_add_input (FlameCanvas *self);

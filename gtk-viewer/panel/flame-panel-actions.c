@@ -2,21 +2,6 @@
 #include "gtk-viewer/panel/flame-panel-private.h"
 #include "gtk-viewer/panel/flame-transfer.h"
 
-static FlameView *
-get_view (FlamePanel *self)
-{
-  return FLAME_VIEW (gtk_stack_get_visible_child (self->stack));
-}
-
-gboolean
-flame_panel_is_on (FlamePanel *self, const char *view_action)
-{
-  g_autoptr (GVariant) state =
-      g_action_group_get_action_state (G_ACTION_GROUP (self->view_actions), view_action);
-
-  return g_variant_get_boolean (state);
-}
-
 static void
 command (FlamePanel *self, FlameCommand what)
 {
@@ -128,8 +113,8 @@ activate_zoom (GSimpleAction *action, GVariant *parameter, gpointer user_data)
   FLAME_PROFILER_SCOPE ();
   FlamePanel *self = user_data;
   const char *name = g_action_get_name (G_ACTION (action));
-  FlameView *view =
-      flame_view_can_zoom (get_view (self)) ? get_view (self) : FLAME_VIEW (self->timeline);
+  FlameView *view = flame_view_can_zoom (flame_panel_get_view (self)) ? flame_panel_get_view (self)
+                                                                      : FLAME_VIEW (self->timeline);
 
   if (g_str_equal (name, "zoom-reset"))
     flame_view_zoom (view, FLAME_ZOOM_RESET);
@@ -177,7 +162,7 @@ flame_panel_take_pending_step (FlamePanel *self)
 
   self->pending_step = 0;
   if (step != 0)
-    flame_view_step_match (get_view (self), step > 0);
+    flame_view_step_match (flame_panel_get_view (self), step > 0);
 }
 
 static void

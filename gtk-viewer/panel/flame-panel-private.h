@@ -36,13 +36,18 @@ struct _FlamePanel
   FlameStatusBar *status_bar;
 };
 
-/* Brings the actions, the buttons and the notice into line with the document and the recording. */
+static inline FlameView *
+flame_panel_get_view (FlamePanel *self)
+{
+  return FLAME_VIEW (gtk_stack_get_visible_child (self->stack));
+}
+
+/* In flame-panel-state.c. The focus goes to the visible view, or failing that to the toolbar. */
 void flame_panel_update (FlamePanel *self);
-
-/* Gives the focus to the visible view or, if that has nothing to focus, keeps it in the panel. */
 void flame_panel_focus_view (FlamePanel *self);
+gboolean flame_panel_is_on (FlamePanel *self, const char *view_action);
 
-void flame_panel_take_pending_step (FlamePanel *self);
+/* In flame-panel-actions.c. */
 void flame_panel_class_add_keys (GtkWidgetClass *widget_class);
 void flame_panel_add_actions (FlamePanel *self);
-gboolean flame_panel_is_on (FlamePanel *self, const char *view_action);
+void flame_panel_take_pending_step (FlamePanel *self);

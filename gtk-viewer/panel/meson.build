@@ -5,6 +5,7 @@ libflame_gtk_sources += files(
   'flame-notice.c',
   'flame-panel-actions.c',
   'flame-panel-files.c',
+  'flame-panel-state.c',
   'flame-panel-window.c',
   'flame-panel.c',
   'flame-search-bar.c',

@@ -1,5 +1,6 @@
 #include "gtk-viewer/views/flame-graph.h"
 
+#include "gtk-viewer/canvas/flame-canvas-input.h"
 #include "libflame/analysis/flame-diff.h"
 
 struct _FlameGraph
@@ -273,4 +274,5 @@ flame_graph_class_init (FlameGraphClass *klass)
 static void
 flame_graph_init (FlameGraph *self)
 {
+  flame_canvas_add_input (FLAME_CANVAS (self));
 }

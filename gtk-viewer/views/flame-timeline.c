@@ -1,3 +1,4 @@
+#include "gtk-viewer/canvas/flame-canvas-input.h"
 #include "gtk-viewer/views/flame-timeline-draw.h"
 #include "gtk-viewer/views/flame-views.h"
 
@@ -281,4 +282,5 @@ flame_timeline_class_init (FlameTimelineClass *klass)
 static void
 flame_timeline_init (FlameTimeline *self)
 {
+  flame_canvas_add_input (FLAME_CANVAS (self));
 }

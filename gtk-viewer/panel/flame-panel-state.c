@@ -1,0 +1,113 @@
+/* Keeps the panel's actions, buttons and notice in line with its document and the recording. */
+
+#include "gtk-viewer/panel/flame-panel-private.h"
+
+gboolean
+flame_panel_is_on (FlamePanel *self, const char *view_action)
+{
+  g_autoptr (GVariant) state =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->view_actions), view_action);
+
+  return g_variant_get_boolean (state);
+}
+
+static void
+update_actions (FlamePanel *self, gboolean is_recording, gboolean has_data)
+{
+  GActionMap *actions = G_ACTION_MAP (self->flame_actions);
+  gboolean can_record = self->is_live && flame_is_enabled ();
+  gboolean can_export = can_record || flame_document_get_query (self->document)->profile != NULL;
+
+  flame_action_set_enabled (actions, "record", can_record);
+  flame_action_set_enabled (actions, "clear", can_record);
+  flame_action_set_enabled (actions, "export", can_export);
+  flame_action_set_state (actions, "record", g_variant_new_boolean (is_recording));
+  gtk_widget_set_sensitive (GTK_WIDGET (self->export_button), has_data);
+
+  actions = G_ACTION_MAP (self->view_actions);
+  flame_action_set_enabled (actions, "pause", is_recording);
+  if (!is_recording)
+    flame_action_set_state (actions, "pause", g_variant_new_boolean (FALSE));
+}
+
+static void
+update_record_button (FlamePanel *self, gboolean is_recording)
+{
+  const char *label = is_recording ? _ ("Stop") : _ ("Record");
+
+  gtk_widget_set_visible (self->record_box, self->is_live);
+  if (g_str_equal (label, gtk_label_get_label (self->record_label)))
+    return;
+
+  gtk_label_set_label (self->record_label, label);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->record_button),
+                                  GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  gtk_image_set_from_icon_name (self->record_icon, is_recording ? "media-playback-stop-symbolic"
+                                                                : "media-record-symbolic");
+  gtk_widget_remove_css_class (self->record_button,
+                               is_recording ? "suggested-action" : "destructive-action");
+  gtk_widget_add_css_class (self->record_button,
+                            is_recording ? "destructive-action" : "suggested-action");
+}
+
+static const char *
+get_state (FlamePanel *self, gboolean is_recording, gboolean has_data)
+{
+  if (!self->is_live)
+    return NULL;
+  if (!flame_is_enabled ())
+    return _ ("Profiler off");
+  if (!is_recording)
+    return has_data ? _ ("Stopped") : _ ("Not recording");
+  return flame_panel_is_on (self, "pause") ? _ ("Recording, view paused") : _ ("Recording");
+}
+
+static FlamePane
+get_pane (FlamePanel *self, gboolean has_data)
+{
+  if (!has_data || !flame_panel_is_on (self, "details"))
+    return FLAME_PANE_HIDDEN;
+  if (flame_document_has_selection (self->document))
+    return FLAME_PANE_NEEDED;
+
+  /* With no selection, the details are the top of the table. */
+  return FLAME_IS_TABLE_VIEW (flame_panel_get_view (self)) ? FLAME_PANE_HIDDEN : FLAME_PANE_IF_WIDE;
+}
+
+void
+flame_panel_update (FlamePanel *self)
+{
+  FLAME_PROFILER_SCOPE ();
+  gboolean is_recording = self->is_live && flame_live_is_recording (self->live);
+  g_auto (FlameExcuse) excuse = { NULL };
+  gboolean has_data;
+  gboolean is_paused;
+
+  flame_notice_explain_document (
+      self->document,
+      (FlameSituation){ self->is_live, is_recording, self->openings[FALSE] != NULL }, &excuse);
+  has_data = excuse.title == NULL;
+  if (has_data)
+    flame_view_explain (flame_panel_get_view (self), &excuse);
+
+  /* The details are mapped while sizes are being allocated, which is too late to change them. */
+  flame_view_sync (FLAME_VIEW (self->details));
+
+  flame_notice_show (self->notice, &excuse);
+  update_actions (self, is_recording, has_data);
+  update_record_button (self, is_recording);
+  flame_split_set_pane (self->split, get_pane (self, has_data));
+  flame_status_bar_set_state (self->status_bar, get_state (self, is_recording, has_data));
+
+  is_paused = flame_panel_is_on (self, "pause");
+  flame_live_set_following (self->live, self->is_live && !is_paused);
+  if (is_paused)
+    flame_document_stop_growing (self->document);
+}
+
+void
+flame_panel_focus_view (FlamePanel *self)
+{
+  if (!gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack)))
+    gtk_widget_grab_focus (self->search_button);
+}
