@@ -39,9 +39,9 @@ demo_encoder_main (void)
 }
 
 static void
-on_encoder_exited (GObject *source, GAsyncResult *result, gpointer user_data)
+on_encoder_exited (GObject *object, GAsyncResult *result, gpointer user_data)
 {
-  GSubprocess *encoder = G_SUBPROCESS (source);
+  GSubprocess *encoder = G_SUBPROCESS (object);
   g_autoptr (GTask) task = user_data;
   g_autoptr (GBytes) answer = NULL;
   GError *error = NULL;

@@ -125,7 +125,7 @@ paint_lake (DemoImage *image, const Light *light, guint seed)
 }
 
 static void
-paint_scene (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
+paint_scene (GTask *task, gpointer object, gpointer task_data, GCancellable *cancellable)
 {
   FLAME_PROFILE_FUNCTION ();
   guint seed = GPOINTER_TO_UINT (task_data);

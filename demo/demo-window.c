@@ -109,7 +109,7 @@ on_slider_moved (DemoWindow *self)
 }
 
 static void
-on_scene_painted (GObject *source, GAsyncResult *result, gpointer job)
+on_scene_painted (GObject *object, GAsyncResult *result, gpointer job)
 {
   FLAME_PROFILE_SLOT ();
   g_autoptr (DemoWindow) self = end_job (job);
@@ -142,7 +142,7 @@ on_pick_palette (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
-on_measured (GObject *source, GAsyncResult *result, gpointer job)
+on_measured (GObject *object, GAsyncResult *result, gpointer job)
 {
   FLAME_PROFILE_SLOT ();
   g_autoptr (DemoWindow) self = end_job (job);

@@ -84,11 +84,11 @@ return_file (GTask *task, GFile *file, GError *error)
 }
 
 static void
-on_chosen (GObject *source, GAsyncResult *result, gpointer user_data)
+on_chosen (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
   g_autoptr (GError) error = NULL;
-  GtkFileDialog *dialog = GTK_FILE_DIALOG (source);
+  GtkFileDialog *dialog = GTK_FILE_DIALOG (object);
   GFile *file = gtk_file_dialog_get_initial_name (dialog) != NULL
                     ? gtk_file_dialog_save_finish (dialog, result, &error)
                     : gtk_file_dialog_open_finish (dialog, result, &error);

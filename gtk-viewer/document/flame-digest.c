@@ -12,7 +12,7 @@ flame_query_copy (FlameQuery *self, const FlameQuery *other)
   *self = *other;
   self->profile = other->profile != NULL ? g_object_ref (other->profile) : NULL;
   self->baseline = other->baseline != NULL ? g_object_ref (other->baseline) : NULL;
-  self->source = g_strdup (other->source);
+  self->processes = g_strdup (other->processes);
   self->thread = g_strdup (other->thread);
   self->search = g_strdup (other->search);
 }
@@ -22,7 +22,7 @@ flame_query_clear (FlameQuery *self)
 {
   g_clear_object (&self->profile);
   g_clear_object (&self->baseline);
-  g_free (self->source);
+  g_free (self->processes);
   g_free (self->thread);
   g_free (self->search);
   *self = (FlameQuery){ NULL };
@@ -33,8 +33,8 @@ flame_query_select (const FlameQuery *self, FlameProfile *profile)
 {
   FlameProfile *chosen = NULL;
 
-  if (self->source != NULL || self->thread != NULL)
-    chosen = flame_profile_select (profile, self->source, self->thread, NULL);
+  if (self->processes != NULL || self->thread != NULL)
+    chosen = flame_profile_select (profile, self->processes, self->thread, NULL);
 
   return chosen != NULL ? chosen : g_object_ref (profile);
 }
@@ -42,7 +42,7 @@ flame_query_select (const FlameQuery *self, FlameProfile *profile)
 static gboolean
 has_same_threads (const FlameQuery *a, const FlameQuery *b)
 {
-  return a->recording == b->recording && g_strcmp0 (a->source, b->source) == 0 &&
+  return a->recording == b->recording && g_strcmp0 (a->processes, b->processes) == 0 &&
          g_strcmp0 (a->thread, b->thread) == 0;
 }
 
@@ -120,19 +120,19 @@ static FlameProfile *
 select_baseline (FlameDigest *self)
 {
   const FlameThread *thread = self->profile->n_threads == 1 ? self->profile->threads[0] : NULL;
-  const char *source = self->query.source;
+  const char *processes = self->query.processes;
   const char *name = NULL;
   FlameProfile *chosen;
 
   if (self->query.thread != NULL && thread != NULL)
     {
       name = thread->info.is_main ? "main" : thread->name;
-      source = self->profile->processes[0].is_main ? "main" : "workers";
+      processes = self->profile->processes[0].is_main ? "main" : "workers";
     }
-  else if (source != NULL && !g_str_equal (source, "main"))
-    source = "workers";
+  else if (processes != NULL && !g_str_equal (processes, "main"))
+    processes = "workers";
 
-  chosen = flame_profile_select (self->query.baseline, source, name, NULL);
+  chosen = flame_profile_select (self->query.baseline, processes, name, NULL);
   return chosen != NULL ? chosen : flame_profile_filter (self->query.baseline, reject, NULL);
 }
 

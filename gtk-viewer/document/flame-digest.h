@@ -11,7 +11,7 @@ typedef struct
   FlameProfile *baseline;
   guint recording;  /* the same for all collections of one recording */
   gboolean growing; /* a newer collection will follow soon */
-  char *source;     /* as for flame_profile_select(); NULL is all */
+  char *processes;  /* as for flame_profile_select(); NULL is all */
   char *thread;
   FlameRange range; /* empty for the whole profile */
   char *search;     /* NULL for none */

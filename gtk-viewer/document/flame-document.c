@@ -109,7 +109,7 @@ question_free (gpointer data)
 }
 
 static void
-answer_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+answer_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
   Question *question = data;
 
@@ -130,10 +130,10 @@ go_back_to_digest (FlameDocument *self)
 }
 
 static void
-on_answered (GObject *source, GAsyncResult *result, gpointer user_data)
+on_answered (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
-  FlameDocument *self = FLAME_DOCUMENT (source);
+  FlameDocument *self = FLAME_DOCUMENT (object);
   g_autoptr (FlameDigest) digest = g_task_propagate_pointer (G_TASK (result), NULL);
 
   self->job->finished = TRUE;
@@ -245,7 +245,7 @@ begin_recording (FlameDocument *self)
 {
   self->query.recording = ++self->n_recordings;
   self->query.range = (FlameRange){ 0 };
-  g_clear_pointer (&self->query.source, g_free);
+  g_clear_pointer (&self->query.processes, g_free);
   g_clear_pointer (&self->query.thread, g_free);
 }
 
@@ -304,11 +304,11 @@ set_text (char **member, const char *text)
 }
 
 void
-flame_document_set_threads (FlameDocument *self, const char *source, const char *thread)
+flame_document_set_threads (FlameDocument *self, const char *processes, const char *thread)
 {
-  gboolean source_changed = set_text (&self->query.source, source);
+  gboolean processes_changed = set_text (&self->query.processes, processes);
 
-  if (set_text (&self->query.thread, thread) || source_changed)
+  if (set_text (&self->query.thread, thread) || processes_changed)
     ask (self, TRUE);
 }
 

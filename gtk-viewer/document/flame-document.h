@@ -31,7 +31,7 @@ void flame_document_add_collection (FlameDocument *self, FlameProfile *profile, 
 void flame_document_stop_growing (FlameDocument *self);
 
 void flame_document_set_baseline (FlameDocument *self, FlameProfile *baseline);
-void flame_document_set_threads (FlameDocument *self, const char *source, const char *thread);
+void flame_document_set_threads (FlameDocument *self, const char *processes, const char *thread);
 void flame_document_set_range (FlameDocument *self, const FlameRange *range);
 void flame_document_set_search (FlameDocument *self, const char *text);
 void flame_document_set_bottom_up (FlameDocument *self, gboolean bottom_up);

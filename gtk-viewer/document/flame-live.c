@@ -10,10 +10,11 @@
 #define MIN_REST_MS 250
 #define MAX_REST_MS 3000
 
+/* Either a start, stop or clear, or a collection that they must not overtake. */
 typedef struct
 {
-  FlameCommand command;
-  GTask *collection; /* if it is not a command */
+  void (*request) (void);
+  GTask *collection;
 } Step;
 
 struct _FlameLive
@@ -22,7 +23,7 @@ struct _FlameLive
 
   GtkWidget *widget; /* not owned */
   FlameDocument *document;
-  guint state_watch;
+  guint state_source_id;
   gboolean is_recording;
   GQueue steps; /* a collection stays at the head until it is done */
 
@@ -42,7 +43,7 @@ static void refresh (FlameLive *self);
 static void run_steps (FlameLive *self);
 
 static gboolean
-is_watched (FlameLive *self)
+is_on_show (FlameLive *self)
 {
   return self->following && self->widget != NULL && gtk_widget_get_mapped (self->widget) &&
          flame_is_enabled ();
@@ -92,7 +93,7 @@ on_painted (FlameLive *self)
 static void
 on_document_changed (FlameLive *self)
 {
-  if (!is_watched (self) || !flame_is_recording () || self->clock != NULL || self->rest_timer != 0)
+  if (!is_on_show (self) || !flame_is_recording () || self->clock != NULL || self->rest_timer != 0)
     return;
 
   self->update_began_ns = get_thread_time ();
@@ -102,7 +103,7 @@ on_document_changed (FlameLive *self)
 }
 
 static void
-collect_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+collect_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
   g_task_return_pointer (task, flame_collect (), g_object_unref);
 }
@@ -116,14 +117,14 @@ start_collecting (FlameLive *self, GAsyncReadyCallback callback)
 }
 
 static void
-on_refreshed (GObject *source, GAsyncResult *result, gpointer user_data)
+on_refreshed (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
-  FlameLive *self = FLAME_LIVE (source);
+  FlameLive *self = FLAME_LIVE (object);
   g_autoptr (FlameProfile) profile = flame_live_collect_finish (result);
 
   self->collecting = FALSE;
-  if (!is_watched (self))
+  if (!is_on_show (self))
     self->stale = TRUE;
   else if (self->stale)
     refresh (self);
@@ -137,7 +138,7 @@ refresh (FlameLive *self)
   FLAME_PROFILER_SCOPE ();
 
   stop_waiting (self);
-  if (!is_watched (self) || self->collecting || !(self->stale || flame_is_recording ()))
+  if (!is_on_show (self) || self->collecting || !(self->stale || flame_is_recording ()))
     return;
 
   self->stale = FALSE;
@@ -161,10 +162,10 @@ on_requests_applied (gpointer user_data)
 }
 
 static void
-on_step_collected (GObject *source, GAsyncResult *result, gpointer user_data)
+on_step_collected (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
-  FlameLive *self = FLAME_LIVE (source);
+  FlameLive *self = FLAME_LIVE (object);
   g_autofree Step *step = g_queue_pop_head (&self->steps);
 
   if (g_queue_is_empty (&self->steps) && self->is_recording != flame_is_recording ())
@@ -185,25 +186,13 @@ on_next_iteration (gpointer user_data)
 }
 
 static void
-request (FlameCommand command)
-{
-  if (command == FLAME_COMMAND_STOP)
-    flame_request_stop ();
-  else
-    flame_request_clear ();
-
-  if (command == FLAME_COMMAND_RECORD)
-    flame_request_start ();
-}
-
-static void
 run_steps (FlameLive *self)
 {
   Step *step;
 
   while ((step = g_queue_peek_head (&self->steps)) != NULL && step->collection == NULL)
     {
-      request (step->command);
+      step->request ();
       g_free (g_queue_pop_head (&self->steps));
     }
 
@@ -227,7 +216,7 @@ flame_live_dispose (GObject *object)
 
   stop_waiting (self);
   self->widget = NULL;
-  g_clear_handle_id (&self->state_watch, g_source_remove);
+  g_clear_handle_id (&self->state_source_id, g_source_remove);
   g_clear_object (&self->document);
 
   G_OBJECT_CLASS (flame_live_parent_class)->dispose (object);
@@ -246,7 +235,7 @@ static void
 flame_live_init (FlameLive *self)
 {
   flame_hooks_attach ();
-  self->state_watch = flame_hooks_add_state_watch (on_requests_applied, self);
+  self->state_source_id = flame_hooks_add_state_watch (on_requests_applied, self);
   self->is_recording = flame_is_recording ();
 }
 
@@ -283,12 +272,19 @@ flame_live_is_recording (FlameLive *self)
 }
 
 void
-flame_live_command (FlameLive *self, FlameCommand command)
+flame_live_set_recording (FlameLive *self, gboolean recording)
 {
-  if (command != FLAME_COMMAND_CLEAR)
-    self->is_recording = command == FLAME_COMMAND_RECORD;
+  self->is_recording = recording;
+  if (recording)
+    add_step (self, (Step){ flame_request_clear });
+  add_step (self, (Step){ recording ? flame_request_start : flame_request_stop });
+  g_signal_emit (self, state_changed_signal, 0);
+}
 
-  add_step (self, (Step){ command });
+void
+flame_live_clear (FlameLive *self)
+{
+  add_step (self, (Step){ flame_request_clear });
   g_signal_emit (self, state_changed_signal, 0);
 }
 

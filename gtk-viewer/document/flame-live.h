@@ -9,23 +9,17 @@
 #define FLAME_TYPE_LIVE (flame_live_get_type ())
 G_DECLARE_FINAL_TYPE (FlameLive, flame_live, FLAME, LIVE, GObject)
 
-typedef enum
-{
-  FLAME_COMMAND_RECORD, /* clear, then start */
-  FLAME_COMMAND_STOP,
-  FLAME_COMMAND_CLEAR,
-} FlameCommand;
-
-/* Run its dispose before @widget goes. */
+/* Holds no reference to @widget: call g_object_run_dispose() before that is destroyed. */
 FlameLive *flame_live_new (GtkWidget *widget, FlameDocument *document);
 
 /* Whether the document follows the recording. */
 void flame_live_set_following (FlameLive *self, gboolean following);
 
-/* What will be so once the commands that were given have been applied. */
+/* Whether the process will be recording once all that was asked for here has taken effect. */
 gboolean flame_live_is_recording (FlameLive *self);
 
-/* Commands and collections take effect in the order in which they were asked for. */
-void flame_live_command (FlameLive *self, FlameCommand command);
+/* These take effect in the order in which they are called. Starting to record clears first. */
+void flame_live_set_recording (FlameLive *self, gboolean recording);
+void flame_live_clear (FlameLive *self);
 void flame_live_collect_async (FlameLive *self, GAsyncReadyCallback callback, gpointer user_data);
 FlameProfile *flame_live_collect_finish (GAsyncResult *result);

@@ -55,7 +55,7 @@ on_tick (gpointer user_data)
 }
 
 void
-flame_activity_bar_watch (FlameActivityBar *self, FlameJob *job)
+flame_activity_bar_add_job (FlameActivityBar *self, FlameJob *job)
 {
   g_queue_push_tail (&self->jobs, flame_job_ref (job));
   if (self->timer == 0)

@@ -8,7 +8,7 @@
 #define FLAME_TYPE_ACTIVITY_BAR (flame_activity_bar_get_type ())
 G_DECLARE_FINAL_TYPE (FlameActivityBar, flame_activity_bar, FLAME, ACTIVITY_BAR, GtkWidget)
 
-void flame_activity_bar_watch (FlameActivityBar *self, FlameJob *job);
+void flame_activity_bar_add_job (FlameActivityBar *self, FlameJob *job);
 
 /* These stay until they are dismissed or replaced. A NULL @message dismisses; a NULL @error, or a
  * cancellation, is not shown. */

@@ -3,13 +3,9 @@
 #include "gtk-viewer/panel/flame-transfer.h"
 
 static void
-command (FlamePanel *self, FlameCommand what)
+unpause (FlamePanel *self)
 {
-  flame_action_set_state (G_ACTION_MAP (self->view_actions), "pause",
-                          g_variant_new_boolean (FALSE));
-  if (what != FLAME_COMMAND_STOP)
-    flame_activity_bar_tell (self->activity_bar, NULL);
-  flame_live_command (self->live, what);
+  flame_action_set_state (self->view_actions, "pause", g_variant_new_boolean (FALSE));
 }
 
 static void
@@ -19,16 +15,24 @@ change_record (GSimpleAction *action, GVariant *state, gpointer user_data)
   FlamePanel *self = user_data;
   gboolean record = g_variant_get_boolean (state);
 
-  if (record != flame_live_is_recording (self->live))
-    command (self, record ? FLAME_COMMAND_RECORD : FLAME_COMMAND_STOP);
+  if (record == flame_live_is_recording (self->live))
+    return;
+
+  unpause (self);
+  if (record)
+    flame_activity_bar_tell (self->activity_bar, NULL);
+  flame_live_set_recording (self->live, record);
 }
 
 static void
 activate_clear (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
 
-  command (user_data, FLAME_COMMAND_CLEAR);
+  unpause (self);
+  flame_activity_bar_tell (self->activity_bar, NULL);
+  flame_live_clear (self->live);
 }
 
 static void
@@ -44,7 +48,7 @@ tell_of_export (FlamePanel *self, const char *path, const GError *error)
 }
 
 static void
-on_exported (GObject *source, GAsyncResult *result, gpointer user_data)
+on_exported (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (FlamePanel) self = user_data;
   g_autoptr (GError) error = NULL;
@@ -70,7 +74,7 @@ export_to (FlamePanel *self, const char *path, const FlameFormat *fallback)
     .live = self->is_live ? self->live : NULL,
   };
 
-  flame_activity_bar_watch (self->activity_bar, job);
+  flame_activity_bar_add_job (self->activity_bar, job);
   flame_export_async (&export, job, on_exported, g_object_ref (self));
 }
 
@@ -81,10 +85,10 @@ activate_export_to (GSimpleAction *action, GVariant *parameter, gpointer user_da
 }
 
 static void
-on_file_chosen (GObject *source, GAsyncResult *result, gpointer format)
+on_file_chosen (GObject *object, GAsyncResult *result, gpointer format)
 {
   FLAME_PROFILER_SCOPE ();
-  FlamePanel *self = FLAME_PANEL (source);
+  FlamePanel *self = FLAME_PANEL (object);
   g_autoptr (GError) error = NULL;
   g_autoptr (GFile) file = flame_compat_choose_file_finish (result, &error);
   const char *path = file != NULL ? flame_file_get_path (file, &error) : NULL;

@@ -30,7 +30,7 @@ flame_panel_new_for_files (void)
 }
 
 static void
-on_loaded (GObject *source, GAsyncResult *result, gpointer user_data)
+on_loaded (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
   g_autoptr (GTask) task = user_data;
@@ -80,7 +80,7 @@ flame_panel_open_async (FlamePanel *self,
 
   self->openings[as_baseline] = opening->job = job = flame_job_new_for_file (FALSE, path);
   flame_activity_bar_tell (self->activity_bar, NULL);
-  flame_activity_bar_watch (self->activity_bar, job);
+  flame_activity_bar_add_job (self->activity_bar, job);
   flame_load_async (path, job, on_loaded, g_steal_pointer (&task));
   flame_panel_update (self);
 }

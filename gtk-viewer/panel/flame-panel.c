@@ -234,7 +234,7 @@ flame_panel_init (FlamePanel *self)
                             self);
   g_signal_connect_swapped (self->document, "selection-changed", update, self);
   g_signal_connect_swapped (self->document, "reveal", G_CALLBACK (on_reveal), self);
-  g_signal_connect_object (self->document, "job-started", G_CALLBACK (flame_activity_bar_watch),
+  g_signal_connect_object (self->document, "job-started", G_CALLBACK (flame_activity_bar_add_job),
                            self->activity_bar, G_CONNECT_SWAPPED);
   flame_panel_update (self);
 }

@@ -36,13 +36,13 @@ update_status (FlameStatusBar *self, FlameDigest *digest)
     {
       gint64 n_stalls = flame_stalls_count (digest->profile, NULL);
       g_autofree char *duration = flame_format_duration (digest->profile->info.duration_ns);
-      g_autofree char *sources = flame_profile_describe_sources (digest->query.profile);
+      g_autofree char *processes = flame_profile_describe_sources (digest->query.profile);
       g_autofree char *count = flame_format_count (n_stalls);
       g_autofree char *stalls =
           g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s stall", "%s stalls", n_stalls), count);
 
       append_part (line, " · ", duration);
-      append_part (line, " · ", sources);
+      append_part (line, " · ", processes);
       if (n_stalls > 0)
         append_part (line, " · ", stalls);
     }
@@ -114,7 +114,7 @@ update_range (FlameStatusBar *self, FlameDigest *digest)
 static char *
 describe_choice (FlameDigest *digest)
 {
-  const char *source = digest != NULL ? digest->query.source : NULL;
+  const char *processes = digest != NULL ? digest->query.processes : NULL;
 
   if (digest != NULL && digest->query.thread != NULL && digest->profile->n_threads == 1)
     {
@@ -123,11 +123,11 @@ describe_choice (FlameDigest *digest)
       return flame_shorten (thread);
     }
 
-  if (source == NULL)
+  if (processes == NULL)
     return g_strdup (_ ("All Threads"));
-  if (g_str_equal (source, "main"))
+  if (g_str_equal (processes, "main"))
     return g_strdup (_ ("Main Process"));
-  if (g_str_equal (source, "workers") || digest->profile->n_processes != 1)
+  if (g_str_equal (processes, "workers") || digest->profile->n_processes != 1)
     return g_strdup (_ ("Workers"));
   return flame_describe_process (&digest->profile->processes[0]);
 }
@@ -147,7 +147,7 @@ flame_status_bar_update (FlameView *view, FlameDigest *digest, gboolean is_new)
   gtk_widget_set_sensitive (GTK_WIDGET (self->chooser),
                             digest != NULL && digest->query.profile->n_threads > 0);
   flame_action_set_state (G_ACTION_MAP (self->actions), "source",
-                          g_variant_new_string (query->source != NULL ? query->source : ALL));
+                          g_variant_new_string (query->processes != NULL ? query->processes : ALL));
   flame_action_set_state (G_ACTION_MAP (self->actions), "thread",
                           g_variant_new_string (query->thread != NULL ? query->thread : ALL));
 }
@@ -172,7 +172,7 @@ add_item (GMenu *menu, const char *label, const char *action, gint64 id)
 }
 
 static GMenuModel *
-list_sources (FlameProfile *profile)
+list_processes (FlameProfile *profile)
 {
   GMenu *menu = g_menu_new ();
 
@@ -217,13 +217,13 @@ create_menu (GtkMenuButton *button, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
   const FlameQuery *query = &flame_view_get_digest (user_data)->query;
-  g_autoptr (FlameProfile) of_source =
-      flame_query_select (&(FlameQuery){ .source = query->source }, query->profile);
-  g_autoptr (GMenuModel) sources = list_sources (query->profile);
-  g_autoptr (GMenuModel) threads = list_threads (of_source);
+  g_autoptr (FlameProfile) chosen =
+      flame_query_select (&(FlameQuery){ .processes = query->processes }, query->profile);
+  g_autoptr (GMenuModel) processes = list_processes (query->profile);
+  g_autoptr (GMenuModel) threads = list_threads (chosen);
   g_autoptr (GMenu) menu = g_menu_new ();
 
-  g_menu_append_section (menu, _ ("Source"), sources);
+  g_menu_append_section (menu, _ ("Source"), processes);
   g_menu_append_section (menu, _ ("Thread"), threads);
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
 }
@@ -241,7 +241,7 @@ choose (GSimpleAction *action, GVariant *state, gpointer user_data)
   if (g_str_equal (g_action_get_name (G_ACTION (action)), "source"))
     flame_document_set_threads (document, choice, NULL);
   else
-    flame_document_set_threads (document, flame_document_get_query (document)->source, choice);
+    flame_document_set_threads (document, flame_document_get_query (document)->processes, choice);
 }
 
 static void

@@ -71,7 +71,7 @@ flame_job_new_for_file (gboolean saving, const char *path)
 }
 
 static void
-load_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+load_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
   Transfer *transfer = data;
   GError *error = NULL;
@@ -102,7 +102,7 @@ flame_load_finish (GAsyncResult *result, GError **error)
 }
 
 static void
-save_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+save_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
   Transfer *transfer = data;
   g_autoptr (FlameProfile) chosen = flame_query_select (&transfer->query, transfer->query.profile);
@@ -119,7 +119,7 @@ save_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 }
 
 static void
-on_collected (GObject *source, GAsyncResult *result, gpointer user_data)
+on_collected (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
   g_autoptr (GTask) task = user_data;

@@ -74,7 +74,7 @@ on_frame_ended (GdkFrameClock *clock, Progress *progress)
 }
 
 static Progress *
-watch_clock (GObject *clock)
+follow_clock (GObject *clock)
 {
   Progress *progress = g_new0 (Progress, 1);
 
@@ -90,7 +90,7 @@ static gboolean
 on_frame_began (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
 {
   GObject *clock = g_value_get_object (values);
-  Progress *progress = g_object_get_qdata (clock, progress_quark) ?: watch_clock (clock);
+  Progress *progress = g_object_get_qdata (clock, progress_quark) ?: follow_clock (clock);
 
   /* A running frame clock means a running main loop, whose stalls are worth finding. */
   flame_hooks_attach ();
@@ -120,7 +120,7 @@ add_hook (const char *signal, GSignalEmissionHook hook)
 
 /* This needs no display, and leaves the default main context alone. */
 __attribute__ ((constructor)) static void
-watch_frames (void)
+install_frame_hooks (void)
 {
   if (!flame_hooks_are_wanted ())
     return;

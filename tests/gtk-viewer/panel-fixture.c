@@ -73,7 +73,7 @@ count_down (gpointer counter, GObject *gone)
 }
 
 static void
-watch (gpointer object, int *n_alive)
+count_in (gpointer object, int *n_alive)
 {
   g_atomic_int_inc (n_alive);
   g_object_weak_ref (object, count_down, n_alive);
@@ -102,11 +102,11 @@ fixture_tear_down (Fixture *fixture, gconstpointer data)
 
   for (GtkWidget *w = GTK_WIDGET (fixture->panel); w != NULL; w = get_next (w, fixture->panel))
     if (g_str_has_prefix (G_OBJECT_TYPE_NAME (w), "Flame"))
-      watch (w, &n_alive);
+      count_in (w, &n_alive);
 
-  watch (fixture->panel->document, &n_alive);
+  count_in (fixture->panel->document, &n_alive);
   if (profile != NULL && !fixture->panel->is_live)
-    watch (profile, &n_alive);
+    count_in (profile, &n_alive);
 
   gtk_window_destroy (fixture->window);
   WAIT_FOR (g_atomic_int_get (&n_alive) == 0);

@@ -210,7 +210,7 @@ show_workers_with_stalls (Fixture *f)
 }
 
 static void
-test_chooses_sources (Fixture *f, gconstpointer data)
+test_chooses_processes (Fixture *f, gconstpointer data)
 {
   FlameDigest *digest = show_workers_with_stalls (f);
   g_autofree char *path = NULL;
@@ -266,7 +266,7 @@ test_shows_a_failed_export (Fixture *f, gconstpointer data)
 }
 
 static void
-count_opening (GObject *source, GAsyncResult *result, gpointer user_data)
+count_opening (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   *(int *) user_data = flame_panel_open_finish (result) != NULL;
 }
@@ -413,7 +413,7 @@ main (int argc, char **argv)
   fixture_add_test ("/panel/table-sorts-filters-and-jumps", test_table_sorts_filters_and_jumps);
   fixture_add_test ("/panel/views-share-the-selection", test_views_share_the_selection);
   fixture_add_test ("/panel/range-narrows-the-other-views", test_range_narrows_the_other_views);
-  fixture_add_test ("/panel/chooses-sources", test_chooses_sources);
+  fixture_add_test ("/panel/chooses-processes", test_chooses_processes);
   fixture_add_test ("/panel/a-stall-is-one-click-away", test_a_stall_is_one_click_away);
   fixture_add_test ("/panel/shows-a-failed-export", test_shows_a_failed_export);
   fixture_add_test ("/panel/opens-and-compares-files", test_opens_and_compares_files);
