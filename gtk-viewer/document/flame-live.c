@@ -1,11 +1,8 @@
 #include "gtk-viewer/document/flame-live.h"
 
-#include <time.h>
-
 #include "gtk-viewer/document/flame-tasks.h"
-#include "libflame/base/flame-units.h"
 
-/* After an update, the main thread is left alone for this many times what the update cost it. */
+/* After an update, the main thread is left alone for this many times as long as its frame took. */
 #define REST_FACTOR 30
 #define MIN_REST_MS 250
 #define MAX_REST_MS 3000
@@ -32,7 +29,7 @@ struct _FlameLive
   gboolean collecting; /* for the document */
   guint rest_timer;
   GdkFrameClock *clock; /* while an update is on its way to the screen */
-  gint64 update_began_ns;
+  gint64 frame_began_us;
 };
 
 static guint state_changed_signal;
@@ -47,15 +44,6 @@ is_on_show (FlameLive *self)
 {
   return self->following && self->widget != NULL && gtk_widget_get_mapped (self->widget) &&
          flame_is_enabled ();
-}
-
-static gint64
-get_thread_time (void)
-{
-  struct timespec now;
-
-  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec * FLAME_NS_PER_S + now.tv_nsec;
 }
 
 static void
@@ -80,10 +68,16 @@ on_rested (gpointer user_data)
 }
 
 static void
+on_frame_began (FlameLive *self)
+{
+  self->frame_began_us = g_get_monotonic_time ();
+}
+
+static void
 on_painted (FlameLive *self)
 {
   FLAME_PROFILER_SCOPE ();
-  gint64 rest_ms = (get_thread_time () - self->update_began_ns) * REST_FACTOR / FLAME_NS_PER_MS;
+  gint64 rest_ms = (g_get_monotonic_time () - self->frame_began_us) * REST_FACTOR / 1000;
 
   stop_waiting (self);
   self->rest_timer = flame_timeout_add (CLAMP (rest_ms, MIN_REST_MS, MAX_REST_MS), on_rested, self);
@@ -96,8 +90,9 @@ on_document_changed (FlameLive *self)
   if (!is_on_show (self) || !flame_is_recording () || self->clock != NULL || self->rest_timer != 0)
     return;
 
-  self->update_began_ns = get_thread_time ();
+  on_frame_began (self);
   self->clock = g_object_ref (gtk_widget_get_frame_clock (self->widget));
+  g_signal_connect_swapped (self->clock, "before-paint", G_CALLBACK (on_frame_began), self);
   g_signal_connect_swapped (self->clock, "after-paint", G_CALLBACK (on_painted), self);
   gdk_frame_clock_request_phase (self->clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
 }

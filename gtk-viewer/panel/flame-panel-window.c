@@ -5,22 +5,31 @@
 #define DEFAULT_WIDTH 1100
 #define DEFAULT_HEIGHT 620
 
-static GtkWindow *the_window;
+#define PRESENTED_KEY "flame-presented"
 
-static void
-on_unrealize (GtkWindow *window)
+/* GTK's list of windows owns it, and drops it when it is closed. */
+static GtkWindow *
+find_window (void)
 {
-  if (the_window == window)
-    the_window = NULL;
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *l = windows; l != NULL; l = l->next)
+    if (g_object_get_data (l->data, PRESENTED_KEY) != NULL)
+      return l->data;
+
+  return NULL;
 }
 
 static GtkWindow *
-create_window (void)
+create_window (GtkWindow *parent)
 {
+  g_autoptr (GtkWindowGroup) group = gtk_window_group_new ();
   GtkWindow *window = GTK_WINDOW (gtk_window_new ());
   GtkWidget *panel = flame_panel_new ();
   GtkEventController *keys = gtk_shortcut_controller_new ();
 
+  g_object_set_data (G_OBJECT (window), PRESENTED_KEY, window);
+  gtk_window_set_transient_for (window, parent);
   gtk_window_set_title (window, _ ("Flame Profiler"));
   gtk_window_set_default_size (window, DEFAULT_WIDTH, DEFAULT_HEIGHT);
   gtk_window_set_destroy_with_parent (window, TRUE);
@@ -33,8 +42,8 @@ create_window (void)
                         gtk_named_action_new ("window.close")));
   gtk_widget_add_controller (GTK_WIDGET (window), keys);
 
-  /* "destroy" waits for the last reference, which may not be GTK's. */
-  g_signal_connect (window, "unrealize", G_CALLBACK (on_unrealize), NULL);
+  /* In a group of its own, the application's modal dialogs do not lock it. */
+  gtk_window_group_add_window (group, window);
   return window;
 }
 
@@ -52,15 +61,5 @@ flame_panel_present (GtkWindow *parent)
 
   g_return_if_fail (parent == NULL || GTK_IS_WINDOW (parent));
 
-  if (the_window == NULL)
-    {
-      /* So that the application's modal dialogs do not lock it. */
-      g_autoptr (GtkWindowGroup) group = gtk_window_group_new ();
-
-      the_window = create_window ();
-      gtk_window_set_transient_for (the_window, parent);
-      gtk_window_group_add_window (group, the_window);
-    }
-
-  gtk_window_present (the_window);
+  gtk_window_present (find_window () ?: create_window (parent));
 }

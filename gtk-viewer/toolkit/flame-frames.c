@@ -19,35 +19,28 @@ typedef struct
 static const char *const phases[] = { "update", "layout", "paint" };
 
 static GQuark progress_quark;
-
-/* Weak pointers. Other threads only compare them with their own objects. */
-static gpointer panel_clock;
-static gpointer panel_surface;
+static GQuark panel_quark; /* marks the surface and the clock of a window that holds only a panel */
 
 gboolean
 flame_frames_is_panel_object (gconstpointer object)
 {
-  return object == g_atomic_pointer_get (&panel_clock) ||
-         object == g_atomic_pointer_get (&panel_surface);
+  return (GDK_IS_FRAME_CLOCK (object) || GDK_IS_SURFACE (object)) &&
+         g_object_get_qdata ((GObject *) object, panel_quark) != NULL;
 }
 
 /* What is drawn in the panel's own window is not the application's doing. */
 static void
-notice_panel_window (gpointer clock)
+mark_panel_window (gpointer clock)
 {
-  GListModel *windows = gtk_window_get_toplevels ();
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
 
-  for (guint i = 0; i < g_list_model_get_n_items (windows); i++)
-    {
-      g_autoptr (GtkWindow) window = g_list_model_get_item (windows, i);
-
-      if (gtk_widget_get_frame_clock (GTK_WIDGET (window)) == clock &&
-          FLAME_IS_PANEL (gtk_window_get_child (window)))
-        {
-          g_set_weak_pointer (&panel_clock, clock);
-          g_set_weak_pointer (&panel_surface, gtk_native_get_surface (GTK_NATIVE (window)));
-        }
-    }
+  for (GList *l = windows; l != NULL; l = l->next)
+    if (gtk_widget_get_frame_clock (l->data) == clock &&
+        FLAME_IS_PANEL (gtk_window_get_child (l->data)))
+      {
+        g_object_set_qdata (clock, panel_quark, clock);
+        g_object_set_qdata (G_OBJECT (gtk_native_get_surface (l->data)), panel_quark, clock);
+      }
 }
 
 static void
@@ -78,7 +71,7 @@ follow_clock (GObject *clock)
 {
   Progress *progress = g_new0 (Progress, 1);
 
-  notice_panel_window (clock);
+  mark_panel_window (clock);
   g_object_set_qdata_full (clock, progress_quark, progress, g_free);
   for (guint i = 0; i < G_N_ELEMENTS (phases); i++)
     g_signal_connect_after (clock, phases[i], G_CALLBACK (on_phase_ended), progress);
@@ -94,7 +87,8 @@ on_frame_began (GSignalInvocationHint *hint, guint n_values, const GValue *value
 
   /* A running frame clock means a running main loop, whose stalls are worth finding. */
   flame_hooks_attach ();
-  *progress = (Progress){ .frame_start = clock != panel_clock ? flame_hooks_now () : 0 };
+  *progress =
+      (Progress){ .frame_start = flame_frames_is_panel_object (clock) ? 0 : flame_hooks_now () };
   return TRUE;
 }
 
@@ -126,6 +120,7 @@ install_frame_hooks (void)
     return;
 
   progress_quark = g_quark_from_static_string ("flame-frame-progress");
+  panel_quark = g_quark_from_static_string ("flame-panel-window");
   g_type_class_ref (GDK_TYPE_FRAME_CLOCK);
 
   add_hook ("before-paint", on_frame_began);
