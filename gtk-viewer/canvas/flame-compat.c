@@ -25,14 +25,6 @@ flame_compat_get_accent (GtkWidget *widget, GdkRGBA *color)
 }
 
 void
-flame_compat_add_style (GdkDisplay *display, GtkCssProvider *provider)
-{
-  /* Below the application's own, so that it can restyle the panel. */
-  gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
-                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION - 1);
-}
-
-void
 flame_compat_announce (GtkWidget *widget, const char *text)
 {
 #if GTK_CHECK_VERSION(4, 14, 0)
@@ -74,16 +66,6 @@ flame_compat_scroll_to_row (GtkColumnView *view, guint position, gboolean take_f
 #if GTK_CHECK_VERSION(4, 10, 0)
 
 static void
-return_file (GTask *task, GFile *file, GError *error)
-{
-  if (error == NULL || g_error_matches (error, GTK_DIALOG_ERROR, GTK_DIALOG_ERROR_DISMISSED) ||
-      g_error_matches (error, GTK_DIALOG_ERROR, GTK_DIALOG_ERROR_CANCELLED))
-    g_task_return_pointer (task, file, file != NULL ? g_object_unref : NULL);
-  else
-    g_task_return_error (task, g_error_copy (error));
-}
-
-static void
 on_chosen (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
@@ -93,7 +75,11 @@ on_chosen (GObject *object, GAsyncResult *result, gpointer user_data)
                     ? gtk_file_dialog_save_finish (dialog, result, &error)
                     : gtk_file_dialog_open_finish (dialog, result, &error);
 
-  return_file (task, file, error);
+  if (error == NULL || g_error_matches (error, GTK_DIALOG_ERROR, GTK_DIALOG_ERROR_DISMISSED) ||
+      g_error_matches (error, GTK_DIALOG_ERROR, GTK_DIALOG_ERROR_CANCELLED))
+    g_task_return_pointer (task, file, file != NULL ? g_object_unref : NULL);
+  else
+    g_task_return_error (task, g_error_copy (error));
 }
 
 static void

@@ -8,7 +8,6 @@
 
 void flame_compat_get_color (GtkWidget *widget, GdkRGBA *color);
 void flame_compat_get_accent (GtkWidget *widget, GdkRGBA *color);
-void flame_compat_add_style (GdkDisplay *display, GtkCssProvider *provider);
 
 /* Has a screen reader say @text, where GTK can. */
 void flame_compat_announce (GtkWidget *widget, const char *text);

@@ -11,6 +11,12 @@ typedef struct
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FlameView, flame_view, GTK_TYPE_WIDGET)
 
 void
+flame_excuse_set (FlameExcuse *self, const char *icon_name, const char *title, const char *text)
+{
+  *self = (FlameExcuse){ icon_name, g_strdup (title), g_strdup (text) };
+}
+
+void
 flame_excuse_clear (FlameExcuse *self)
 {
   g_free (self->title);
@@ -74,7 +80,6 @@ flame_view_dispose (GObject *object)
   if (priv->document != NULL)
     g_signal_handlers_disconnect_by_data (priv->document, object);
   g_clear_object (&priv->document);
-  flame_widget_remove_children (GTK_WIDGET (object));
 
   G_OBJECT_CLASS (flame_view_parent_class)->dispose (object);
 }
@@ -89,6 +94,7 @@ flame_view_class_init (FlameViewClass *klass)
 static void
 flame_view_init (FlameView *self)
 {
+  flame_widget_own_children (GTK_WIDGET (self));
 }
 
 static void
@@ -132,12 +138,6 @@ flame_view_get_digest (gpointer self)
   return document != NULL ? flame_document_get_digest (document) : NULL;
 }
 
-gboolean
-flame_view_can_zoom (FlameView *self)
-{
-  return FLAME_VIEW_GET_CLASS (self)->zoom != NULL;
-}
-
 void
 flame_view_zoom (FlameView *self, double factor)
 {
@@ -171,18 +171,15 @@ flame_view_explain_empty_tree (FlameView *self, FlameDigest *digest, FlameExcuse
   if (digest->table->n_rows > 0)
     return;
 
-  excuse->icon_name = "dialog-information-symbolic";
-  if (flame_query_get_range (&digest->query) != NULL)
+  if (flame_query_get_range (&digest->query) == NULL)
     {
-      excuse->title = g_strdup (_ ("No Scopes in This Range"));
-      excuse->description = g_strdup (_ ("Only the timeline’s scopes count in a range."));
-      excuse->button_label = _ ("Show Everything");
-      excuse->action_name = "view.clear-range";
+      flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("No Scopes"),
+                        _ ("Add FLAME_SCOPE to the code, or start it with “flame-profiler run”."));
+      return;
     }
-  else
-    {
-      excuse->title = g_strdup (_ ("No Scopes"));
-      excuse->description =
-          g_strdup (_ ("Add FLAME_SCOPE to the code, or start it with “flame-profiler run”."));
-    }
+
+  flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("No Scopes in This Range"),
+                    _ ("Only the timeline’s scopes count in a range."));
+  excuse->button_label = _ ("Show Everything");
+  excuse->action_name = "view.clear-range";
 }

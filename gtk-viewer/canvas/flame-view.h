@@ -7,7 +7,9 @@
 #include "libflame/analysis/flame-text.h"
 #include "libflame/base/flame-units.h"
 
-/* Why there is nothing to see. */
+#define FLAME_INFO_ICON "dialog-information-symbolic"
+
+/* Why there is nothing to see. The panel shows it in place of the view. */
 typedef struct
 {
   const char *icon_name; /* NULL for the profiler's own picture */
@@ -18,6 +20,8 @@ typedef struct
   const char *action_target; /* may be NULL */
 } FlameExcuse;
 
+void
+flame_excuse_set (FlameExcuse *self, const char *icon_name, const char *title, const char *text);
 void flame_excuse_clear (FlameExcuse *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameExcuse, flame_excuse_clear)
@@ -53,7 +57,6 @@ FlameDigest *flame_view_get_digest (gpointer self);
 /* Brings it up to date even if it is hidden. */
 void flame_view_sync (FlameView *self);
 
-gboolean flame_view_can_zoom (FlameView *self);
 void flame_view_zoom (FlameView *self, double factor);
 void flame_view_step_match (FlameView *self, gboolean forward);
 void flame_view_explain (FlameView *self, FlameExcuse *excuse);

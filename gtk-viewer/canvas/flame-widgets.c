@@ -1,12 +1,18 @@
 #include "gtk-viewer/canvas/flame-widgets.h"
 
-void
-flame_widget_remove_children (GtkWidget *widget)
+static void
+remove_children (GtkWidget *widget)
 {
   GtkWidget *child;
 
   while ((child = gtk_widget_get_first_child (widget)) != NULL)
     gtk_widget_unparent (child);
+}
+
+void
+flame_widget_own_children (GtkWidget *widget)
+{
+  g_signal_connect (widget, "destroy", G_CALLBACK (remove_children), NULL);
 }
 
 gboolean
@@ -33,15 +39,26 @@ flame_label_show_text (GtkLabel *label, const char *text)
   gtk_widget_set_visible (GTK_WIDGET (label), text != NULL && *text != '\0');
 }
 
-void
-flame_action_set_enabled (GActionMap *actions, const char *name, gboolean enabled)
+GActionGroup *
+flame_widget_add_actions (gpointer widget, const char *prefix, const GActionEntry *entries, int n)
 {
-  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, name)),
-                               enabled);
+  g_autoptr (GSimpleActionGroup) group = g_simple_action_group_new ();
+
+  g_action_map_add_action_entries (G_ACTION_MAP (group), entries, n, widget);
+  gtk_widget_insert_action_group (widget, prefix, G_ACTION_GROUP (group));
+  return G_ACTION_GROUP (group);
 }
 
 void
-flame_action_set_state (GActionMap *actions, const char *name, GVariant *state)
+flame_action_set_enabled (GActionGroup *actions, const char *name, gboolean enabled)
 {
-  g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (actions, name)), state);
+  g_simple_action_set_enabled (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (actions), name)), enabled);
+}
+
+void
+flame_action_set_state (GActionGroup *actions, const char *name, GVariant *state)
+{
+  g_simple_action_set_state (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (actions), name)), state);
 }

@@ -9,7 +9,6 @@
 #include "libflame/base/flame-units.h"
 
 #define MAX_NAME_LENGTH 200
-
 #define MAX_SHORT_SCOPES 5
 
 void
@@ -63,8 +62,8 @@ add_line (FlameText *text, const char *format, ...)
   va_end (args);
 }
 
-char *
-flame_describe_calls (gint64 n_calls)
+static char *
+describe_calls (gint64 n_calls)
 {
   g_autofree char *count = flame_format_count (n_calls);
 
@@ -114,7 +113,7 @@ add_short_scopes (FlameText *text, FlameProfile *profile, const FlameThread *thr
     {
       const FlamePath *path = paths->pdata[i];
       g_autofree char *name = flame_shorten (profile->labels[path->label].name);
-      g_autofree char *calls = flame_describe_calls (path->tally.n_calls - path->tally.n_kept);
+      g_autofree char *calls = describe_calls (path->tally.n_calls - path->tally.n_kept);
       g_autofree char *total = flame_format_duration (path->tally.total_ns);
 
       /* With some in the timeline, the total is not that of the short calls. */
@@ -238,7 +237,7 @@ flame_describe_node (FlameDigest *digest, guint32 index, FlameText *text)
   if (node == NULL)
     return;
 
-  calls = flame_describe_calls (node->n_calls);
+  calls = describe_calls (node->n_calls);
   self_time = flame_format_duration (node->self_ns);
   begin_label (text, &tree->profile->labels[node->label], node->total_ns);
   add_line (text, _ ("%.1f%% of the graph"),

@@ -27,8 +27,5 @@ void flame_describe_node (FlameDigest *digest, guint32 index, FlameText *text);
 char *flame_describe_lane (const FlameLane *lane);
 char *flame_describe_process (const FlameProcess *process);
 
-/* "1,204 calls" */
-char *flame_describe_calls (gint64 n_calls);
-
 /* A name from a profile as one line of bounded length. */
 char *flame_shorten (const char *text);

@@ -178,7 +178,7 @@ clear_digest (gpointer data)
 {
   FlameDigest *self = data;
 
-  g_clear_pointer (&self->matches, flame_matches_unref);
+  g_clear_pointer (&self->matches, flame_matches_free);
   g_clear_pointer (&self->baseline_table, flame_table_unref);
   g_free (self->baseline_totals_ns);
   g_array_unref (self->culprits);

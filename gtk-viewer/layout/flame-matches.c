@@ -84,7 +84,7 @@ flame_matches_new (FlameLanes *lanes,
                    const char *text,
                    const FlameMatches *previous)
 {
-  FlameMatches *self = g_atomic_rc_box_new0 (FlameMatches);
+  FlameMatches *self = g_new0 (FlameMatches, 1);
   FlameProfile *profile = lanes->profile;
   guint n_known = previous != NULL ? previous->lanes->profile->n_labels : 0;
 
@@ -110,29 +110,16 @@ flame_matches_new (FlameLanes *lanes,
   return self;
 }
 
-FlameMatches *
-flame_matches_ref (FlameMatches *self)
+void
+flame_matches_free (FlameMatches *self)
 {
-  return g_atomic_rc_box_acquire (self);
-}
-
-static void
-clear_matches (gpointer data)
-{
-  FlameMatches *self = data;
-
   for (guint i = 0; i < self->lanes->n_lanes; i++)
     g_clear_pointer (&self->events[i], flame_series_free);
 
   g_free (self->events);
   g_free (self->names);
   flame_lanes_unref (self->lanes);
-}
-
-void
-flame_matches_unref (FlameMatches *self)
-{
-  g_atomic_rc_box_release_full (self, clear_matches);
+  g_free (self);
 }
 
 const FlameSeries *

@@ -2,7 +2,7 @@
 
 #include "gtk-viewer/layout/flame-graph-layout.h"
 
-/* What a search finds. Immutable and ref-counted. */
+/* What a search finds. Immutable. */
 typedef struct
 {
   gint64 n_calls;  /* in the tree, so short calls count too */
@@ -20,8 +20,7 @@ FlameMatches *flame_matches_new (FlameLanes *lanes,
                                  const FlameTree *tree,
                                  const char *text,
                                  const FlameMatches *previous);
-FlameMatches *flame_matches_ref (FlameMatches *self);
-void flame_matches_unref (FlameMatches *self);
+void flame_matches_free (FlameMatches *self);
 
 static inline gboolean
 flame_matches_has_name (const FlameMatches *self, guint32 name)
@@ -40,4 +39,4 @@ guint32 flame_matches_step_tree (const FlameMatches *self,
                                  guint32 from,
                                  gboolean forward);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameMatches, flame_matches_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameMatches, flame_matches_free)

@@ -2,6 +2,12 @@
 
 #include "libflame/analysis/flame-tree.h"
 
+static inline gboolean
+flame_ranges_overlap (FlameRange a, FlameRange b)
+{
+  return a.start_ns < b.end_ns && a.end_ns > b.start_ns;
+}
+
 /* The part of an axis of nanoseconds that is spread over @width pixels. */
 typedef struct
 {

@@ -110,7 +110,6 @@ flame_activity_bar_dispose (GObject *object)
 
   g_clear_handle_id (&self->timer, g_source_remove);
   g_queue_clear_full (&self->jobs, (GDestroyNotify) flame_job_unref);
-  flame_widget_remove_children (GTK_WIDGET (self));
 
   G_OBJECT_CLASS (flame_activity_bar_parent_class)->dispose (object);
 }
@@ -136,5 +135,6 @@ flame_activity_bar_class_init (FlameActivityBarClass *klass)
 static void
 flame_activity_bar_init (FlameActivityBar *self)
 {
+  flame_widget_own_children (GTK_WIDGET (self));
   gtk_widget_init_template (GTK_WIDGET (self));
 }

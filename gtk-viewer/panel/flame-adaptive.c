@@ -115,19 +115,10 @@ flame_toolbar_size_allocate (GtkWidget *widget, int width, int height, int basel
 }
 
 static void
-flame_toolbar_dispose (GObject *object)
-{
-  flame_widget_remove_children (GTK_WIDGET (object));
-
-  G_OBJECT_CLASS (flame_toolbar_parent_class)->dispose (object);
-}
-
-static void
 flame_toolbar_class_init (FlameToolbarClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = flame_toolbar_dispose;
   widget_class->get_request_mode = flame_toolbar_get_request_mode;
   widget_class->measure = flame_toolbar_measure;
   widget_class->size_allocate = flame_toolbar_size_allocate;
@@ -137,6 +128,7 @@ flame_toolbar_class_init (FlameToolbarClass *klass)
 static void
 flame_toolbar_init (FlameToolbar *self)
 {
+  flame_widget_own_children (GTK_WIDGET (self));
 }
 
 struct _FlameSplit
@@ -209,17 +201,8 @@ flame_split_size_allocate (GtkWidget *widget, int width, int height, int baselin
 }
 
 static void
-flame_split_dispose (GObject *object)
-{
-  flame_widget_remove_children (GTK_WIDGET (object));
-
-  G_OBJECT_CLASS (flame_split_parent_class)->dispose (object);
-}
-
-static void
 flame_split_class_init (FlameSplitClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = flame_split_dispose;
   GTK_WIDGET_CLASS (klass)->measure = flame_split_measure;
   GTK_WIDGET_CLASS (klass)->size_allocate = flame_split_size_allocate;
 }
@@ -227,4 +210,5 @@ flame_split_class_init (FlameSplitClass *klass)
 static void
 flame_split_init (FlameSplit *self)
 {
+  flame_widget_own_children (GTK_WIDGET (self));
 }

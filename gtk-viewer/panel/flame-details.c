@@ -27,8 +27,6 @@ struct _FlameDetails
   GtkListBox *callers;
   GtkListBox *culprits;
   GtkListBox *hottest;
-
-  char *full_location;
 };
 
 /* A line of one of the lists. */
@@ -158,12 +156,10 @@ static void
 update_heading (FlameDetails *self, const FlameText *text, const FlameLabel *label)
 {
   g_autofree char *name = label != NULL ? flame_shorten (label->name) : NULL;
-  g_autofree char *location = NULL;
+  char *full_location = label != NULL ? flame_label_format_location (label) : g_strdup ("");
+  g_autofree char *location = flame_shorten (full_location);
 
-  g_free (self->full_location);
-  self->full_location = label != NULL ? flame_label_format_location (label) : g_strdup ("");
-  location = flame_shorten (self->full_location);
-
+  g_object_set_data_full (G_OBJECT (self->copy_button), "location", full_location, g_free);
   flame_label_show_text (self->title, text->title != NULL ? text->title : name);
   flame_label_show_text (self->summary, text->summary);
   flame_label_show_text (self->description, text->body != NULL ? text->body->str : NULL);
@@ -231,15 +227,8 @@ on_copy_clicked (FlameDetails *self)
 {
   FLAME_PROFILER_SCOPE ();
 
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), self->full_location);
-}
-
-static void
-flame_details_finalize (GObject *object)
-{
-  g_free (FLAME_DETAILS (object)->full_location);
-
-  G_OBJECT_CLASS (flame_details_parent_class)->finalize (object);
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)),
+                          g_object_get_data (G_OBJECT (self->copy_button), "location"));
 }
 
 static void
@@ -247,7 +236,6 @@ flame_details_class_init (FlameDetailsClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = flame_details_finalize;
   FLAME_VIEW_CLASS (klass)->update = flame_details_update;
   FLAME_VIEW_CLASS (klass)->update_selection = flame_details_update_selection;
 

@@ -84,12 +84,6 @@ has_data (FlameDigest *digest)
                             flame_query_get_range (&digest->query) != NULL);
 }
 
-static void
-set_excuse (FlameExcuse *excuse, const char *icon_name, const char *title, const char *description)
-{
-  *excuse = (FlameExcuse){ icon_name, g_strdup (title), g_strdup (description) };
-}
-
 void
 flame_notice_explain_document (FlameDocument *document,
                                FlameSituation situation,
@@ -101,42 +95,32 @@ flame_notice_explain_document (FlameDocument *document,
     return;
 
   if (situation.is_live && !flame_is_enabled ())
-    set_excuse (excuse, NULL, _ ("The Profiler Is Off"),
-                _ ("Start the application with FLAME_PROFILER=1 in its environment."));
+    flame_excuse_set (excuse, NULL, _ ("The Profiler Is Off"),
+                      _ ("Start the application with FLAME_PROFILER=1 in its environment."));
   else if (situation.is_live && situation.is_recording)
-    set_excuse (excuse, NULL, _ ("Recording"),
-                _ ("Use the application. What it does will appear here."));
+    flame_excuse_set (excuse, NULL, _ ("Recording"),
+                      _ ("Use the application. What it does will appear here."));
   else if (situation.is_live && (digest == NULL || digest->profile->info.duration_ns == 0))
-    set_excuse (excuse, NULL, _ ("Not Recording Yet"),
-                _ ("Press Record, do what is slow, then press Stop."));
+    flame_excuse_set (excuse, NULL, _ ("Not Recording Yet"),
+                      _ ("Press Record, do what is slow, then press Stop."));
   else if (digest != NULL)
-    set_excuse (excuse, "dialog-information-symbolic", _ ("Nothing Was Recorded"),
-                _ ("No scope ran in these threads."));
+    flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("Nothing Was Recorded"),
+                      _ ("No scope ran in these threads."));
   else if (situation.is_loading || flame_document_is_busy (document))
-    set_excuse (excuse, "content-loading-symbolic", _ ("Loading"), NULL);
+    flame_excuse_set (excuse, "content-loading-symbolic", _ ("Loading"), NULL);
   else
     {
-      set_excuse (excuse, NULL, _ ("No Profile"),
-                  _ ("Open a recording, a trace or folded stacks, or drop one here."));
+      flame_excuse_set (excuse, NULL, _ ("No Profile"),
+                        _ ("Open a recording, a trace or folded stacks, or drop one here."));
       excuse->button_label = _ ("Open…");
       excuse->action_name = "win.open";
     }
 }
 
 static void
-flame_notice_dispose (GObject *object)
-{
-  flame_widget_remove_children (GTK_WIDGET (object));
-
-  G_OBJECT_CLASS (flame_notice_parent_class)->dispose (object);
-}
-
-static void
 flame_notice_class_init (FlameNoticeClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
-
-  G_OBJECT_CLASS (klass)->dispose = flame_notice_dispose;
 
   gtk_widget_class_set_css_name (widget_class, "flamenotice");
   gtk_widget_class_set_template_from_resource (widget_class, FLAME_RESOURCE ("flame-notice.ui"));
@@ -149,5 +133,6 @@ flame_notice_class_init (FlameNoticeClass *klass)
 static void
 flame_notice_init (FlameNotice *self)
 {
+  flame_widget_own_children (GTK_WIDGET (self));
   gtk_widget_init_template (GTK_WIDGET (self));
 }

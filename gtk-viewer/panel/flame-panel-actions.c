@@ -117,8 +117,10 @@ activate_zoom (GSimpleAction *action, GVariant *parameter, gpointer user_data)
   FLAME_PROFILER_SCOPE ();
   FlamePanel *self = user_data;
   const char *name = g_action_get_name (G_ACTION (action));
-  FlameView *view = flame_view_can_zoom (flame_panel_get_view (self)) ? flame_panel_get_view (self)
-                                                                      : FLAME_VIEW (self->timeline);
+  FlameView *view = flame_panel_get_view (self);
+
+  if (FLAME_VIEW_GET_CLASS (view)->zoom == NULL)
+    view = FLAME_VIEW (self->timeline);
 
   if (g_str_equal (name, "zoom-reset"))
     flame_view_zoom (view, FLAME_ZOOM_RESET);
@@ -150,8 +152,8 @@ change_search (GSimpleAction *action, GVariant *state, gpointer user_data)
 static void
 activate_find (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  g_action_group_change_action_state (G_ACTION_GROUP (FLAME_PANEL (user_data)->view_actions),
-                                      "search", g_variant_new_boolean (TRUE));
+  g_action_group_change_action_state (FLAME_PANEL (user_data)->view_actions, "search",
+                                      g_variant_new_boolean (TRUE));
 }
 
 void
@@ -212,16 +214,6 @@ activate_shortcuts (GSimpleAction *action, GVariant *parameter, gpointer user_da
   gtk_window_present (window);
 }
 
-static GSimpleActionGroup *
-add_group (FlamePanel *self, const char *prefix, const GActionEntry *entries, int n_entries)
-{
-  GSimpleActionGroup *group = g_simple_action_group_new ();
-
-  g_action_map_add_action_entries (G_ACTION_MAP (group), entries, n_entries, self);
-  gtk_widget_insert_action_group (GTK_WIDGET (self), prefix, G_ACTION_GROUP (group));
-  return group;
-}
-
 void
 flame_panel_add_actions (FlamePanel *self)
 {
@@ -247,8 +239,10 @@ flame_panel_add_actions (FlamePanel *self)
     { "shortcuts", activate_shortcuts },
   };
 
-  self->flame_actions = add_group (self, "flame", flame_entries, G_N_ELEMENTS (flame_entries));
-  self->view_actions = add_group (self, "view", view_entries, G_N_ELEMENTS (view_entries));
+  self->flame_actions =
+      flame_widget_add_actions (self, "flame", flame_entries, G_N_ELEMENTS (flame_entries));
+  self->view_actions =
+      flame_widget_add_actions (self, "view", view_entries, G_N_ELEMENTS (view_entries));
 }
 
 void

@@ -3,22 +3,6 @@
 #include "gtk-viewer/panel/flame-panel-private.h"
 #include "gtk-viewer/panel/flame-transfer.h"
 
-typedef struct
-{
-  GFile *file;
-  FlameJob *job;
-  gboolean as_baseline;
-} Opening;
-
-static void
-opening_free (gpointer data)
-{
-  Opening *opening = data;
-
-  g_object_unref (opening->file);
-  g_free (opening);
-}
-
 GtkWidget *
 flame_panel_new_for_files (void)
 {
@@ -35,14 +19,15 @@ on_loaded (GObject *object, GAsyncResult *result, gpointer user_data)
   FLAME_PROFILER_SCOPE ();
   g_autoptr (GTask) task = user_data;
   FlamePanel *self = g_task_get_source_object (task);
-  Opening *opening = g_task_get_task_data (task);
+  GCancellable *opening = g_task_get_cancellable (G_TASK (result));
+  gboolean as_baseline = opening == self->openings[TRUE];
   g_autoptr (GError) error = NULL;
   g_autoptr (FlameProfile) profile = flame_load_finish (result, &error);
 
-  if (self->openings[opening->as_baseline] == opening->job)
-    self->openings[opening->as_baseline] = NULL;
+  if (self->openings[as_baseline] == opening)
+    self->openings[as_baseline] = NULL;
 
-  if (profile != NULL && opening->as_baseline)
+  if (profile != NULL && as_baseline)
     flame_document_set_baseline (self->document, profile);
   else if (profile != NULL)
     flame_panel_set_profile (self, profile);
@@ -63,10 +48,8 @@ flame_panel_open_async (FlamePanel *self,
   g_autoptr (GError) error = NULL;
   g_autoptr (FlameJob) job = NULL;
   const char *path = flame_file_get_path (file, &error);
-  Opening *opening = g_new0 (Opening, 1);
 
-  *opening = (Opening){ g_object_ref (file), NULL, as_baseline };
-  g_task_set_task_data (task, opening, opening_free);
+  g_task_set_task_data (task, g_object_ref (file), g_object_unref);
   if (path == NULL)
     {
       flame_panel_show_error (self, error);
@@ -75,10 +58,10 @@ flame_panel_open_async (FlamePanel *self,
     }
 
   /* The file that was asked for last wins, however long the others take. */
-  if (self->openings[as_baseline] != NULL)
-    g_cancellable_cancel (self->openings[as_baseline]->monitor.cancellable);
+  g_cancellable_cancel (self->openings[as_baseline]);
+  job = flame_job_new_for_file (FALSE, path);
+  self->openings[as_baseline] = job->monitor.cancellable;
 
-  self->openings[as_baseline] = opening->job = job = flame_job_new_for_file (FALSE, path);
   flame_activity_bar_tell (self->activity_bar, NULL);
   flame_activity_bar_add_job (self->activity_bar, job);
   flame_load_async (path, job, on_loaded, g_steal_pointer (&task));
@@ -88,9 +71,9 @@ flame_panel_open_async (FlamePanel *self,
 GFile *
 flame_panel_open_finish (GAsyncResult *result)
 {
-  Opening *opening = g_task_get_task_data (G_TASK (result));
+  GTask *task = G_TASK (result);
 
-  return g_task_propagate_boolean (G_TASK (result), NULL) ? opening->file : NULL;
+  return g_task_propagate_boolean (task, NULL) ? g_task_get_task_data (task) : NULL;
 }
 
 void

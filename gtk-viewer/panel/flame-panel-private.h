@@ -15,10 +15,10 @@ struct _FlamePanel
   FlameDocument *document;
   FlameLive *live;
   gboolean is_live;
-  GSimpleActionGroup *flame_actions; /* the public ones */
-  GSimpleActionGroup *view_actions;
+  GActionGroup *flame_actions; /* the public ones */
+  GActionGroup *view_actions;
   int pending_step; /* to the next match, 1, or the previous, -1, once the search has its answer */
-  FlameJob *openings[2]; /* of a profile and of a baseline; not owned */
+  GCancellable *openings[2]; /* of the jobs that are loading a profile and a baseline; not owned */
 
   GtkWidget *record_box;
   GtkWidget *record_button;

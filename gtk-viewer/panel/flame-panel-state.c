@@ -5,8 +5,7 @@
 gboolean
 flame_panel_is_on (FlamePanel *self, const char *view_action)
 {
-  g_autoptr (GVariant) state =
-      g_action_group_get_action_state (G_ACTION_GROUP (self->view_actions), view_action);
+  g_autoptr (GVariant) state = g_action_group_get_action_state (self->view_actions, view_action);
 
   return g_variant_get_boolean (state);
 }
@@ -14,20 +13,18 @@ flame_panel_is_on (FlamePanel *self, const char *view_action)
 static void
 update_actions (FlamePanel *self, gboolean is_recording, gboolean has_data)
 {
-  GActionMap *actions = G_ACTION_MAP (self->flame_actions);
   gboolean can_record = self->is_live && flame_is_enabled ();
   gboolean can_export = can_record || flame_document_get_query (self->document)->profile != NULL;
 
-  flame_action_set_enabled (actions, "record", can_record);
-  flame_action_set_enabled (actions, "clear", can_record);
-  flame_action_set_enabled (actions, "export", can_export);
-  flame_action_set_state (actions, "record", g_variant_new_boolean (is_recording));
+  flame_action_set_enabled (self->flame_actions, "record", can_record);
+  flame_action_set_enabled (self->flame_actions, "clear", can_record);
+  flame_action_set_enabled (self->flame_actions, "export", can_export);
+  flame_action_set_state (self->flame_actions, "record", g_variant_new_boolean (is_recording));
   gtk_widget_set_sensitive (GTK_WIDGET (self->export_button), has_data);
 
-  actions = G_ACTION_MAP (self->view_actions);
-  flame_action_set_enabled (actions, "pause", is_recording);
+  flame_action_set_enabled (self->view_actions, "pause", is_recording);
   if (!is_recording)
-    flame_action_set_state (actions, "pause", g_variant_new_boolean (FALSE));
+    flame_action_set_state (self->view_actions, "pause", g_variant_new_boolean (FALSE));
 }
 
 static void

@@ -1,6 +1,5 @@
 #include "flame-config.h"
 
-#include "gtk-viewer/canvas/flame-compat.h"
 #include "gtk-viewer/panel/flame-panel-private.h"
 #include "gtk-viewer/panel/flame-transfer.h"
 
@@ -58,6 +57,7 @@ on_reveal (FlamePanel *self)
     flame_timeline_reveal (self->timeline);
 }
 
+/* Just below the application's own style, so that it can restyle the panel. */
 static void
 install_style (GdkDisplay *display)
 {
@@ -68,7 +68,8 @@ install_style (GdkDisplay *display)
 
   provider = gtk_css_provider_new ();
   gtk_css_provider_load_from_resource (provider, FLAME_RESOURCE ("flame-panel.css"));
-  flame_compat_add_style (display, provider);
+  gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION - 1);
   g_object_set_data_full (G_OBJECT (display), "flame-style", provider, g_object_unref);
 }
 
@@ -118,15 +119,12 @@ flame_panel_dispose (GObject *object)
       g_signal_handlers_disconnect_by_data (self->document, self);
       flame_document_set_active (self->document, FALSE);
       g_object_run_dispose (G_OBJECT (self->live));
-      flame_widget_remove_children (GTK_WIDGET (self));
       gtk_widget_insert_action_group (GTK_WIDGET (self), "flame", NULL);
       gtk_widget_insert_action_group (GTK_WIDGET (self), "view", NULL);
     }
 
   g_clear_object (&self->live);
   g_clear_object (&self->document);
-  g_clear_object (&self->flame_actions);
-  g_clear_object (&self->view_actions);
 
   G_OBJECT_CLASS (flame_panel_parent_class)->dispose (object);
 }
@@ -224,6 +222,7 @@ flame_panel_init (FlamePanel *self)
 
   flame_panel_add_actions (self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  flame_widget_own_children (GTK_WIDGET (self));
   gtk_menu_button_set_menu_model (self->export_button, formats);
   add_views (self);
 

@@ -15,7 +15,7 @@ struct _FlameStatusBar
   GtkMenuButton *chooser;
   GtkLabel *chooser_label;
 
-  GSimpleActionGroup *actions;
+  GActionGroup *actions;
   const char *state;
 };
 
@@ -146,9 +146,9 @@ flame_status_bar_update (FlameView *view, FlameDigest *digest, gboolean is_new)
   gtk_label_set_label (self->chooser_label, choice);
   gtk_widget_set_sensitive (GTK_WIDGET (self->chooser),
                             digest != NULL && digest->query.profile->n_threads > 0);
-  flame_action_set_state (G_ACTION_MAP (self->actions), "source",
+  flame_action_set_state (self->actions, "source",
                           g_variant_new_string (query->processes != NULL ? query->processes : ALL));
-  flame_action_set_state (G_ACTION_MAP (self->actions), "thread",
+  flame_action_set_state (self->actions, "thread",
                           g_variant_new_string (query->thread != NULL ? query->thread : ALL));
 }
 
@@ -245,19 +245,10 @@ choose (GSimpleAction *action, GVariant *state, gpointer user_data)
 }
 
 static void
-flame_status_bar_finalize (GObject *object)
-{
-  g_object_unref (FLAME_STATUS_BAR (object)->actions);
-
-  G_OBJECT_CLASS (flame_status_bar_parent_class)->finalize (object);
-}
-
-static void
 flame_status_bar_class_init (FlameStatusBarClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = flame_status_bar_finalize;
   FLAME_VIEW_CLASS (klass)->update = flame_status_bar_update;
 
   gtk_widget_class_set_template_from_resource (widget_class,
@@ -280,9 +271,5 @@ flame_status_bar_init (FlameStatusBar *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_menu_button_set_create_popup_func (self->chooser, create_menu, self, NULL);
-
-  self->actions = g_simple_action_group_new ();
-  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
-                                   self);
-  gtk_widget_insert_action_group (GTK_WIDGET (self), "chooser", G_ACTION_GROUP (self->actions));
+  self->actions = flame_widget_add_actions (self, "chooser", entries, G_N_ELEMENTS (entries));
 }

@@ -11,6 +11,7 @@ const char *flame_file_get_path (GFile *file, GError **error);
 /* With a title that names the file. */
 FlameJob *flame_job_new_for_file (gboolean saving, const char *path);
 
+/* The result is a GTask with the job's cancellable. */
 void flame_load_async (const char *path,
                        FlameJob *job,
                        GAsyncReadyCallback callback,

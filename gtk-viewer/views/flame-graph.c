@@ -145,12 +145,6 @@ draw_row (FlameCanvas *canvas, FlameDigest *digest, guint row)
     }
 }
 
-static gboolean
-overlaps (FlameRange range, FlameRange other)
-{
-  return range.start_ns < other.end_ns && range.end_ns > other.start_ns;
-}
-
 static void
 flame_graph_draw_rows (FlameCanvas *canvas, FlameDigest *digest, GtkSnapshot *snapshot)
 {
@@ -166,7 +160,8 @@ flame_graph_draw_rows (FlameCanvas *canvas, FlameDigest *digest, GtkSnapshot *sn
       const FlameNode *node = &digest->graph->nodes[selected];
       FlameBand band = flame_canvas_get_band (canvas, node->depth - 1, 1);
 
-      if (overlaps (flame_node_get_range (node), flame_viewport_get_range (band.viewport)))
+      if (flame_ranges_overlap (flame_node_get_range (node),
+                                flame_viewport_get_range (band.viewport)))
         flame_painter_outline (
             flame_canvas_get_painter (canvas), FLAME_INK_TEXT,
             flame_box_place (band.viewport, flame_node_get_range (node), band.y, band.height), 2);
@@ -213,7 +208,7 @@ go_to (FlameGraph *self, FlameDigest *digest, guint32 index)
     return;
 
   node = &digest->graph->nodes[index];
-  if (!overlaps (flame_node_get_range (node), flame_canvas_get_viewport (self)->extent))
+  if (!flame_ranges_overlap (flame_node_get_range (node), flame_canvas_get_viewport (self)->extent))
     flame_graph_set_root (self, 0);
 
   flame_document_select_node (flame_view_get_document (self), index);

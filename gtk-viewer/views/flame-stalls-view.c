@@ -18,9 +18,9 @@ static gboolean
 is_listed (FlameDigest *digest, const FlameCulprit *culprit)
 {
   const FlameRange *range = flame_query_get_range (&digest->query);
-  const FlameEvent *event = &culprit->stall->event;
 
-  return range == NULL || (event->start_ns < range->end_ns && event->end_ns > range->start_ns);
+  return range == NULL ||
+         flame_ranges_overlap (*range, flame_event_get_range (&culprit->stall->event));
 }
 
 static void
@@ -70,25 +70,20 @@ static void
 flame_stalls_view_explain (FlameView *view, FlameDigest *digest, FlameExcuse *excuse)
 {
   g_autofree char *limit = flame_format_duration (digest->profile->info.stall_ns);
+  g_autofree char *text =
+      g_strdup_printf (_ ("The main loop was never busy for more than %s at a time."), limit);
+  gboolean has_range = flame_query_get_range (&digest->query) != NULL;
 
   flame_view_sync (view);
   if (gtk_list_box_get_row_at_index (FLAME_STALLS_VIEW (view)->list, 0) != NULL)
     return;
 
   if (!flame_stalls_were_watched (digest->profile))
-    {
-      excuse->icon_name = "dialog-information-symbolic";
-      excuse->title = g_strdup (_ ("No Main Loop"));
-      excuse->description = g_strdup (_ ("No main loop was watched in these threads."));
-      return;
-    }
-
-  excuse->icon_name = "object-select-symbolic";
-  excuse->title =
-      g_strdup (flame_query_get_range (&digest->query) != NULL ? _ ("No Stalls in This Range")
-                                                               : _ ("No Stalls"));
-  excuse->description =
-      g_strdup_printf (_ ("The main loop was never busy for more than %s at a time."), limit);
+    flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("No Main Loop"),
+                      _ ("No main loop was watched in these threads."));
+  else
+    flame_excuse_set (excuse, "object-select-symbolic",
+                      has_range ? _ ("No Stalls in This Range") : _ ("No Stalls"), text);
 }
 
 static void

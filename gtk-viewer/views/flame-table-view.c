@@ -297,12 +297,9 @@ flame_table_view_explain (FlameView *view, FlameDigest *digest, FlameExcuse *exc
 {
   flame_view_sync (view);
   flame_view_explain_empty_tree (view, digest, excuse);
-  if (excuse->title != NULL || get_n_items (FLAME_TABLE_VIEW (view)) > 0)
-    return;
-
-  excuse->icon_name = "edit-find-symbolic";
-  excuse->title = g_strdup (_ ("No Matches"));
-  excuse->description = g_strdup (_ ("No name or location contains that text."));
+  if (excuse->title == NULL && get_n_items (FLAME_TABLE_VIEW (view)) == 0)
+    flame_excuse_set (excuse, "edit-find-symbolic", _ ("No Matches"),
+                      _ ("No name or location contains that text."));
 }
 
 static gboolean

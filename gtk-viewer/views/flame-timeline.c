@@ -67,18 +67,15 @@ static void
 flame_timeline_explain (FlameView *view, FlameDigest *digest, FlameExcuse *excuse)
 {
   g_autofree char *limit = flame_format_duration (digest->profile->info.min_duration_ns);
+  g_autofree char *title = g_strdup_printf (_ ("Nothing Longer Than %s"), limit);
 
   if (digest->lanes->n_lanes > 0)
     return;
 
-  excuse->icon_name = "dialog-information-symbolic";
-  if (digest->profile->info.min_duration_ns > 0)
-    excuse->title = g_strdup_printf (_ ("Nothing Longer Than %s"), limit);
-  else
-    excuse->title = g_strdup (_ ("No Timeline"));
-
-  excuse->description = g_strdup (_ ("The graph and the table count every scope. Set "
-                                     "FLAME_PROFILER_MIN_DURATION to see shorter ones here."));
+  flame_excuse_set (excuse, FLAME_INFO_ICON,
+                    digest->profile->info.min_duration_ns > 0 ? title : _ ("No Timeline"),
+                    _ ("The graph and the table count every scope. Set "
+                       "FLAME_PROFILER_MIN_DURATION to see shorter ones here."));
   excuse->button_label = _ ("Show the Graph");
   excuse->action_name = "view.page";
   excuse->action_target = "graph";
