@@ -1,3 +1,5 @@
+/* Draws the histogram and the palette of the picture. */
+
 #include "demo-charts.h"
 
 #include <libflame/flame.h>

@@ -1,3 +1,5 @@
+/* Keeps the picture, and filters it anew when a setting changes. */
+
 #include "demo-document.h"
 
 #include <libflame/flame.h>

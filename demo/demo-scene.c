@@ -1,3 +1,5 @@
+/* Paints the landscape that the demo edits, from noise. */
+
 #include "demo-scene.h"
 
 #include <libflame/flame.h>

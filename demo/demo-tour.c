@@ -1,3 +1,5 @@
+/* Works the demo's window by itself, for a recording that needs no user. */
+
 #include "demo-tour.h"
 
 #include <libflame/flame.h>
@@ -17,7 +19,7 @@ typedef struct
   guint timeout_id;
 } Tour;
 
-/* Returns FALSE to be called again. */
+/* A step of the tour. It returns FALSE if it is not done, and is then called again. */
 typedef gboolean (*Step) (Tour *self);
 
 static gboolean

@@ -1,3 +1,5 @@
+/* The demo's window: a picture with its controls, and the profiler's panel. */
+
 #include "demo-window.h"
 
 #include <libflame/flame-gtk.h>

@@ -1,3 +1,5 @@
+/* A small photo editor that is slow on purpose, to try the profiler on. */
+
 #include <libflame/flame.h>
 
 #include "demo-encoder.h"

@@ -1,3 +1,5 @@
+/* The viewer's window: a panel, with menus and a drop target for opening files. */
+
 #include "gtk-viewer/app/flame-viewer-window.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* flame-profiler-viewer: its arguments, and the window that they open. */
+
 #include "flame-config.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* Turns the pointer, gestures and keys into zooming, panning and selecting on a canvas. */
+
 #include "gtk-viewer/canvas/flame-canvas-input.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* The base of the views that draw rows of boxes: their scrolling, tooltips and accessibility. */
+
 #include "gtk-viewer/canvas/flame-canvas.h"
 
 #include <math.h>

@@ -16,7 +16,7 @@ struct _FlameCanvasClass
 {
   FlameViewClass parent_class;
 
-  /* The rows, clipped to their part of the widget; then, if it is there, the header. */
+  /* The rows are clipped to the area below the header. draw_header is optional. */
   void (*draw_rows) (FlameCanvas *self, FlameDigest *digest, GtkSnapshot *snapshot);
   void (*draw_header) (FlameCanvas *self, FlameDigest *digest, GtkSnapshot *snapshot);
 
@@ -24,12 +24,12 @@ struct _FlameCanvasClass
   void (*describe) (FlameCanvas *self, FlameDigest *digest, double x, guint row, FlameText *text);
   void (*pick) (FlameCanvas *self, FlameDigest *digest, double x, guint row);
 
-  /* Of the selection. */
+  /* These describe the selection, move it, and zoom to it. */
   void (*describe_selection) (FlameCanvas *self, FlameDigest *digest, FlameText *text);
   void (*move) (FlameCanvas *self, FlameDigest *digest, FlameMove move);
   void (*fit) (FlameCanvas *self, FlameDigest *digest);
 
-  /* A press in the header at @start, now at @x. */
+  /* The pointer was pressed in the header at @start, and is now at @x. */
   void (*drag_header) (FlameCanvas *self, graphene_point_t start, double x, gboolean is_done);
 };
 
@@ -44,7 +44,7 @@ typedef struct
 
 void flame_canvas_set_shape (FlameCanvas *self, const FlameCanvasShape *shape);
 
-/* Whoever changes it queues a draw. */
+/* After changing the viewport, call gtk_widget_queue_draw(). */
 FlameViewport *flame_canvas_get_viewport (gpointer self);
 FlamePainter *flame_canvas_get_painter (gpointer self);
 
@@ -60,5 +60,5 @@ void flame_canvas_get_visible_rows (gpointer self, guint *first, guint *end);
 void flame_canvas_scroll (gpointer self, double dx, double dy);
 void flame_canvas_reveal (gpointer self, FlameRange range, guint row);
 
-/* An empty array of FlameBox, until the next call. */
+/* An empty array for FlameBox, which the next call empties again. */
 GArray *flame_canvas_borrow_boxes (gpointer self);

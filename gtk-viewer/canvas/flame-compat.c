@@ -1,3 +1,5 @@
+/* Every difference between the versions of GTK that are supported. */
+
 #include "gtk-viewer/canvas/flame-compat.h"
 
 #include "gtk-viewer/document/flame-tasks.h"
@@ -51,8 +53,7 @@ flame_compat_scroll_to_row (GtkColumnView *view, guint position, gboolean take_f
   if (!take_focus)
     return;
 
-  /* Rows do not tell their position, but the one to focus is the selected one, or else the first.
-   */
+  /* A row does not know its position: take the selected one, or else the first. */
   row = gtk_widget_get_first_child (list);
   for (GtkWidget *other = row; other != NULL; other = gtk_widget_get_next_sibling (other))
     if (gtk_widget_get_state_flags (other) & GTK_STATE_FLAG_SELECTED)

@@ -1,7 +1,5 @@
 #pragma once
 
-/* Every difference between the versions of GTK that are supported. */
-
 #include <gtk/gtk.h>
 
 #include "libflame/base/flame-shared.h"

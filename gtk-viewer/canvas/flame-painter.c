@@ -1,3 +1,5 @@
+/* Draws boxes and text in the colours of a widget's theme, and caches shaped text. */
+
 #include "gtk-viewer/canvas/flame-painter.h"
 
 #include <math.h>
@@ -21,10 +23,11 @@
 #define TOOTH_SIZE 4
 #define WAITING_BAR_HEIGHT 3
 
-/* Shaped once, and drawn at any width. */
+/* A line of text that has been shaped once, and can be cut to any width without shaping it
+ * again. */
 typedef struct
 {
-  GskRenderNode *node; /* NULL if there is no ink */
+  GskRenderNode *node; /* NULL if the text is blank */
   GArray *edges;       /* float: where it may be cut, from left to right */
   float width;
 } Text;

@@ -4,7 +4,7 @@
 
 #include "gtk-viewer/layout/flame-box.h"
 
-/* Draws boxes and text in a widget's theme. */
+/* Draws boxes and text for one widget. */
 typedef struct _FlamePainter FlamePainter;
 
 typedef enum
@@ -29,7 +29,7 @@ void flame_painter_free (FlamePainter *self);
 
 int flame_painter_get_row_height (FlamePainter *self);
 
-/* All that follows goes to @snapshot. */
+/* Later calls draw into @snapshot. */
 void flame_painter_begin (FlamePainter *self, GtkSnapshot *snapshot);
 
 const GdkRGBA *flame_painter_get_ink (FlamePainter *self, FlameInk ink);

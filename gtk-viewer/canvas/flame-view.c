@@ -1,3 +1,5 @@
+/* The base of every widget that shows a document. It puts off updates while it is hidden. */
+
 #include "gtk-viewer/canvas/flame-view.h"
 
 typedef struct

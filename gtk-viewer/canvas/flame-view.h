@@ -38,7 +38,7 @@ struct _FlameViewClass
 {
   GtkWidgetClass parent_class;
 
-  /* @is_new: it is not of the recording that the view last saw. */
+  /* @is_new is TRUE if @digest is of another recording or file than the last one. */
   void (*update) (FlameView *self, FlameDigest *digest, gboolean is_new);
   void (*update_selection) (FlameView *self, FlameDigest *digest);
 
@@ -49,7 +49,7 @@ struct _FlameViewClass
   void (*explain) (FlameView *self, FlameDigest *digest, FlameExcuse *excuse);
 };
 
-/* Also gives it to the views among the children. */
+/* Also sets the document of those direct children that are views. */
 void flame_view_set_document (FlameView *self, FlameDocument *document);
 FlameDocument *flame_view_get_document (gpointer self);
 FlameDigest *flame_view_get_digest (gpointer self);
@@ -61,5 +61,5 @@ void flame_view_zoom (FlameView *self, double factor);
 void flame_view_step_match (FlameView *self, gboolean forward);
 void flame_view_explain (FlameView *self, FlameExcuse *excuse);
 
-/* The excuse of a view of the tree, if that is empty. */
+/* An explain() for views that are empty when no scope was recorded. */
 void flame_view_explain_empty_tree (FlameView *self, FlameDigest *digest, FlameExcuse *excuse);

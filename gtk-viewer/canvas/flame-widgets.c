@@ -1,3 +1,5 @@
+/* Chores that several of the panel's widgets share: children, focus, labels and actions. */
+
 #include "gtk-viewer/canvas/flame-widgets.h"
 
 static void

@@ -8,8 +8,8 @@
 /* Has @widget unparent all its children when it is destroyed. */
 void flame_widget_own_children (GtkWidget *widget);
 
-/* The focus() of a column of children whose parent has a grab_focus(). GTK's own would call that
- * when the focus is about to leave, and so trap it. */
+/* A GtkWidgetClass.focus that moves through the children from top to bottom. A widget with its own
+ * grab_focus needs it: GTK's default would call that as the focus leaves, and so trap it. */
 gboolean flame_widget_focus_children (GtkWidget *widget, GtkDirectionType direction);
 
 /* Sets the text, and hides the label if that is NULL or empty. */

@@ -1,3 +1,5 @@
+/* Puts events, gaps and nodes into words, for tooltips, the details and screen readers. */
+
 #include "gtk-viewer/document/flame-describe.h"
 
 #include <glib/gi18n-lib.h>
@@ -88,7 +90,8 @@ compare_short_calls (gconstpointer a, gconstpointer b)
   return (one->total_ns < other->total_ns) - (one->total_ns > other->total_ns);
 }
 
-/* Tallies are kept by path, so they tell of every call of the parent, and not of one. */
+/* Lists the children of @parent that were too short for the timeline. They are counted by path, so
+ * the figures cover all calls of the parent, not only the one that is described. */
 static void
 add_short_scopes (FlameText *text, FlameProfile *profile, const FlameThread *thread, guint32 parent)
 {
@@ -116,7 +119,7 @@ add_short_scopes (FlameText *text, FlameProfile *profile, const FlameThread *thr
       g_autofree char *calls = describe_calls (path->tally.n_calls - path->tally.n_kept);
       g_autofree char *total = flame_format_duration (path->tally.total_ns);
 
-      /* With some in the timeline, the total is not that of the short calls. */
+      /* If some calls were long enough for the timeline, the total includes them: leave it out. */
       add_line (text, "  %s: %s%s%s", name, calls, path->tally.n_kept == 0 ? ", " : "",
                 path->tally.n_kept == 0 ? total : "");
     }

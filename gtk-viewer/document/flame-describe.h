@@ -2,7 +2,7 @@
 
 #include "gtk-viewer/document/flame-digest.h"
 
-/* Something in words, for tooltips, the details and screen readers. All NULL for nothing. */
+/* A description of an event, a gap or a node. All members are NULL if there was none. */
 typedef struct
 {
   char *title;

@@ -1,3 +1,5 @@
+/* Works out all that the views show for one query. This runs on a worker thread. */
+
 #include "gtk-viewer/document/flame-digest.h"
 
 #include "libflame/analysis/flame-diff.h"
@@ -115,7 +117,7 @@ reject (const FlameProcess *process, const FlameThread *thread, gpointer user_da
   return FALSE;
 }
 
-/* Another run has other pids and tids, so the like of a thread is found by its name. */
+/* The baseline is another run with other pids and tids, so threads are matched by name. */
 static FlameProfile *
 select_baseline (FlameDigest *self)
 {

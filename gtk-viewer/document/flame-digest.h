@@ -11,7 +11,7 @@ typedef struct
   FlameProfile *baseline;
   guint recording;  /* the same for all collections of one recording */
   gboolean growing; /* a newer collection will follow soon */
-  char *processes;  /* as for flame_profile_select(); NULL is all */
+  char *processes;  /* "main", "workers" or a pid; NULL for all */
   char *thread;
   FlameRange range; /* empty for the whole profile */
   char *search;     /* NULL for none */
@@ -35,7 +35,7 @@ typedef struct
   FlameProfile *profile; /* with only the chosen threads */
   FlameLanes *lanes;
   FlameTable *table;
-  gboolean has_percentiles; /* and slowest calls; a large profile that is growing does without */
+  gboolean has_percentiles; /* and slowest calls; FALSE while a large profile is growing */
   FlameTree *graph;         /* the table's tree, or that tree bottom-up */
   GArray *culprits;         /* FlameCulprit, of the whole profile */
   FlameMatches *matches;    /* NULL with no search */

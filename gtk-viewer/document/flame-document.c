@@ -1,3 +1,5 @@
+/* Holds one panel's query and selection, and gets a new digest whenever the query changes. */
+
 #include "gtk-viewer/document/flame-document.h"
 
 #include <glib/gi18n-lib.h>
@@ -5,7 +7,7 @@
 #include "gtk-viewer/document/flame-job.h"
 #include "gtk-viewer/document/flame-tasks.h"
 
-/* In terms that hold across the collections of one recording. */
+/* What is selected, as names and times: these stay valid in later collections, unlike pointers. */
 typedef struct
 {
   guint32 name;
@@ -25,13 +27,13 @@ struct _FlameDocument
   guint n_recordings;
   gboolean active;
   gboolean stale;      /* the query has changed since the last job began */
-  gboolean is_awaited; /* and the user changed it */
+  gboolean is_awaited; /* the user made that change, and is waiting for the answer */
   FlameJob *job;
 
   Selection selection;
   FlameSpot spot; /* the selection in the digest */
   guint32 node;
-  guint32 name_to_reveal; /* once there are slowest calls */
+  guint32 name_to_reveal; /* waits for a digest that knows the slowest calls */
 };
 
 typedef struct

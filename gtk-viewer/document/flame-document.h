@@ -36,8 +36,8 @@ void flame_document_set_range (FlameDocument *self, const FlameRange *range);
 void flame_document_set_search (FlameDocument *self, const char *text);
 void flame_document_set_bottom_up (FlameDocument *self, gboolean bottom_up);
 
-/* A name, a node of the digest's graph, or a spot in its timeline; each implies what it can of the
- * others. Name 0, FLAME_NO_NODE and an empty spot select nothing. */
+/* Selects a name, a node of the digest's graph, or a spot in its timeline. A spot also selects its
+ * node, and a node its name. Name 0, FLAME_NO_NODE and an empty spot select nothing. */
 void flame_document_select_name (FlameDocument *self, guint32 name);
 void flame_document_select_node (FlameDocument *self, guint32 node);
 void flame_document_select_spot (FlameDocument *self, FlameSpot spot);

@@ -1,3 +1,5 @@
+/* Shares the progress of work on another thread with the main thread, which may cancel it. */
+
 #include "gtk-viewer/document/flame-job.h"
 
 static void

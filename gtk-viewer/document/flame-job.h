@@ -7,7 +7,7 @@ typedef struct
 {
   char *title;
   FlameMonitor monitor;
-  gboolean finished; /* the main thread's */
+  gboolean finished; /* only the main thread reads and writes this */
 
   /*< private >*/
   int permille;

@@ -1,3 +1,5 @@
+/* Starts and stops this process's recording for a panel, and collects it at intervals. */
+
 #include "gtk-viewer/document/flame-live.h"
 
 #include "gtk-viewer/document/flame-tasks.h"
@@ -26,7 +28,7 @@ struct _FlameLive
 
   gboolean following;
   gboolean stale;      /* the document has not seen the latest start, stop or clear */
-  gboolean collecting; /* for the document */
+  gboolean collecting; /* a collection for the document is under way */
   guint rest_timer;
   GdkFrameClock *clock; /* while an update is on its way to the screen */
   gint64 frame_began_us;
@@ -191,7 +193,8 @@ run_steps (FlameLive *self)
       g_free (g_queue_pop_head (&self->steps));
     }
 
-  /* By then, what was requested before has been applied. The step's task keeps @self alive. */
+  /* Requests are applied as the next iteration begins, so collect only then. Meanwhile the step's
+   * task keeps @self alive. */
   if (step != NULL)
     flame_timeout_add (0, on_next_iteration, self);
 }

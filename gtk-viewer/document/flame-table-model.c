@@ -1,3 +1,5 @@
+/* The rows of the Table tab: a digest's figures, and their change against the baseline. */
+
 #include "gtk-viewer/document/flame-table-model.h"
 
 #include <glib/gi18n-lib.h>

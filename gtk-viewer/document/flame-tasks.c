@@ -1,3 +1,5 @@
+/* Names the panel's timeouts and tasks, so that a recording shows them as "(profiler)". */
+
 #include "gtk-viewer/document/flame-tasks.h"
 
 #include "libflame/model/flame-profile-private.h"

@@ -4,7 +4,6 @@
 
 #include "libflame/record/flame-hooks.h"
 
-/* Sources and tasks that carry the profiler's name, in case sources are being recorded. */
 guint flame_timeout_add (guint interval_ms, GSourceFunc func, gpointer user_data);
 GTask *flame_task_new (gpointer source_object,
                        GCancellable *cancellable,

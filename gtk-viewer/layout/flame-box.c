@@ -1,3 +1,5 @@
+/* Turns ranges of time into whole pixels, and merges boxes that are too narrow to tell apart. */
+
 #include "gtk-viewer/layout/flame-box.h"
 
 graphene_rect_t

@@ -14,15 +14,14 @@ typedef enum
   FLAME_BOX_GAP,    /* time that no scope accounts for */
 } FlameBoxKind;
 
-/* Something to draw. The rectangle is in whole pixels, at least one wide, and inside the viewport.
- */
+/* Something to draw, in whole pixels: at least one wide, and inside the viewport. */
 typedef struct
 {
   graphene_rect_t rect;
   FlameBoxKind kind;
   guint32 name;  /* a label's name_id; 0 for a gap, or for a merged box of several names */
   guint32 flags; /* FlameEventFlags */
-  guint32 id;    /* its event's, or in a flame graph its node */
+  guint32 id;    /* the id of its event or, in a flame graph, the index of its node */
   gint64 duration_ns;
   gint64 cpu_ns;
 } FlameBox;
@@ -31,5 +30,5 @@ typedef struct
 graphene_rect_t
 flame_box_place (const FlameViewport *viewport, FlameRange range, float y, float height);
 
-/* Appends @box to an array of them. A merged one joins a merged one that it touches. */
+/* Appends @box to @boxes. If it and the last are merged boxes that touch, they become one. */
 void flame_boxes_add (GArray *boxes, const FlameBox *box);

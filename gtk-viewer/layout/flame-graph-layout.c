@@ -1,3 +1,5 @@
+/* Places the nodes of a tree as the boxes of a flame graph, and finds them again. */
+
 #include "gtk-viewer/layout/flame-graph-layout.h"
 
 /* The first node from @low on that lies deeper than @depth, or in it and ends after @offset_ns. */

@@ -1,3 +1,5 @@
+/* Arranges a profile's processes, threads and tracks as the lanes of the timeline. */
+
 #include "gtk-viewer/layout/flame-lanes.h"
 
 #define COUNTER_ROWS 2
@@ -70,7 +72,7 @@ add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
       add_lane (self, lanes, &lane, stalls);
     }
 
-  /* What the loop did stands above the scopes that it ran. The rest must not push them away. */
+  /* The loop's tracks go above the scopes. Marks, spans and counters may be many, and go below. */
   add_tracks (self, lanes, lane, TRUE);
 
   lane.id.kind = FLAME_LANE_SCOPES;
@@ -229,7 +231,7 @@ flame_lanes_find (const FlameLanes *self, const FlameLaneId *id, gint64 start_ns
           lane->id.kind != id->kind || lane->id.track != id->track || lane->id.index != id->index)
         continue;
 
-      /* Of those that start together, all but the last are empty. */
+      /* Of several events with the same start, only the last can have a duration: take that. */
       event =
           flame_series_get (lane->events, flame_events_find_start (lane->events, start_ns + 1) - 1);
       if (event != NULL && event->start_ns == start_ns)

@@ -33,8 +33,8 @@ typedef struct
   guint top;
   guint n_rows;
 
-  /* A counter's, or NULL. The first series has the highest of every FLAME_VALUES_PER_PEAK events,
-   * and each of the others has the same of the one before it. */
+  /* For a counter, ever coarser series of its highest values; otherwise NULL. Each keeps the
+   * highest of every FLAME_VALUES_PER_PEAK values of the one before it, or of @events. */
   GPtrArray *peaks;
 } FlameLane;
 
@@ -46,7 +46,7 @@ typedef struct
   guint n_lanes;
   guint n_rows;
   gsize n_scopes;
-  FlameRange extent; /* from the first thing that a full buffer has left, to the end */
+  FlameRange extent; /* from 0 or, if the buffer was full, from the oldest event left */
 
   /*< private >*/
   GPtrArray *stall_series;
@@ -63,7 +63,7 @@ FlameLanes *flame_lanes_new (FlameProfile *profile);
 FlameLanes *flame_lanes_ref (FlameLanes *self);
 void flame_lanes_unref (FlameLanes *self);
 
-/* Reads every value of every counter. Only for lanes that nobody else has yet. */
+/* Fills in the peaks, which reads every value of every counter. Call it before sharing @self. */
 void flame_lanes_add_peaks (FlameLanes *self);
 
 /* The index of the lane that holds @row, or n_lanes. O(log n). */

@@ -1,3 +1,5 @@
+/* Finds the names and events that match a search, and steps from one to the next. */
+
 #include "gtk-viewer/layout/flame-matches.h"
 
 #include "libflame/analysis/flame-table.h"
@@ -23,7 +25,8 @@ add_up (FlameMatches *self, const FlameTree *tree)
     }
 }
 
-/* Copies the earlier matches of a lane that it still holds, and returns where to go on. */
+/* Reuses the previous search of this lane: copies into @found its matches that are still in the
+ * timeline, and returns the index of the first event that remains to be searched. */
 static gsize
 take_over (const FlameMatches *previous, guint index, const FlameLane *lane, FlameSeries **found)
 {
@@ -31,7 +34,7 @@ take_over (const FlameMatches *previous, guint index, const FlameLane *lane, Fla
   const FlameEvent *first = flame_series_get (lane->events, 0);
   const FlameEvent *last;
 
-  /* Only scopes are sure to be added at the end. */
+  /* Only a lane of scopes is sure to have grown at its end alone. */
   if (old == NULL || lane->id.kind != FLAME_LANE_SCOPES || old->id.kind != FLAME_LANE_SCOPES ||
       old->id.pid != lane->id.pid || old->id.tid != lane->id.tid ||
       old->id.index != lane->id.index || first == NULL)

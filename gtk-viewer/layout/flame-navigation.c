@@ -1,3 +1,5 @@
+/* Where the arrow keys lead in the timeline and the flame graph. */
+
 #include "gtk-viewer/layout/flame-navigation.h"
 
 /* The longest event that overlaps @range, or NULL. */
@@ -30,7 +32,7 @@ find_nearest (const FlameSeries *events, FlameRange range)
   return range.start_ns - before->end_ns < after->start_ns - range.end_ns ? before : after;
 }
 
-/* Whether @lane can be entered from anywhere, and not only from a parent. */
+/* Whether the arrow keys may jump into @lane. Nested scopes are reached only through a parent. */
 static gboolean
 is_entrance (const FlameLane *lane)
 {

@@ -1,3 +1,5 @@
+/* Places the events, gaps and counter values of one lane as boxes. */
+
 #include "gtk-viewer/layout/flame-timeline-layout.h"
 
 #include "libflame/analysis/flame-walk.h"
@@ -27,8 +29,8 @@ read_event (Reader *reader, gsize index)
   return &reader->run[index - reader->first];
 }
 
-/* How many events after the one at @index also end by @limit_ns. Any number that is not too high
- * will do, so where events come at a steady rate the previous answer saves the search. */
+/* How many events after the one at @index also end by @limit_ns. An answer that is too low only
+ * costs the caller another call, so @guess, the previous answer, is tried before a search. */
 static gsize
 count_followers (Reader *reader, gsize index, gsize n_events, gint64 limit_ns, gsize guess)
 {
@@ -45,7 +47,7 @@ count_followers (Reader *reader, gsize index, gsize n_events, gint64 limit_ns, g
   if (index + 1 == n_events || read_event (reader, index + 1)->end_ns > limit_ns)
     return 0;
 
-  /* Short of the limit, so that the same number is likely to fit next time. */
+  /* A little too low, so that it is likely to serve as the next guess. */
   guess = flame_series_find (reader->series, limit_ns) - index - 1;
   return guess - guess / 8;
 }
@@ -141,7 +143,7 @@ flame_lane_find_gap (const FlameLanes *lanes, const FlameLane *lane, gint64 time
                              lanes->profile->info.min_duration_ns);
 }
 
-/* A gap borders on a scope, so the space between two boxes has at most one at each end. */
+/* Every gap touches a scope, so between two boxes only the two ends need to be looked at. */
 static void
 add_gaps_between (const FlameLanes *lanes,
                   const FlameLane *lane,
@@ -214,8 +216,8 @@ find_higher (const FlameEvent *peak, const FlameSeries *values, gsize first, gsi
   return peak;
 }
 
-/* The highest value in a column. Any that is not near an edge is no higher than one of the lane's
- * peaks in the column, so only a lane without them can miss it. */
+/* The highest value in a column of pixels. Values are only sampled, but the lane's peaks cover
+ * those that are skipped, so a spike can be missed only in a lane that has no peaks yet. */
 static const FlameEvent *
 find_peak (const FlameLane *lane, gint64 start_ns, gint64 end_ns)
 {

@@ -25,7 +25,7 @@ void flame_layout_gaps (const FlameLanes *lanes,
                         const FlameBand *band,
                         GArray *boxes);
 
-/* Appends a bar for each visible value of a counter, scaled between the two that it returns. */
+/* Appends a bar for each visible value of a counter, on a scale from *@lowest to *@highest. */
 void flame_layout_counter (const FlameLane *lane,
                            const FlameBand *band,
                            GArray *boxes,

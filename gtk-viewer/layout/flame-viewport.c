@@ -1,3 +1,5 @@
+/* The arithmetic of zooming and panning along an axis of time. */
+
 #include "gtk-viewer/layout/flame-viewport.h"
 
 #include <math.h>

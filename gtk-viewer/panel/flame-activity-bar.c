@@ -1,3 +1,5 @@
+/* The bar that shows the progress of a slow job, and then its result or error. */
+
 #include "gtk-viewer/panel/flame-activity-bar.h"
 
 #include "gtk-viewer/canvas/flame-compat.h"

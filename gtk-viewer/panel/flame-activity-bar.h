@@ -10,7 +10,7 @@ G_DECLARE_FINAL_TYPE (FlameActivityBar, flame_activity_bar, FLAME, ACTIVITY_BAR,
 
 void flame_activity_bar_add_job (FlameActivityBar *self, FlameJob *job);
 
-/* These stay until they are dismissed or replaced. A NULL @message dismisses; a NULL @error, or a
- * cancellation, is not shown. */
+/* A message stays until it is dismissed or replaced. A NULL @message dismisses it; a NULL @error,
+ * or a cancellation, is not shown. */
 void flame_activity_bar_tell (FlameActivityBar *self, const char *message);
 void flame_activity_bar_complain (FlameActivityBar *self, const GError *error);

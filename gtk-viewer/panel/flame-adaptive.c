@@ -1,3 +1,5 @@
+/* Two containers that rearrange their three children when they get narrow. */
+
 #include "gtk-viewer/panel/flame-adaptive.h"
 
 #include "gtk-viewer/canvas/flame-widgets.h"

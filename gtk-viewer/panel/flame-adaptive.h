@@ -1,7 +1,5 @@
 #pragma once
 
-/* Two containers that rearrange their three children when they get narrow. */
-
 #include <gtk/gtk.h>
 
 /* At the start, in the middle and at the end of a line; the middle one moves to a second line. */

@@ -1,3 +1,5 @@
+/* The pane beside the tabs: the selection, its figures, and its callers and callees. */
+
 #include "gtk-viewer/document/flame-table-model.h"
 #include "gtk-viewer/panel/flame-panel-parts.h"
 #include "gtk-viewer/views/flame-rows.h"

@@ -1,3 +1,5 @@
+/* The message that takes the place of a tab with nothing to show. */
+
 #include "gtk-viewer/panel/flame-notice.h"
 
 struct _FlameNotice

@@ -1,3 +1,6 @@
+/* The panel's actions and their keys. Those under "flame." are public; those under "view." are
+ * not. */
+
 #include "gtk-viewer/canvas/flame-compat.h"
 #include "gtk-viewer/panel/flame-panel-private.h"
 #include "gtk-viewer/panel/flame-transfer.h"

@@ -1,3 +1,5 @@
+/* Opens profiles and baselines in a panel, for flame-profiler-viewer. */
+
 #include "gtk-viewer/panel/flame-panel-files.h"
 
 #include "gtk-viewer/panel/flame-panel-private.h"

@@ -17,7 +17,7 @@ struct _FlamePanel
   gboolean is_live;
   GActionGroup *flame_actions; /* the public ones */
   GActionGroup *view_actions;
-  int pending_step; /* to the next match, 1, or the previous, -1, once the search has its answer */
+  int pending_step; /* 1 or -1 to go to the next or previous match once the search is done */
   GCancellable *openings[2]; /* of the jobs that are loading a profile and a baseline; not owned */
 
   GtkWidget *record_box;

@@ -1,3 +1,5 @@
+/* A panel in a window of its own. */
+
 #include "gtk-viewer/canvas/flame-widgets.h"
 #include "gtk-viewer/document/flame-tasks.h"
 #include "libflame/flame-gtk.h"

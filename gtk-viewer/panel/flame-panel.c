@@ -1,3 +1,5 @@
+/* Puts the panel together from its document, its tabs and the bars around them. */
+
 #include "flame-config.h"
 
 #include "gtk-viewer/panel/flame-panel-private.h"

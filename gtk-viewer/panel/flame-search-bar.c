@@ -1,3 +1,5 @@
+/* The entry for a search, and the count of what it found. */
+
 #include "gtk-viewer/panel/flame-panel-parts.h"
 
 struct _FlameSearchBar

@@ -1,3 +1,5 @@
+/* The bottom of the panel: notes on the profile, the status line, and the choice of threads. */
+
 #include "gtk-viewer/panel/flame-panel-parts.h"
 #include "libflame/analysis/flame-notes.h"
 
@@ -50,7 +52,8 @@ update_status (FlameStatusBar *self, FlameDigest *digest)
   gtk_label_set_label (self->status, line->str);
 }
 
-/* With strips, or the panel's own scopes, the timeline is not empty but still lacks an excuse. */
+/* Whether all the application's scopes were too short for a timeline that shows other things. An
+ * empty timeline says so itself. */
 static gboolean
 has_only_short_scopes (FlameDigest *digest)
 {

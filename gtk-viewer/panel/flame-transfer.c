@@ -1,3 +1,5 @@
+/* Loads and exports profiles on a worker thread, and offers the formats to export to. */
+
 #include "gtk-viewer/panel/flame-transfer.h"
 
 #include "gtk-viewer/canvas/flame-compat.h"
@@ -24,7 +26,7 @@ transfer_free (gpointer data)
   g_free (transfer);
 }
 
-/* With no source object: a task's last reference may go on its thread, where no widget may. */
+/* The task holds no widget: its last reference may be dropped on the worker thread. */
 static GTask *
 start_transfer (const char *path,
                 FlameJob *job,

@@ -1,6 +1,6 @@
 #pragma once
 
-/* Loading and saving, off the main thread. Each marks its job as finished before it calls back. */
+/* Loading and exporting. Each marks its job as finished when its result is taken. */
 
 #include "gtk-viewer/document/flame-job.h"
 #include "gtk-viewer/document/flame-live.h"

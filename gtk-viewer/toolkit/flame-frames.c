@@ -112,7 +112,7 @@ add_hook (const char *signal, GSignalEmissionHook hook)
                               (gpointer) signal, NULL);
 }
 
-/* This needs no display, and leaves the default main context alone. */
+/* Safe in a constructor: it needs no display, and does not create the default main context. */
 __attribute__ ((constructor)) static void
 install_frame_hooks (void)
 {

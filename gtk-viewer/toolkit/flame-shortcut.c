@@ -1,3 +1,5 @@
+/* Gives every window of an unchanged program the key that opens the panel. */
+
 #include "gtk-viewer/toolkit/flame-shortcut.h"
 
 #include "libflame/flame-gtk.h"

@@ -1,3 +1,5 @@
+/* The Graph tab: the flame graph with its breadcrumbs, toggles and caption. */
+
 #include "gtk-viewer/views/flame-graph.h"
 #include "gtk-viewer/views/flame-views.h"
 

@@ -1,3 +1,5 @@
+/* The canvas of the Graph tab: all calls, merged by their path. */
+
 #include "gtk-viewer/views/flame-graph.h"
 
 #include "gtk-viewer/canvas/flame-canvas-input.h"

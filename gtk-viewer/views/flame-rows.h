@@ -2,9 +2,6 @@
 
 #include <gtk/gtk.h>
 
-/* A GtkListBox of rows with a text and a dim note. Rows are reused, so that an update costs little
- * and the focus stays where it is. */
-
 /* Rows are set in order from 0. @tag is the caller's. */
 void flame_rows_set (GtkListBox *list,
                      guint index,

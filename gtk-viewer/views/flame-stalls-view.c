@@ -1,3 +1,5 @@
+/* The Stalls tab: the worst stalls, each as a sentence. */
+
 #include "gtk-viewer/views/flame-rows.h"
 #include "gtk-viewer/views/flame-views.h"
 #include "libflame/analysis/flame-notes.h"

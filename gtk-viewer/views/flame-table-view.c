@@ -1,3 +1,5 @@
+/* The Table tab: a row for each name, sorted by any column. */
+
 #include "gtk-viewer/canvas/flame-compat.h"
 #include "gtk-viewer/document/flame-table-model.h"
 #include "gtk-viewer/views/flame-views.h"
@@ -26,7 +28,7 @@ struct _FlameTableView
   GtkSingleSelection *selection;
   gboolean is_updating;
 
-  /* Where the keys left off; a click on a title does not move it. */
+  /* The sorting that the keys last chose. A click on a title does not update it. */
   guint sort_position;
   GtkSortType sort_type;
 };
@@ -130,7 +132,7 @@ sort (FlameTableView *self, guint position, GtkSortType type)
   self->sort_position = position;
   self->sort_type = type;
 
-  /* Or the previous column keeps its arrow. */
+  /* Without this, the previous column keeps its arrow. */
   gtk_column_view_sort_by_column (self->list, NULL, type);
   gtk_column_view_sort_by_column (self->list, self->columns[column_order[position]], type);
 }

@@ -1,3 +1,5 @@
+/* Draws the timeline's overview, ruler and lanes. */
+
 #include "gtk-viewer/views/flame-timeline-draw.h"
 
 #define MARGIN 6
@@ -255,7 +257,7 @@ draw_mark (const Scene *scene, const FlameBox *box, float next_x, const char *na
     flame_painter_write (scene->painter, FLAME_INK_TEXT, rect, name);
 }
 
-/* With @muted, all but the boxes that a search has found. */
+/* With @muted, draws in grey and leaves out the matches of the search, which are drawn later. */
 static void
 draw_boxes (const Scene *scene, const FlameLane *lane, GArray *boxes, gboolean muted)
 {

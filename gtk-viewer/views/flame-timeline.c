@@ -1,3 +1,5 @@
+/* The Timeline tab: what it selects and reveals. flame-timeline-draw.c draws it. */
+
 #include "gtk-viewer/canvas/flame-canvas-input.h"
 #include "gtk-viewer/views/flame-timeline-draw.h"
 #include "gtk-viewer/views/flame-views.h"

@@ -79,8 +79,7 @@ test_anything_in_any_order (Fixture *f, gconstpointer data)
     {
       take_a_step (f, rand);
 
-      /* GTK 4.8 leaks a widget that is hidden or removed twice in a frame while it has the focus.
-       */
+      /* GTK 4.8 leaks a focused widget that is hidden or removed twice in a frame. */
       gtk_window_set_focus (f->window, NULL);
       if (g_rand_boolean (rand))
         g_main_context_iteration (NULL, FALSE);
