@@ -264,6 +264,12 @@ flame_live_set_following (FlameLive *self, gboolean following)
 }
 
 gboolean
+flame_live_is_updating (FlameLive *self)
+{
+  return self->collecting || self->clock != NULL || self->rest_timer != 0;
+}
+
+gboolean
 flame_live_is_recording (FlameLive *self)
 {
   return self->is_recording;

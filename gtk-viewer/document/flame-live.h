@@ -15,6 +15,9 @@ FlameLive *flame_live_new (GtkWidget *widget, FlameDocument *document);
 /* Whether the document follows the recording. */
 void flame_live_set_following (FlameLive *self, gboolean following);
 
+/* Whether a collection for the document is under way, or another is planned. */
+gboolean flame_live_is_updating (FlameLive *self);
+
 /* Whether the process will be recording once all that was asked for here has taken effect. */
 gboolean flame_live_is_recording (FlameLive *self);
 

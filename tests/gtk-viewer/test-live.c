@@ -97,13 +97,19 @@ test_keeps_zoom_and_selection (Fixture *f, gconstpointer data)
   g_assert_nonnull (flame_document_get_spot (document).event);
 }
 
-/* For longer than the panel usually rests between updates. */
+/* Runs a scope, and waits until the panel has no update under way or planned. A panel that still
+ * follows the recording never gets there. */
 static void
-run_for_a_while (void)
+assert_not_collected (Fixture *f, const char *name)
 {
-  gint64 end_us = g_get_monotonic_time () + 700 * 1000;
+  FlameDocument *document = f->panel->document;
+  g_autoptr (FlameProfile) before = g_object_ref (flame_document_get_query (document)->profile);
 
-  WAIT_FOR (g_get_monotonic_time () > end_us);
+  run_scope (name);
+  WAIT_FOR (!flame_live_is_updating (f->panel->live) &&
+            (!gtk_widget_get_mapped (GTK_WIDGET (f->panel)) || !flame_document_is_busy (document)));
+  g_assert_true (flame_document_get_query (document)->profile == before);
+  g_assert_false (shows (f, name));
 }
 
 static void
@@ -111,16 +117,12 @@ test_rests_while_paused_or_hidden (Fixture *f, gconstpointer data)
 {
   record (f, "seen");
   activate (f, "view.pause");
-  run_scope ("paused");
-  run_for_a_while ();
-  g_assert_false (shows (f, "paused"));
+  assert_not_collected (f, "paused");
   activate (f, "view.pause");
   WAIT_FOR (shows (f, "paused"));
 
   gtk_widget_set_visible (GTK_WIDGET (f->panel), FALSE);
-  run_scope ("hidden");
-  run_for_a_while ();
-  g_assert_false (shows (f, "hidden"));
+  assert_not_collected (f, "hidden");
 
   activate (f, "flame.record");
   WAIT_FOR (!flame_is_recording ());
