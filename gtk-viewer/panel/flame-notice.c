@@ -79,46 +79,6 @@ flame_notice_show (FlameNotice *self, const FlameExcuse *excuse)
     }
 }
 
-static gboolean
-has_data (FlameDigest *digest)
-{
-  return digest != NULL && (digest->table->n_rows > 0 || digest->lanes->n_lanes > 0 ||
-                            flame_query_get_range (&digest->query) != NULL);
-}
-
-void
-flame_notice_explain_document (FlameDocument *document,
-                               FlameSituation situation,
-                               FlameExcuse *excuse)
-{
-  FlameDigest *digest = flame_document_get_digest (document);
-
-  if (has_data (digest))
-    return;
-
-  if (situation.is_live && !flame_is_enabled ())
-    flame_excuse_set (excuse, NULL, _ ("The Profiler Is Off"),
-                      _ ("Start the application with FLAME_PROFILER=1 in its environment."));
-  else if (situation.is_live && situation.is_recording)
-    flame_excuse_set (excuse, NULL, _ ("Recording"),
-                      _ ("Use the application. What it does will appear here."));
-  else if (situation.is_live && (digest == NULL || digest->profile->info.duration_ns == 0))
-    flame_excuse_set (excuse, NULL, _ ("Not Recording Yet"),
-                      _ ("Press Record, do what is slow, then press Stop."));
-  else if (digest != NULL)
-    flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("Nothing Was Recorded"),
-                      _ ("No scope ran in these threads."));
-  else if (situation.is_loading || flame_document_is_busy (document))
-    flame_excuse_set (excuse, "content-loading-symbolic", _ ("Loading"), NULL);
-  else
-    {
-      flame_excuse_set (excuse, NULL, _ ("No Profile"),
-                        _ ("Open a recording, a trace or folded stacks, or drop one here."));
-      excuse->button_label = _ ("Open…");
-      excuse->action_name = "win.open";
-    }
-}
-
 static void
 flame_notice_class_init (FlameNoticeClass *klass)
 {

@@ -8,15 +8,3 @@ G_DECLARE_FINAL_TYPE (FlameNotice, flame_notice, FLAME, NOTICE, GtkWidget)
 
 /* Hides it if @excuse has no title. */
 void flame_notice_show (FlameNotice *self, const FlameExcuse *excuse);
-
-typedef struct
-{
-  gboolean is_live;
-  gboolean is_recording;
-  gboolean is_loading;
-} FlameSituation;
-
-/* Leaves @excuse alone if @document has any data at all. */
-void flame_notice_explain_document (FlameDocument *document,
-                                    FlameSituation situation,
-                                    FlameExcuse *excuse);

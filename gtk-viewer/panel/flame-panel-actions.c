@@ -69,16 +69,11 @@ static void
 export_to (FlamePanel *self, const char *path, const FlameFormat *fallback)
 {
   FLAME_PROFILER_SCOPE ();
-  g_autoptr (FlameJob) job = flame_job_new_for_file (TRUE, path);
-  FlameExport export = {
-    .path = path,
-    .fallback = fallback,
-    .query = flame_document_get_query (self->document),
-    .live = self->is_live ? self->live : NULL,
-  };
+  FlameJob *job =
+      flame_export_async (path, fallback, flame_document_get_query (self->document),
+                          self->is_live ? self->live : NULL, on_exported, g_object_ref (self));
 
   flame_activity_bar_add_job (self->activity_bar, job);
-  flame_export_async (&export, job, on_exported, g_object_ref (self));
 }
 
 static void
@@ -91,7 +86,7 @@ static void
 on_file_chosen (GObject *object, GAsyncResult *result, gpointer format)
 {
   FLAME_PROFILER_SCOPE ();
-  FlamePanel *self = FLAME_PANEL (object);
+  FlamePanel *self = (FlamePanel *) object;
   g_autoptr (GError) error = NULL;
   g_autoptr (GFile) file = flame_compat_choose_file_finish (result, &error);
   const char *path = file != NULL ? flame_file_get_path (file, &error) : NULL;
@@ -155,8 +150,9 @@ change_search (GSimpleAction *action, GVariant *state, gpointer user_data)
 static void
 activate_find (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  g_action_group_change_action_state (FLAME_PANEL (user_data)->view_actions, "search",
-                                      g_variant_new_boolean (TRUE));
+  FlamePanel *self = user_data;
+
+  g_action_group_change_action_state (self->view_actions, "search", g_variant_new_boolean (TRUE));
 }
 
 void

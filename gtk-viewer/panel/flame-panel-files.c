@@ -48,8 +48,8 @@ flame_panel_open_async (FlamePanel *self,
 {
   g_autoptr (GTask) task = flame_task_new (self, NULL, callback, user_data);
   g_autoptr (GError) error = NULL;
-  g_autoptr (FlameJob) job = NULL;
   const char *path = flame_file_get_path (file, &error);
+  FlameJob *job;
 
   g_task_set_task_data (task, g_object_ref (file), g_object_unref);
   if (path == NULL)
@@ -61,12 +61,11 @@ flame_panel_open_async (FlamePanel *self,
 
   /* The file that was asked for last wins, however long the others take. */
   g_cancellable_cancel (self->openings[as_baseline]);
-  job = flame_job_new_for_file (FALSE, path);
+  job = flame_load_async (path, on_loaded, g_steal_pointer (&task));
   self->openings[as_baseline] = job->monitor.cancellable;
 
   flame_activity_bar_tell (self->activity_bar, NULL);
   flame_activity_bar_add_job (self->activity_bar, job);
-  flame_load_async (path, job, on_loaded, g_steal_pointer (&task));
   flame_panel_update (self);
 }
 

@@ -71,21 +71,47 @@ get_pane (FlamePanel *self, gboolean has_data)
   return FLAME_IS_TABLE_VIEW (flame_panel_get_view (self)) ? FLAME_PANE_HIDDEN : FLAME_PANE_IF_WIDE;
 }
 
+static void
+explain_no_data (FlamePanel *self, FlameDigest *digest, gboolean is_recording, FlameExcuse *excuse)
+{
+  if (self->is_live && !flame_is_enabled ())
+    flame_excuse_set (excuse, NULL, _ ("The Profiler Is Off"),
+                      _ ("Start the application with FLAME_PROFILER=1 in its environment."));
+  else if (self->is_live && is_recording)
+    flame_excuse_set (excuse, NULL, _ ("Recording"),
+                      _ ("Use the application. What it does will appear here."));
+  else if (self->is_live && (digest == NULL || digest->profile->info.duration_ns == 0))
+    flame_excuse_set (excuse, NULL, _ ("Not Recording Yet"),
+                      _ ("Press Record, do what is slow, then press Stop."));
+  else if (digest != NULL)
+    flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("Nothing Was Recorded"),
+                      _ ("No scope ran in these threads."));
+  else if (self->openings[FALSE] != NULL || flame_document_is_busy (self->document))
+    flame_excuse_set (excuse, "content-loading-symbolic", _ ("Loading"), NULL);
+  else
+    {
+      flame_excuse_set (excuse, NULL, _ ("No Profile"),
+                        _ ("Open a recording, a trace or folded stacks, or drop one here."));
+      excuse->button_label = _ ("Open…");
+      excuse->action_name = "win.open";
+    }
+}
+
 void
 flame_panel_update (FlamePanel *self)
 {
   FLAME_PROFILER_SCOPE ();
   gboolean is_recording = self->is_live && flame_live_is_recording (self->live);
-  g_auto (FlameExcuse) excuse = { NULL };
-  gboolean has_data;
   gboolean is_paused;
+  FlameDigest *digest = flame_document_get_digest (self->document);
+  gboolean has_data = digest != NULL && (digest->table->n_rows > 0 || digest->lanes->n_lanes > 0 ||
+                                         flame_query_get_range (&digest->query) != NULL);
+  g_auto (FlameExcuse) excuse = { NULL };
 
-  flame_notice_explain_document (
-      self->document,
-      (FlameSituation){ self->is_live, is_recording, self->openings[FALSE] != NULL }, &excuse);
-  has_data = excuse.title == NULL;
   if (has_data)
     flame_view_explain (flame_panel_get_view (self), &excuse);
+  else
+    explain_no_data (self, digest, is_recording, &excuse);
 
   /* The details are mapped while sizes are being allocated, which is too late to change them. */
   flame_view_sync (FLAME_VIEW (self->details));

@@ -26,20 +26,19 @@ transfer_free (gpointer data)
   g_free (transfer);
 }
 
-/* The task holds no widget: its last reference may be dropped on the worker thread. */
+/* The task holds no widget: its last reference may be dropped on the worker thread. An export is
+ * not given the job's cancellable, so that one cancelled too late is not reported as failed. */
 static GTask *
-start_transfer (const char *path,
-                FlameJob *job,
-                GCancellable *cancellable,
-                GAsyncReadyCallback callback,
-                gpointer user_data)
+start_transfer (const char *path, gboolean saving, GAsyncReadyCallback callback, gpointer user_data)
 {
-  GTask *task = flame_task_new (NULL, cancellable, callback, user_data);
-  Transfer *transfer = g_new0 (Transfer, 1);
+  g_autofree char *name = g_filename_display_basename (path);
+  FlameJob *job =
+      flame_job_new (g_strdup_printf (saving ? _ ("Exporting “%s”") : _ ("Opening “%s”"), name));
+  GTask *task =
+      flame_task_new (NULL, saving ? NULL : job->monitor.cancellable, callback, user_data);
+  Transfer transfer = { g_strdup (path), job };
 
-  transfer->path = g_strdup (path);
-  transfer->job = flame_job_ref (job);
-  g_task_set_task_data (task, transfer, transfer_free);
+  g_task_set_task_data (task, g_memdup2 (&transfer, sizeof transfer), transfer_free);
   return task;
 }
 
@@ -64,14 +63,6 @@ flame_file_get_path (GFile *file, GError **error)
   return path;
 }
 
-FlameJob *
-flame_job_new_for_file (gboolean saving, const char *path)
-{
-  g_autofree char *name = g_filename_display_basename (path);
-
-  return flame_job_new (g_strdup_printf (saving ? _ ("Exporting “%s”") : _ ("Opening “%s”"), name));
-}
-
 static void
 load_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
@@ -85,15 +76,16 @@ load_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cance
     g_task_return_error (task, error);
 }
 
-void
-flame_load_async (const char *path, FlameJob *job, GAsyncReadyCallback callback, gpointer user_data)
+FlameJob *
+flame_load_async (const char *path, GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GTask) task =
-      start_transfer (path, job, job->monitor.cancellable, callback, user_data);
+  g_autoptr (GTask) task = start_transfer (path, FALSE, callback, user_data);
+  Transfer *transfer = g_task_get_task_data (task);
 
   /* A read from a pipe may wait for ever. */
   g_task_set_return_on_cancel (task, TRUE);
   g_task_run_in_thread (task, load_in_thread);
+  return transfer->job;
 }
 
 FlameProfile *
@@ -132,31 +124,35 @@ on_collected (GObject *object, GAsyncResult *result, gpointer user_data)
   g_task_run_in_thread (task, save_in_thread);
 }
 
-void
-flame_export_async (const FlameExport *export,
-                    FlameJob *job,
+FlameJob *
+flame_export_async (const char *path,
+                    const FlameFormat *fallback,
+                    const FlameQuery *query,
+                    FlameLive *live,
                     GAsyncReadyCallback callback,
                     gpointer user_data)
 {
-  g_autoptr (GTask) task = start_transfer (export->path, job, NULL, callback, user_data);
+  g_autoptr (GTask) task = start_transfer (path, TRUE, callback, user_data);
   Transfer *transfer = g_task_get_task_data (task);
-  g_autofree char *name = g_filename_display_name (export->path);
+  g_autofree char *name = g_filename_display_name (path);
 
-  transfer->fallback = export->fallback;
-  flame_query_copy (&transfer->query, export->query);
+  transfer->fallback = fallback;
+  flame_query_copy (&transfer->query, query);
 
-  if (export->live != NULL && !flame_is_enabled ())
+  if (live != NULL && !flame_is_enabled ())
     g_task_return_new_error (task, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
                              _ ("Cannot export “%s”: the profiler is off. Start the application "
                                 "with FLAME_PROFILER=1."),
                              name);
-  else if (export->live != NULL)
-    flame_live_collect_async (export->live, on_collected, g_steal_pointer (&task));
-  else if (export->query->profile == NULL)
+  else if (live != NULL)
+    flame_live_collect_async (live, on_collected, g_steal_pointer (&task));
+  else if (query->profile == NULL)
     g_task_return_new_error (task, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
                              _ ("Cannot export “%s”: no profile is open."), name);
   else
     g_task_run_in_thread (task, save_in_thread);
+
+  return transfer->job;
 }
 
 gboolean

@@ -1,6 +1,6 @@
 #pragma once
 
-/* Loading and exporting. Each marks its job as finished when its result is taken. */
+/* Loading and exporting. Each returns its job, which lasts until the callback has returned. */
 
 #include "gtk-viewer/document/flame-job.h"
 #include "gtk-viewer/document/flame-live.h"
@@ -8,28 +8,18 @@
 /* Fails for a file that is not on this machine. */
 const char *flame_file_get_path (GFile *file, GError **error);
 
-/* With a title that names the file. */
-FlameJob *flame_job_new_for_file (gboolean saving, const char *path);
-
 /* The result is a GTask with the job's cancellable. */
-void flame_load_async (const char *path,
-                       FlameJob *job,
-                       GAsyncReadyCallback callback,
-                       gpointer user_data);
+FlameJob *flame_load_async (const char *path, GAsyncReadyCallback callback, gpointer user_data);
 FlameProfile *flame_load_finish (GAsyncResult *result, GError **error);
 
-typedef struct
-{
-  const char *path;
-  const FlameFormat *fallback; /* for a path that implies no format; may be NULL */
-  const FlameQuery *query;     /* its chosen threads are saved */
-  FlameLive *live;             /* to collect from, instead of the query's profile; may be NULL */
-} FlameExport;
-
-void flame_export_async (const FlameExport *export,
-                         FlameJob *job,
-                         GAsyncReadyCallback callback,
-                         gpointer user_data);
+/* Saves the threads that @query has chosen, from a new collection if @live is not NULL. @fallback,
+ * which may be NULL, is the format for a path that implies none. */
+FlameJob *flame_export_async (const char *path,
+                              const FlameFormat *fallback,
+                              const FlameQuery *query,
+                              FlameLive *live,
+                              GAsyncReadyCallback callback,
+                              gpointer user_data);
 
 /* @path lasts as long as @result, and is set on failure too. */
 gboolean flame_export_finish (GAsyncResult *result, const char **path, GError **error);
