@@ -17,6 +17,7 @@ endif
 glib_dep = dependency('gio-2.0', version: '>= 2.74')
 json_glib_dep = dependency('json-glib-1.0')
 threads_dep = dependency('threads')
+dl_dep = dependency('dl')
 math_dep = cc.find_library('m', required: false)
 yajl_dep = dependency('yajl', required: get_option('json-import'))
 libdw_dep = dependency('libdw', required: get_option('symbols'))
@@ -83,7 +84,7 @@ endif
 summary({
   'Panel and viewer': gtk_dep.found(),
   'JSON import': yajl_dep.found(),
-  'Stack samples and function names': libdw_dep.found(),
+  'Function names': libdw_dep.found(),
   'Unmodified programs': get_option('preload').allowed(),
   'Introspection': gir_scanner.found(),
 }, bool_yn: true)

@@ -11,7 +11,7 @@ subdir('views')
 subdir('panel')
 subdir('toolkit')
 
-libflame_gtk_deps = [libflame_dep, gtk_dep, flame_layout_dep]
+libflame_gtk_deps = [libflame_tools_dep, gtk_dep, flame_layout_dep]
 
 # Never unloaded: GObject types cannot be.
 libflame_gtk = shared_library('flame-profiler-gtk-1', libflame_gtk_sources, flame_panel_resources,
@@ -23,7 +23,7 @@ libflame_gtk = shared_library('flame-profiler-gtk-1', libflame_gtk_sources, flam
   ],
   link_depends: 'flame-gtk.map',
   soversion: 0,
-  install_rpath: '$ORIGIN',
+  install_rpath: '$ORIGIN:$ORIGIN/flame-profiler-1',
   install: true,
 )
 

@@ -2,25 +2,26 @@
 
 #include "libflame/flame-lifecycle.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
+#include "libflame/base/flame-errno.h"
 #include "libflame/base/flame-message.h"
-#include "libflame/collect/flame-collect.h"
+#include "libflame/flame-profile-calls.h"
 #include "libflame/flame-recording.h"
-#include "libflame/formats/flame-format.h"
-#include "libflame/record/flame-errno.h"
+#include "libflame/flame-tools.h"
 #include "libflame/record/flame-helper.h"
 #include "libflame/record/flame-modules.h"
-#include "libflame/record/flame-periods.h"
-#include "libflame/record/flame-requests.h"
-#include "libflame/record/flame-threads.h"
-#include "libflame/record/flame-wakeup.h"
-#include "libflame/record/flame-watcher.h"
+#include "libflame/record/loop/flame-periods.h"
+#include "libflame/record/loop/flame-requests.h"
+#include "libflame/record/loop/flame-wakeup.h"
+#include "libflame/record/loop/flame-watcher.h"
+#include "libflame/record/scopes/flame-threads.h"
 
 /* This project's own programs define it, so that they are not recorded along with the user's. */
 extern const int flame_exempt_program __attribute__ ((weak, visibility ("default")));
 
-static GPid started_pid; /* tells a child that was made without fork()'s handlers */
+static GPid started_pid; /* differs in a child that was made without fork()'s handlers */
 static char *output_path;
 
 static void
@@ -61,11 +62,24 @@ choose_output_path (const char *wanted)
 {
   g_autoptr (GError) error = NULL;
 
-  if (flame_format_for_path (wanted, &error) != NULL)
+  if (flame_tools_get ()->can_save == NULL)
+    return NULL;
+  if (flame_tools_get ()->can_save (wanted, &error))
     return g_strdup (wanted);
 
   flame_message ("FLAME_PROFILER_OUTPUT: %s; writing %s.flame", error->message, wanted);
   return g_strconcat (wanted, ".flame", NULL);
+}
+
+/* A program that links the probe may come to need the tools when it is in a sandbox, where they
+ * cannot be loaded. One that has the probe only through the preload module never needs them. */
+static gboolean
+is_linked (void)
+{
+  gboolean is_found = dlsym (dlopen (NULL, RTLD_LAZY), "flame_collect") != NULL;
+
+  dlerror ();
+  return is_found;
 }
 
 void
@@ -77,6 +91,8 @@ flame_lifecycle_start (const FlameSettings *settings)
     return;
 
   started_pid = getpid ();
+  if (is_first || is_linked ())
+    flame_tools_get ();
   if (is_first && settings->output_path != NULL)
     output_path = choose_output_path (settings->output_path);
 
@@ -99,9 +115,10 @@ at_launch (void)
 static gboolean
 write_output (void)
 {
-  g_autoptr (FlameProfile) profile = flame_collect ();
+  static FlameProfile *volatile profile; /* the probe has no GObject to free it with */
   g_autoptr (GError) error = NULL;
 
+  profile = flame_collect ();
   if (flame_profile_save (profile, output_path, &error))
     return TRUE;
 

@@ -6,6 +6,14 @@
 
 G_BEGIN_DECLS
 
+/**
+ * FlameProfile:
+ *
+ * What was recorded: the scopes, marks and stalls of every thread and process.
+ *
+ * A profile never changes, so any thread may use it. Get one from [func@Flame.collect] or
+ * [func@Flame.Profile.load].
+ */
 #define FLAME_TYPE_PROFILE (flame_profile_get_type ())
 
 FLAME_AVAILABLE_IN_ALL

@@ -154,13 +154,13 @@ static void
 draw_heading (const Scene *scene, const FlameLane *lane, FlameBand band)
 {
   gboolean is_process = lane->id.kind == FLAME_LANE_PROCESS;
-  gboolean has_problem = lane->process->problem != NULL && is_process;
+  g_autofree char *problem = is_process ? flame_process_describe_problem (lane->process) : NULL;
   graphene_rect_t rect =
       flame_rect (-scene->gutter, band.y, scene->gutter + scene->viewport->width, band.height);
   g_autofree char *title = flame_describe_lane (lane);
-  g_autofree char *text = g_strjoin (" ", title, has_problem ? lane->process->problem : NULL, NULL);
+  g_autofree char *text = g_strjoin (" ", title, problem, NULL);
 
-  if (has_problem)
+  if (problem != NULL)
     flame_painter_fill (scene->painter, FLAME_INK_BAD_WASH, rect);
   else
     flame_painter_fill (scene->painter, is_process ? FLAME_INK_LINE : FLAME_INK_WASH, rect);

@@ -1,3 +1,5 @@
+/* The second step from a stall to its culprit: below its scopes, down the sampled functions. */
+
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-text.h"
@@ -140,9 +142,9 @@ calls_handlers (FlameProfile *profile, guint32 label)
   return FALSE;
 }
 
-/* The library function that the application called last. Where the application has no frame, the
- * innermost one that has a name. A slot that ends in a call leaves no frame, but its caller does.
- */
+/* The library function that the application called last or, where the application has no frame, the
+ * innermost one that has a name. A slot that ends in a tail call leaves no frame either: there, the
+ * function of GObject's that calls handlers marks its place. */
 static guint32
 find_system_call (FlameProfile *profile,
                   Stack stack,
@@ -241,6 +243,9 @@ flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culpri
   g_autoptr (GHashTable) scope_names = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (FlameTrie) trie = flame_trie_new (sizeof (Function));
   Scopes scopes = { scope_names, .spins = (stall->event.flags & FLAME_EVENT_SPIN) != 0 };
+  guint n_samples;
+  const FlameSample *samples =
+      flame_thread_find_samples (culprit->thread, &stall->event, &n_samples);
 
   for (guint i = 0; i < culprit->path->len; i++)
     {
@@ -252,18 +257,15 @@ flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culpri
         scopes.innermost_located = label;
     }
 
-  for (guint i = 0; i < stall->samples->len; i++)
-    {
-      const FlameSample *sample = &g_array_index (stall->samples, FlameSample, i);
-      const guint32 *first;
+  for (guint i = 0; i < n_samples; i++)
+    if (samples[i].path == path && samples[i].stack != 0 && samples[i].weight_ns > 0)
+      {
+        g_autoptr (GArray) labels = flame_profile_list_stack (profile, samples[i].stack);
+        const guint32 *first = (const guint32 *) labels->data;
 
-      if (sample->path != path || sample->n_frames == 0 || sample->weight_ns == 0)
-        continue;
-
-      first = &g_array_index (stall->frames, guint32, sample->first_frame);
-      add_stack (trie, profile, &scopes, (Stack){ first, first + sample->n_frames },
-                 sample->weight_ns);
-    }
+        add_stack (trie, profile, &scopes, (Stack){ first, first + labels->len },
+                   samples[i].weight_ns);
+      }
 
   descend_by_weight (flame_trie_get (trie, 0), flame_trie_get_length (trie), culprit);
 }

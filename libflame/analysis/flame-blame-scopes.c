@@ -1,3 +1,5 @@
+/* The first step from a stall to its culprit: down the scopes, along the heaviest of them. */
+
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 
@@ -59,6 +61,8 @@ weigh_suspects (GHashTable *suspects, const FlameThread *thread, const FlameStal
 {
   const FlameRange range = { stall->event.start_ns, stall->event.end_ns };
   g_autoptr (GList) deepest_first = NULL;
+  guint n_samples;
+  const FlameSample *samples = flame_thread_find_samples (thread, &stall->event, &n_samples);
 
   for (guint i = 0; i < stall->scopes->len; i++)
     {
@@ -67,12 +71,8 @@ weigh_suspects (GHashTable *suspects, const FlameThread *thread, const FlameStal
       get_suspect (suspects, thread, scope->id)->kept_ns += flame_event_get_overlap (scope, &range);
     }
 
-  for (guint i = 0; i < stall->samples->len; i++)
-    {
-      const FlameSample *sample = &g_array_index (stall->samples, FlameSample, i);
-
-      get_suspect (suspects, thread, sample->path)->sampled_self_ns += MAX (sample->weight_ns, 0);
-    }
+  for (guint i = 0; i < n_samples; i++)
+    get_suspect (suspects, thread, samples[i].path)->sampled_self_ns += samples[i].weight_ns;
 
   deepest_first = g_list_sort (g_hash_table_get_values (suspects), compare_deepest_first);
   for (GList *link = deepest_first; link != NULL; link = link->next)

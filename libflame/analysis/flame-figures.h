@@ -5,8 +5,6 @@
 #include "libflame/analysis/flame-tree.h"
 #include "libflame/base/flame-units.h"
 
-#define FLAME_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static inline void
 flame_accumulate (gint64 *sum, gint64 value)
 {

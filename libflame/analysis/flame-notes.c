@@ -1,3 +1,5 @@
+/* The sentences about a profile as a whole, which every view and report shares. */
+
 #include "libflame/analysis/flame-notes.h"
 
 #include <glib/gi18n-lib.h>
@@ -43,18 +45,19 @@ describe_dropped (FlameProfile *self)
 static char *
 describe_problem (const FlameProcess *process)
 {
+  g_autofree char *problem = flame_process_describe_problem (process);
   g_autofree char *who = NULL;
 
-  if (process->problem == NULL)
+  if (problem == NULL)
     return NULL;
 
   who = process->name[0] != '\0'
             ? g_strdup_printf ("%" G_GINT64_FORMAT " (%s)", process->pid, process->name)
             : g_strdup_printf ("%" G_GINT64_FORMAT, process->pid);
 
-  /* Translators: as in "Worker 12 (thumbnailer) was killed by signal 9." */
+  /* Translators: as in "Worker 12 (thumbnailer) died of signal 9 (SIGKILL)." */
   return g_strdup_printf (process->is_main ? _ ("Main process %s %s.") : _ ("Worker %s %s."), who,
-                          process->problem);
+                          problem);
 }
 
 static gboolean

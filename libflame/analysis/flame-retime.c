@@ -85,11 +85,12 @@ copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread)
   for (guint i = 0; i < thread->n_stalls; i++)
     flame_thread_builder_add_stall (copy, thread->stalls[i]);
 
+  for (guint i = 0; i < thread->n_samples; i++)
+    flame_thread_builder_add_sample (copy, &thread->samples[i]);
   *flame_thread_builder_get_info (copy) = thread->info;
   return copy;
 }
 
-/* Labels and paths are added in their order, so they keep their numbers. */
 static FlameProfile *
 retime (FlameProfile *self, gint64 min_duration_ns, gboolean on_cpu_clock)
 {
@@ -101,8 +102,7 @@ retime (FlameProfile *self, gint64 min_duration_ns, gboolean on_cpu_clock)
   if (on_cpu_clock)
     info->flags |= FLAME_PROFILE_CPU_CLOCK;
 
-  for (const FlameLabel *label = self->labels + 1; label < self->labels + self->n_labels; label++)
-    flame_builder_add_label (builder, label->name, label->file, label->line, label->flags);
+  flame_builder_copy_names (builder, self);
   for (guint i = 0; i < self->n_processes; i++)
     flame_builder_set_process (builder, &self->processes[i]);
   for (guint i = 0; self->warnings != NULL && self->warnings[i] != NULL; i++)

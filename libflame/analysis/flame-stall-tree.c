@@ -1,3 +1,5 @@
+/* The flame graph of one stall. */
+
 #include "libflame/analysis/flame-stall-tree.h"
 
 #include "libflame/analysis/flame-figures.h"
@@ -102,12 +104,12 @@ static guint32
 copy_stack (Draft *self, const FlameSample *sample)
 {
   guint32 path = copy_path (self, sample->path);
+  g_autoptr (GArray) labels = flame_profile_list_stack (self->profile, sample->stack);
   gboolean was_system = FALSE;
 
-  for (guint i = 0; i < sample->n_frames; i++)
+  for (guint i = 0; i < labels->len; i++)
     {
-      guint32 label =
-          g_array_index (self->culprit->stall->frames, guint32, sample->first_frame + i);
+      guint32 label = g_array_index (labels, guint32, i);
       gboolean is_system = (self->profile->labels[label].flags & FLAME_LABEL_SYSTEM) != 0;
 
       if (!is_system || !was_system ||
@@ -122,19 +124,21 @@ copy_stack (Draft *self, const FlameSample *sample)
 static void
 add_samples (Draft *self)
 {
-  GArray *samples = self->culprit->stall->samples;
+  guint n_samples;
+  const FlameSample *samples =
+      flame_thread_find_samples (self->culprit->thread, &self->culprit->stall->event, &n_samples);
 
-  for (guint i = 0; i < samples->len; i++)
+  for (guint i = 0; i < n_samples; i++)
     {
-      const FlameSample *sample = &g_array_index (samples, FlameSample, i);
+      const FlameSample *sample = &samples[i];
 
       flame_accumulate (&get_part (self, find_host (self, sample))->samples_weight_ns,
                         sample->weight_ns);
     }
 
-  for (guint i = 0; i < samples->len; i++)
+  for (guint i = 0; i < n_samples; i++)
     {
-      const FlameSample *sample = &g_array_index (samples, FlameSample, i);
+      const FlameSample *sample = &samples[i];
       guint32 host = find_host (self, sample);
       Part part = *get_part (self, host);
       double share = (double) sample->weight_ns / (double) MAX (part.samples_weight_ns, 1);

@@ -1,3 +1,5 @@
+/* Lists the stalls of a profile with their culprits, and describes each in a sentence. */
+
 #include "libflame/analysis/flame-stalls.h"
 
 #include <glib/gi18n-lib.h>

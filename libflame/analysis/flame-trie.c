@@ -1,10 +1,12 @@
+/* A tree whose nodes are found by their parent and a number. */
+
 #include "libflame/analysis/flame-trie.h"
 
-#include "libflame/model/flame-thread-builder.h"
+#include "libflame/model/flame-pool.h"
 
 struct _FlameTrie
 {
-  FlameThreadBuilder *index; /* never built: only its numbering of paths is used */
+  FlamePool *index; /* of pairs of a parent and a key */
   GArray *records;
   gsize record_size;
 };
@@ -14,7 +16,7 @@ flame_trie_new (gsize record_size)
 {
   FlameTrie *self = g_new0 (FlameTrie, 1);
 
-  self->index = flame_thread_builder_new (0, 0);
+  self->index = flame_pool_new (sizeof (guint32[2]), sizeof (guint32[2]));
   self->records = g_array_set_size (g_array_new (FALSE, TRUE, record_size), 1);
   self->record_size = record_size;
   return self;
@@ -23,7 +25,7 @@ flame_trie_new (gsize record_size)
 void
 flame_trie_free (FlameTrie *self)
 {
-  flame_thread_builder_free (self->index);
+  flame_pool_free (self->index);
   g_array_unref (self->records);
   g_free (self);
 }
@@ -31,7 +33,7 @@ flame_trie_free (FlameTrie *self)
 guint32
 flame_trie_descend (FlameTrie *self, guint32 parent, guint32 key)
 {
-  guint32 node = flame_thread_builder_add_path (self->index, parent, key);
+  guint32 node = flame_pool_intern (self->index, (guint32[]){ parent, key });
 
   if (node >= self->records->len)
     g_array_set_size (self->records, node + 1);

@@ -1,3 +1,5 @@
+/* The profiler's messages from inside the profiled program. */
+
 #include "libflame/base/flame-message.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
-#include "libflame/base/flame-units.h"
+/* Durations, sizes and percentages, as people type and read them. */
 
-#include <math.h>
+#include "libflame/base/flame-units.h"
 
 #include "libflame/flame-error.h"
 
@@ -78,7 +78,7 @@ flame_parse_duration (const char *text, gint64 *duration_ns, GError **error)
   if (!parse (text, duration_units, "a duration, such as 500us, 1.5ms or 2s", &quantity, error))
     return FALSE;
 
-  *duration_ns = llround (quantity);
+  *duration_ns = (gint64) (quantity + 0.5);
   return TRUE;
 }
 
@@ -90,7 +90,7 @@ flame_parse_size (const char *text, gint64 *n_bytes, GError **error)
   if (!parse (text, size_units, "a size, such as 512K, 64M or 1G", &quantity, error))
     return FALSE;
 
-  *n_bytes = llround (quantity);
+  *n_bytes = (gint64) (quantity + 0.5);
   return TRUE;
 }
 
@@ -108,9 +108,9 @@ flame_format_duration (gint64 duration_ns)
   double value = (double) duration_ns;
   guint unit = 0;
 
-  for (; fabs (value) >= 999.5 && unit < G_N_ELEMENTS (units) - 1; unit++)
+  for (; ABS (value) >= 999.5 && unit < G_N_ELEMENTS (units) - 1; unit++)
     value /= 1000;
 
-  g_ascii_formatd (digits, sizeof digits, fabs (value) < 999.5 ? "%.3g" : "%.0f", value);
+  g_ascii_formatd (digits, sizeof digits, ABS (value) < 999.5 ? "%.3g" : "%.0f", value);
   return g_strconcat (digits, " ", units[unit], NULL);
 }

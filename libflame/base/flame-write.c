@@ -1,3 +1,5 @@
+/* Writing to a descriptor from inside the profiled program, which must get no signal for it. */
+
 #include "libflame/base/flame-write.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
-libflame_sources += files(
+libflame_base_sources = files(
   'flame-error.c',
   'flame-message.c',
+  'flame-module-file.c',
   'flame-units.c',
   'flame-write.c',
 )

@@ -32,12 +32,14 @@ foreach i : range(bindir_parts.length() + libdir_parts.length())
 endforeach
 libdir_from_bindir = '/'.join(['.'] + ups + downs)
 
+programs_rpath = '$ORIGIN/@0@:$ORIGIN/@0@/flame-profiler-1'.format(libdir_from_bindir)
+
 flame_cli = executable('flame-profiler', flame_cli_sources,
   c_args: '-DFLAME_PKGLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir / 'flame-profiler-1'),
-  dependencies: [libflame_dep, json_glib_dep],
+  dependencies: [libflame_tools_dep, json_glib_dep],
   gnu_symbol_visibility: 'hidden',
   export_dynamic: true,
-  install_rpath: '$ORIGIN' / libdir_from_bindir,
+  install_rpath: programs_rpath,
   install: true,
 )
 meson.override_find_program('flame-profiler', flame_cli)

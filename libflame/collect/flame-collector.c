@@ -1,12 +1,14 @@
+/* Finds the captures of a session, and reads them all against one moment. */
+
 #include "libflame/collect/flame-collector.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "libflame/capture/flame-mapping.h"
+#include "libflame/capture/flame-reaper.h"
+#include "libflame/collect/flame-capture-file.h"
 #include "libflame/collect/flame-reader.h"
-#include "libflame/collect/flame-source.h"
-#include "libflame/record/flame-mapping.h"
-#include "libflame/record/flame-reaper.h"
 
 /* A start, stop or clear in the middle of a collection makes it begin again, this often. */
 #define MAX_ATTEMPTS 4
@@ -25,7 +27,7 @@ struct _FlameCollector
 {
   FlameSession *session;
 
-  /* All of one epoch. */
+  /* These begin anew with each epoch. */
   FlameBuilder *builder;
   GTree *members; /* by number */
   guint32 epoch;
@@ -42,7 +44,7 @@ member_free (gpointer data)
 static int
 compare_numbers (gconstpointer a, gconstpointer b, gpointer user_data)
 {
-  return (*(const guint *) a > *(const guint *) b) - (*(const guint *) a < *(const guint *) b);
+  return FLAME_COMPARE (*(const guint *) a, *(const guint *) b);
 }
 
 FlameCollector *
@@ -92,27 +94,24 @@ ensure_member (FlameCollector *self, guint number, GPid pid)
 }
 
 static int
-open_storage (FlameCollector *self, const Member *member)
+open_capture (FlameCollector *self, const Member *member)
 {
-  g_autofree char *path = flame_session_name_storage (self->session, member->number, member->pid);
+  g_autofree char *path = flame_session_name_capture (self->session, member->number, member->pid);
 
   return open (path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
 }
 
-/* The reaper is our own thread, and has been woken by the time a process is seen to be gone. */
+/* If the reaper is a thread of ours, it has been woken by now, and is about to date the death. */
 static void
-wait_for_reaper (int fd, int *budget_ms)
+wait_for_reaper (FlameCollector *self, int fd, int *budget_ms)
 {
-  guint64 ended_at = 0;
-
-  while (flame_reaper_is_watching () &&
-         pread (fd, &ended_at, sizeof ended_at, offsetof (FlameStoredHeader, ended_at)) > 0 &&
-         ended_at == 0 && (*budget_ms)-- > 0)
+  while (FLAME_LOAD (self->session->control->reaper_pid) == getpid () &&
+         flame_capture_lacks_end (fd) && (*budget_ms)-- > 0)
     g_usleep (1000);
 }
 
 static void
-find_members (FlameCollector *self, const FlameStorage *own)
+find_members (FlameCollector *self, const FlameOwnCapture *own)
 {
   g_autoptr (GDir) directory =
       self->session->directory != NULL ? g_dir_open (self->session->directory, 0, NULL) : NULL;
@@ -125,18 +124,18 @@ find_members (FlameCollector *self, const FlameStorage *own)
     ensure_member (self, own->number, getpid ());
 
   while (directory != NULL && (name = g_dir_read_name (directory)) != NULL)
-    if (flame_session_parse_storage_name (name, &number, &pid) &&
+    if (flame_session_parse_capture_name (name, &number, &pid) &&
         (own == NULL || number != own->number))
       {
         Member *member = ensure_member (self, number, pid);
-        int fd = member->is_alive ? open_storage (self, member) : -1;
+        int fd = member->is_alive ? open_capture (self, member) : -1;
 
         if (fd < 0)
           continue;
 
         member->is_alive = flame_file_is_mapped (fd);
         if (!member->is_alive)
-          wait_for_reaper (fd, &budget_ms);
+          wait_for_reaper (self, fd, &budget_ms);
         close (fd);
       }
 }
@@ -145,13 +144,13 @@ static void
 read_member (FlameCollector *self,
              const Member *member,
              const FlameMoment *moment,
-             const FlameStorage *own)
+             const FlameOwnCapture *own)
 {
   int fd;
 
   if (own != NULL && member->number == own->number)
-    flame_reader_read (member->reader, moment, own->header, -1, TRUE);
-  else if (!flame_reader_is_done (member->reader) && (fd = open_storage (self, member)) >= 0)
+    flame_reader_read (member->reader, moment, own->memory, -1, TRUE);
+  else if (!flame_reader_is_done (member->reader) && (fd = open_capture (self, member)) >= 0)
     {
       flame_reader_read (member->reader, moment, NULL, fd, member->is_alive);
       close (fd);
@@ -160,9 +159,9 @@ read_member (FlameCollector *self,
 
 /* A clear gives back the room of the processes that had ended by then. */
 static void
-remove_storage (FlameCollector *self, const Member *member)
+remove_capture (FlameCollector *self, const Member *member)
 {
-  g_autofree char *path = flame_session_name_storage (self->session, member->number, member->pid);
+  g_autofree char *path = flame_session_name_capture (self->session, member->number, member->pid);
 
   if (unlink (path) == 0)
     FLAME_FETCH_ADD (self->session->control->n_removed, 1);
@@ -170,7 +169,7 @@ remove_storage (FlameCollector *self, const Member *member)
 
 /* Gives the end of the last process. */
 static guint64
-read_members (FlameCollector *self, const FlameMoment *moment, const FlameStorage *own)
+read_members (FlameCollector *self, const FlameMoment *moment, const FlameOwnCapture *own)
 {
   guint64 end = 0;
 
@@ -188,7 +187,7 @@ read_members (FlameCollector *self, const FlameMoment *moment, const FlameStorag
         flame_builder_set_process (self->builder, &process);
       else if (self->epoch != 0 &&
                flame_state_get_epoch (FLAME_LOAD (self->session->control->state)) == self->epoch)
-        remove_storage (self, member);
+        remove_capture (self, member);
     }
   return end;
 }
@@ -213,12 +212,13 @@ copy_control (FlameCollector *self, FlameMoment *moment)
   flame_copy_words (&moment->control, self->session->control, sizeof moment->control);
 }
 
-/* Gives NULL if the state changed meanwhile, unless it has to do. */
+/* Gives NULL if a start, stop or clear came meanwhile. The last attempt gives its profile anyway.
+ */
 static FlameProfile *
 try_to_collect (FlameCollector *self,
                 FlameMoment *moment,
-                const FlameStorage *own,
-                gboolean has_to_do)
+                const FlameOwnCapture *own,
+                gboolean is_last_attempt)
 {
   FlameControl *control = self->session->control;
   g_autoptr (FlameProfile) profile = NULL;
@@ -236,13 +236,13 @@ try_to_collect (FlameCollector *self,
                                moment->control.n_refused, FLAME_MAX_PROCESSES);
 
   profile = flame_builder_build (self->builder);
-  return has_to_do || FLAME_ACQUIRE (control->state) == moment->control.state
+  return is_last_attempt || FLAME_ACQUIRE (control->state) == moment->control.state
              ? g_steal_pointer (&profile)
              : NULL;
 }
 
 FlameProfile *
-flame_collector_collect (FlameCollector *self, const FlameStorage *own)
+flame_collector_collect (FlameCollector *self, const FlameOwnCapture *own)
 {
   g_autoptr (FlameSymbols) symbols = flame_symbols_new ();
   FlameMoment moment = { .symbols = symbols };

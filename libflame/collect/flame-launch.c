@@ -1,21 +1,33 @@
+/* The command's side of a session: recording another program, and recovering what one has left. */
+
 #include "libflame/collect/flame-launch.h"
 
+#include <signal.h>
+
+#include "libflame/capture/flame-reaper.h"
 #include "libflame/collect/flame-collector.h"
 #include "libflame/flame-error.h"
-#include "libflame/record/flame-helper.h"
-#include "libflame/record/flame-reaper.h"
 
 struct _FlameLaunch
 {
   FlameSession *session;
+  GThread *reaper;
   gboolean records;
   gboolean is_kept;
 };
+
+static gpointer
+run_reaper (gpointer session)
+{
+  flame_reaper_run (session);
+  return NULL;
+}
 
 FlameLaunch *
 flame_launch_new (gboolean record, GError **error)
 {
   FlameSession *session = flame_session_new (FALSE, error);
+  sigset_t all, before;
   FlameLaunch *self;
 
   if (session == NULL)
@@ -23,18 +35,24 @@ flame_launch_new (gboolean record, GError **error)
 
   if (record)
     flame_control_start (session->control);
-  flame_reaper_start (session);
 
   self = g_new0 (FlameLaunch, 1);
   self->session = session;
   self->records = record;
+
+  /* The command waits for signals on its main thread, so the reaper must take none. */
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, &before);
+  self->reaper = g_thread_new ("flame-reaper", run_reaper, session);
+  pthread_sigmask (SIG_SETMASK, &before, NULL);
   return self;
 }
 
 void
 flame_launch_free (FlameLaunch *self)
 {
-  flame_helpers_stop ();
+  flame_reaper_interrupt (self->session);
+  g_thread_join (self->reaper);
   if (!self->is_kept)
     flame_session_remove (self->session);
   flame_session_free (self->session);
@@ -94,7 +112,7 @@ has_process (const FlameSession *session, GPid wanted)
   GPid pid;
 
   while (directory != NULL && (name = g_dir_read_name (directory)) != NULL)
-    if (flame_session_parse_storage_name (name, &number, &pid) && pid == wanted)
+    if (flame_session_parse_capture_name (name, &number, &pid) && pid == wanted)
       return TRUE;
   return wanted == session->control->owner_pid || wanted == session->control->main_pid;
 }

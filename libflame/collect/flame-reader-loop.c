@@ -2,7 +2,8 @@
 
 #include "libflame/base/flame-units.h"
 #include "libflame/collect/flame-reader-private.h"
-#include "libflame/record/flame-unwinder.h"
+
+#define MAX_ATTEMPTS 8
 
 static gboolean
 add_scope (FlameReader *self,
@@ -29,8 +30,7 @@ add_sample (FlameReader *self,
             FlameStall *stall,
             gint64 *awake_lead_ns)
 {
-  FlameSample sample = { .weight_ns = frames[leaf].weight_us * FLAME_NS_PER_US,
-                         .first_frame = stall->frames->len };
+  FlameSample sample = { stall->event.start_ns, frames[leaf].weight_us * FLAME_NS_PER_US };
   const FlameStoredFrame *stack[FLAME_MAX_STACK_DEPTH];
   guint depth = 0;
   guint32 index = leaf;
@@ -45,10 +45,11 @@ add_sample (FlameReader *self,
     return FALSE;
 
   while (depth-- > 0)
-    flame_names_add_frames (self->names, self->moment->symbols, stack[depth]->module,
-                            stack[depth]->address, stall->frames);
-  sample.n_frames = stall->frames->len - sample.first_frame;
-  g_array_append_val (stall->samples, sample);
+    sample.stack = flame_labeller_add_stack (self->labeller, self->moment->symbols, sample.stack,
+                                             stack[depth]);
+
+  sample.state = frames[index].module ? FLAME_SAMPLE_WAITING : FLAME_SAMPLE_COMPUTING;
+  flame_thread_builder_add_sample (flame_reader_get_builder (self, thread), &sample);
   *awake_lead_ns += frames[index].module ? -sample.weight_ns : sample.weight_ns;
   return TRUE;
 }
@@ -61,7 +62,7 @@ add_content (FlameReader *self,
              FlameStall *stall)
 {
   guint64 n_frames =
-      MIN (body->head.n_frames, flame_geometry_get_max_frames (&self->source.geometry));
+      MIN (body->head.n_frames, flame_geometry_get_max_frames (&self->file.geometry));
   gboolean is_whole = TRUE;
   gint64 awake_lead_ns = 0;
 
@@ -74,7 +75,7 @@ add_content (FlameReader *self,
     stall->event.flags |= FLAME_EVENT_AWAKE;
 
   for (guint i = 0; i < thread->open_scopes->len && !body->head.is_finished &&
-                    body->head.flags != FLAME_EVENT_SPIN;
+                    body->head.flags != FLAME_STORED_SPIN;
        i++)
     {
       FlameStoredScope open = g_array_index (thread->open_scopes, FlameStoredScope, i);
@@ -86,17 +87,18 @@ add_content (FlameReader *self,
   return is_whole;
 }
 
-/* Gives it the end that it has at the moment. FALSE if it is no stall, or not yet. */
+/* Ends a stall that was still going on when it was copied: at the moment, the stop or the death.
+ * FALSE if it has come to nothing, or is not long enough yet. */
 static gboolean
 end_unfinished (FlameReader *self, FlameStoredStall *stall, FlameEventFlags *flags)
 {
-  const FlameStoredLoop *loop = &self->source.header.loop;
+  const FlameStoredLoop *loop = &self->file.header.loop;
   guint64 end = flame_reader_find_end (self, stall->state, flags);
 
-  if (stall->start != (stall->flags == FLAME_EVENT_SPIN ? loop->spinning_since : loop->busy_since))
+  if (stall->start != (stall->flags == FLAME_STORED_SPIN ? loop->spinning_since : loop->busy_since))
     return FALSE;
 
-  if (stall->flags == FLAME_EVENT_SPIN)
+  if (stall->flags == FLAME_STORED_SPIN)
     end = MIN (end, stall->end);
   else if (loop->left_at > stall->start && loop->left_at < end)
     {
@@ -110,7 +112,7 @@ end_unfinished (FlameReader *self, FlameStoredStall *stall, FlameEventFlags *fla
                                       (double) (stall->end - stall->start),
                                   (double) FLAME_MAX_TIME_NS);
   stall->end = end;
-  return flame_reader_to_ns (self, end - stall->start) > self->source.header.stall_ns;
+  return flame_reader_to_ns (self, end - stall->start) > self->file.header.stall_ns;
 }
 
 static void
@@ -122,16 +124,19 @@ forget_stall (FlameReaderStall *known)
   known->revision = 0;
 }
 
+/* FALSE if it is being changed each time. What a dead process left half done is used as it is. */
 static gboolean
 read_body (FlameReader *self, guint32 index, FlameStoredStallBody *body)
 {
-  guint64 start;
+  for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++)
+    {
+      flame_capture_file_read_guarded (&self->file, FLAME_REGION_STALLS, index, body, 1, 0);
+      if (!self->is_alive || (body->head.revision != 0 && body->head.revision % 2 == 0))
+        return TRUE;
+      g_usleep (100);
+    }
 
-  flame_source_read (&self->source, FLAME_REGION_STALLS, index, body,
-                     self->source.geometry.regions[FLAME_REGION_STALLS].item_size);
-  flame_source_read (&self->source, FLAME_REGION_STALLS, index, &start, sizeof start);
-  return start != 0 && start == body->head.start && start <= self->moment->now &&
-         flame_state_get_epoch (body->head.state) == flame_reader_get_epoch (self);
+  return FALSE;
 }
 
 /* Gives the length of a stall that the loop's sums do not have yet, or 0. */
@@ -143,13 +148,15 @@ read_stall (FlameReader *self, guint32 index, FlameReaderStall *known)
   FlameEventFlags flags = 0;
   FlameStoredStall head;
 
-  flame_source_read (&self->source, FLAME_REGION_STALLS, index, &head, sizeof head);
+  flame_capture_file_read (&self->file, FLAME_REGION_STALLS, index, &head, sizeof head);
   if (known->revision != 0 && known->revision == head.revision)
     return 0;
 
   forget_stall (known);
-  body = g_malloc (self->source.geometry.regions[FLAME_REGION_STALLS].item_size);
-  if (!read_body (self, index, body) ||
+  body = g_malloc (self->file.geometry.regions[FLAME_REGION_STALLS].item_size);
+  if (!read_body (self, index, body) || body->head.start == 0 ||
+      body->head.start > self->moment->now ||
+      flame_state_get_epoch (body->head.state) != flame_reader_get_epoch (self) ||
       (thread = flame_reader_get_thread (self, body->head.thread)) == NULL ||
       (!body->head.is_finished && !end_unfinished (self, &body->head, &flags)))
     return 0;
@@ -158,14 +165,14 @@ read_stall (FlameReader *self, guint32 index, FlameReaderStall *known)
   known->stall = flame_stall_new ();
   known->stall->event = flame_reader_make_event (
       self, body->head.start, MIN (body->head.end, self->moment->now), body->head.cpu_ns);
-  known->stall->event.flags = (body->head.flags & (FLAME_EVENT_SPIN | FLAME_EVENT_CUT)) | flags;
+  known->stall->event.flags = flame_reader_to_flags (body->head.flags) | flags;
   known->stall->n_iterations = MIN (body->head.n_iterations, G_MAXINT64);
   if (add_content (self, thread, body, known->stall) && body->head.is_finished &&
       body->head.end <= self->moment->now)
     known->revision = body->head.revision;
   flame_thread_builder_add_stall (known->builder, known->stall);
 
-  if (flags == FLAME_EVENT_OPEN && body->head.flags != FLAME_EVENT_SPIN)
+  if (flags == FLAME_EVENT_OPEN && body->head.flags != FLAME_STORED_SPIN)
     self->ongoing_stall_ns = flame_event_get_duration (&known->stall->event);
   return body->head.is_finished ? 0 : flame_event_get_duration (&known->stall->event);
 }
@@ -173,14 +180,14 @@ read_stall (FlameReader *self, guint32 index, FlameReaderStall *known)
 void
 flame_reader_read_heartbeat (FlameReader *self)
 {
-  guint32 n_stalls = MIN (self->source.header.n_stalls,
-                          self->source.geometry.regions[FLAME_REGION_STALLS].n_items);
+  guint32 n_stalls =
+      MIN (self->file.header.n_stalls, self->file.geometry.regions[FLAME_REGION_STALLS].n_items);
   FlameStoredStall head;
 
   g_array_set_size (self->stalls, MAX (self->stalls->len, n_stalls));
   for (guint32 i = 0; i < n_stalls && !self->is_alive; i++)
     {
-      flame_source_read (&self->source, FLAME_REGION_STALLS, i, &head, sizeof head);
+      flame_capture_file_read (&self->file, FLAME_REGION_STALLS, i, &head, sizeof head);
       if (head.end <= self->moment->now)
         self->last_sign_of_life = MAX (self->last_sign_of_life, head.end);
     }
@@ -189,7 +196,7 @@ flame_reader_read_heartbeat (FlameReader *self)
 void
 flame_reader_read_loop (FlameReader *self)
 {
-  const FlameStoredLoop *loop = &self->source.header.loop;
+  const FlameStoredLoop *loop = &self->file.header.loop;
   gint64 n_stalls = MIN (loop->n_stalls, G_MAXINT32);
   gint64 stalled_ns = flame_reader_to_ns (self, loop->stalled);
   gint64 busy_ns = flame_reader_to_ns (self, loop->busy);

@@ -1,8 +1,8 @@
 /* Reads the call paths: their tallies, and the scopes that are open. */
 
 #include "libflame/base/flame-units.h"
+#include "libflame/capture/flame-proc.h"
 #include "libflame/collect/flame-reader-private.h"
-#include "libflame/record/flame-proc.h"
 
 gboolean
 flame_reader_map_path (FlameReader *self, FlameReaderThread *thread, guint64 stored, guint32 *path)
@@ -30,7 +30,7 @@ flame_reader_map_path (FlameReader *self, FlameReaderThread *thread, guint64 sto
     {
       guint32 id = g_array_index (unmapped, guint32, i);
       guint32 label =
-          flame_names_get_label (self->names, self->moment->symbols, self->paths[id].entry);
+          flame_labeller_get_label (self->labeller, self->moment->symbols, self->paths[id].entry);
 
       *path = ids[id] =
           flame_thread_builder_add_path (flame_reader_get_builder (self, thread), *path, label);
@@ -41,7 +41,8 @@ flame_reader_map_path (FlameReader *self, FlameReaderThread *thread, guint64 sto
 static gboolean
 has_calls (FlameReader *self, const FlameStoredPath *path)
 {
-  return path->n_calls > 0 && path->parent != 0 && path->epoch == flame_reader_get_epoch (self);
+  return path->n_calls > 0 && path->parent != 0 && path->entry != 0 &&
+         path->epoch == flame_reader_get_epoch (self);
 }
 
 static gboolean
@@ -53,8 +54,8 @@ is_open (const FlameStoredPath *path)
 void
 flame_reader_read_paths (FlameReader *self)
 {
-  self->n_paths = self->source.header.n_paths;
-  self->paths = flame_source_read_items (&self->source, FLAME_REGION_PATHS, &self->n_paths);
+  self->n_paths = self->file.header.n_paths;
+  self->paths = flame_capture_file_read_items (&self->file, FLAME_REGION_PATHS, &self->n_paths);
   g_array_set_size (self->path_ids, MAX (self->path_ids->len, self->n_paths));
 
   for (guint32 id = 1; id < self->n_paths; id++)
@@ -62,7 +63,7 @@ flame_reader_read_paths (FlameReader *self)
       const FlameStoredPath *path = &self->paths[id];
       FlameReaderThread *thread;
 
-      self->source.is_damaged |= path->parent >= id;
+      self->file.is_damaged |= path->parent >= id;
       if (!has_calls (self, path) || path->start > self->moment->now ||
           (thread = flame_reader_get_thread (self, path->thread)) == NULL)
         continue;
@@ -109,7 +110,7 @@ add_ended_calls (FlameReader *self, const FlameStoredCpu *cpu)
         continue;
 
       if (!flame_reader_map_path (self, thread, id, &path))
-        self->source.is_damaged = TRUE;
+        self->file.is_damaged = TRUE;
       else
         add_to_tally (get_tally (thread, path),
                       &(FlameTally){
@@ -153,7 +154,7 @@ add_open_scopes (FlameReader *self, FlameReaderThread *thread, const FlameStored
 
       /* However short, a scope that was open at a death shows where that happened. */
       gboolean is_kept = flags == FLAME_EVENT_DIED ||
-                         flame_duration_is_kept (duration_ns, self->source.header.min_duration_ns);
+                         flame_duration_is_kept (duration_ns, self->file.header.min_duration_ns);
 
       if (!flame_reader_map_path (self, thread, open->path, &scope.id) ||
           scope.id == FLAME_ROOT_PATH)
@@ -166,7 +167,8 @@ add_open_scopes (FlameReader *self, FlameReaderThread *thread, const FlameStored
       else if (is_kept)
         flame_thread_builder_add_scope (thread->builder, &scope);
 
-      /* One that is known from its record had ended when the tally was copied. */
+      /* A scope that is known from its record had ended, and been tallied, when paths were copied.
+       */
       if (open->end == 0 && is_open (stored))
         add_to_tally (
             get_tally (thread, scope.id),
@@ -187,8 +189,8 @@ count_kept (FlameReaderThread *thread)
 static void
 add_lost_calls (FlameReader *self)
 {
-  guint64 n_calls = self->source.header.uncounted ^ (guint64) flame_reader_get_epoch (self)
-                                                        << FLAME_UNCOUNTED_BITS;
+  guint64 n_calls = self->file.header.uncounted ^ (guint64) flame_reader_get_epoch (self)
+                                                      << FLAME_UNCOUNTED_BITS;
   FlameThreadBuilder *builder;
   guint32 label;
 
@@ -207,8 +209,8 @@ flame_reader_add_tallies (FlameReader *self)
 {
   g_autofree FlameStoredCpu *cpu = NULL;
 
-  if (self->source.geometry.regions[FLAME_REGION_CPU].n_items > 0)
-    cpu = flame_source_read_items (&self->source, FLAME_REGION_CPU, &self->n_paths);
+  if (self->file.geometry.regions[FLAME_REGION_CPU].n_items > 0)
+    cpu = flame_capture_file_read_items (&self->file, FLAME_REGION_CPU, &self->n_paths);
 
   add_ended_calls (self, cpu);
   for (guint i = 0; i < self->threads->len; i++)

@@ -1,10 +1,10 @@
 #pragma once
 
-/* Shared by the files that each read one part of a storage. The order of reading matters, as the
+/* Shared by the files that each read one part of a capture. The order of reading matters, as the
  * owner goes on writing: the moment, the threads, the paths, and then the timeline. A scope that
  * was open at the moment is then either still open among the paths, or has its record. */
 
-#include "libflame/collect/flame-names.h"
+#include "libflame/collect/flame-labeller.h"
 #include "libflame/collect/flame-reader.h"
 
 typedef struct
@@ -34,8 +34,8 @@ struct _FlameReader
 {
   FlameBuilder *builder;
   GPid pid;
-  FlameSource source;
-  FlameNames *names;
+  FlameCaptureFile file;
+  FlameLabeller *labeller;
 
   GArray *threads;
   GArray *stalls;
@@ -49,7 +49,7 @@ struct _FlameReader
   guint64 end;
   FlameEventFlags end_flags;
   gint64 ongoing_stall_ns;
-  char *problem;
+  guint32 problem;
 
   /* For this reading only. */
   const FlameMoment *moment;
@@ -92,6 +92,14 @@ static inline guint32
 flame_reader_get_epoch (const FlameReader *self)
 {
   return flame_state_get_epoch (self->moment->control.state);
+}
+
+static inline FlameEventFlags
+flame_reader_to_flags (FlameStoredFlags stored)
+{
+  return (stored & FLAME_STORED_CUT ? FLAME_EVENT_CUT : 0) |
+         (stored & FLAME_STORED_LATE ? FLAME_EVENT_LATE : 0) |
+         (stored & FLAME_STORED_SPIN ? FLAME_EVENT_SPIN : 0);
 }
 
 static inline FlameEvent

@@ -9,7 +9,7 @@ flame_reader_get_thread (FlameReader *self, guint32 index)
     return &g_array_index (self->threads, FlameReaderThread, index);
 
   /* In a live process, it may just have begun. */
-  self->source.is_damaged |= !self->is_alive;
+  self->file.is_damaged |= !self->is_alive;
   return NULL;
 }
 

@@ -18,7 +18,7 @@ typedef struct
   guint64 extra;
 } Record;
 
-/* Gives how many places it takes, or 0 if it does not fit. */
+/* Gives how many of @records it takes up, or 0 if its second half is missing. */
 static guint
 decode (const FlameRecord *records, guint64 n_records, Record *record)
 {
@@ -36,7 +36,7 @@ decode (const FlameRecord *records, guint64 n_records, Record *record)
   if (n_records < 2)
     return 0;
 
-  record->flags = duration & (FLAME_EVENT_CUT | FLAME_EVENT_LATE);
+  record->flags = flame_reader_to_flags (duration);
   record->start = records[1].head;
   record->extra = records[1].end;
   return 2;
@@ -63,13 +63,14 @@ add_record (FlameReader *self, FlameReaderThread *thread, const Record *record)
 
   if (record->kind == FLAME_RECORD_COUNTER)
     memcpy (&event.value, &record->extra, sizeof event.value);
-  event.id = flame_names_get_label (self->names, self->moment->symbols, record->id);
+  event.id = flame_labeller_get_label (self->labeller, self->moment->symbols, record->id);
   return flame_thread_builder_add_event (is_shared ? flame_reader_get_main_builder (self)
                                                    : flame_reader_get_builder (self, thread),
                                          tracks[record->kind], &event);
 }
 
-/* It ended after the moment, and is read again next time. If it began before, it counts as open. */
+/* For a record that ended after the moment, and so will be read again next time. If it is a scope
+ * that began before the moment, it counts as open, unless its path says so already. */
 static void
 add_late_record (FlameReader *self, FlameReaderThread *thread, const Record *record)
 {
@@ -81,7 +82,8 @@ add_late_record (FlameReader *self, FlameReaderThread *thread, const Record *rec
                          &(FlameStoredScope){ record->start, record->end, 0, record->id }, 1);
 }
 
-/* Gives whether the thread's next block may be read on from here. */
+/* @is_in_time is FALSE once one of the thread's records has to wait for the next reading, and so
+ * all later ones too. Gives the same for the thread's next block. */
 static gboolean
 read_block (FlameReader *self,
             FlameReaderThread *thread,
@@ -97,9 +99,9 @@ read_block (FlameReader *self,
   if (next >= n_records)
     return is_in_time && block->head.ticket % 2 == 0;
 
-  flame_source_read (&self->source, FLAME_REGION_RECORDS, block->index, records,
-                     n_records * sizeof *records);
-  flame_source_read (&self->source, FLAME_REGION_BLOCKS, block->index, &ticket, sizeof ticket);
+  flame_capture_file_read (&self->file, FLAME_REGION_RECORDS, block->index, records,
+                           n_records * sizeof *records);
+  flame_capture_file_read (&self->file, FLAME_REGION_BLOCKS, block->index, &ticket, sizeof ticket);
   if (ticket / 2 != block->head.ticket / 2)
     return is_in_time;
 
@@ -115,7 +117,7 @@ read_block (FlameReader *self,
         }
 
       if (record.end > self->moment->now || !add_record (self, thread, &record))
-        self->source.is_damaged = TRUE;
+        self->file.is_damaged = TRUE;
       else
         thread->last_end = MAX (thread->last_end, record.end);
       thread->ticket = block->head.ticket / 2;
@@ -142,14 +144,17 @@ static GArray *
 list_blocks (FlameReader *self)
 {
   guint64 capacity =
-      self->source.geometry.regions[FLAME_REGION_RECORDS].item_size / sizeof (FlameRecord);
+      self->file.geometry.regions[FLAME_REGION_RECORDS].item_size / sizeof (FlameRecord);
   GArray *blocks = g_array_new (FALSE, FALSE, sizeof (Block));
   g_autofree FlameStoredBlock *heads = NULL;
   FlameStoredHeader header;
 
   /* Counted after the paths were copied, so that it has the record of each scope closed there. */
-  flame_source_read (&self->source, FLAME_REGION_HEADER, 0, &header, sizeof header);
-  heads = flame_source_read_items (&self->source, FLAME_REGION_BLOCKS, &header.n_blocks);
+  flame_capture_file_read (&self->file, FLAME_REGION_HEADER, 0, &header, sizeof header);
+  heads = flame_capture_file_read_items (&self->file, FLAME_REGION_BLOCKS, &header.n_blocks);
+  if (self->is_alive)
+    flame_capture_file_read_guarded (&self->file, FLAME_REGION_BLOCKS, 0, heads, header.n_blocks,
+                                     1);
 
   for (guint32 i = 0; i < header.n_blocks; i++)
     {
@@ -162,7 +167,7 @@ list_blocks (FlameReader *self)
         continue;
 
       if (block.head.n_records > capacity)
-        self->source.is_damaged = TRUE;
+        self->file.is_damaged = TRUE;
       else if (block.head.ticket / 2 >= thread->ticket)
         g_array_append_val (blocks, block);
     }
@@ -171,13 +176,13 @@ list_blocks (FlameReader *self)
   return blocks;
 }
 
-/* After the blocks: one that was reused under our hands has been noted by then. */
+/* Call it after reading the blocks: if one was reused meanwhile, that has been noted by now. */
 static void
 drop_old_records (FlameReader *self)
 {
   guint32 n_threads = self->threads->len;
   g_autofree FlameStoredThread *stored =
-      flame_source_read_items (&self->source, FLAME_REGION_THREADS, &n_threads);
+      flame_capture_file_read_items (&self->file, FLAME_REGION_THREADS, &n_threads);
   guint64 latest = 0;
 
   for (guint32 i = 0; i < n_threads; i++)
@@ -206,7 +211,7 @@ flame_reader_read_timeline (FlameReader *self)
 {
   g_autoptr (GArray) blocks = list_blocks (self);
   g_autofree FlameRecord *records =
-      g_malloc (self->source.geometry.regions[FLAME_REGION_RECORDS].item_size);
+      g_malloc (self->file.geometry.regions[FLAME_REGION_RECORDS].item_size);
   FlameReaderThread *previous = NULL;
   gboolean is_in_time = TRUE;
 
@@ -226,9 +231,12 @@ flame_reader_read_timeline (FlameReader *self)
 void
 flame_reader_read_spans (FlameReader *self)
 {
-  guint32 n_spans = self->source.header.n_spans;
+  guint32 n_spans = self->file.header.n_spans;
   g_autofree FlameStoredSpan *spans =
-      flame_source_read_items (&self->source, FLAME_REGION_SPANS, &n_spans);
+      flame_capture_file_read_items (&self->file, FLAME_REGION_SPANS, &n_spans);
+
+  if (self->is_alive)
+    flame_capture_file_read_guarded (&self->file, FLAME_REGION_SPANS, 0, spans, n_spans, 0);
 
   for (guint32 i = 0; i < n_spans; i++)
     {
@@ -241,7 +249,7 @@ flame_reader_read_spans (FlameReader *self)
 
       span = flame_reader_make_event (self, spans[i].start,
                                       flame_reader_find_end (self, spans[i].state, &flags), 0);
-      span.id = flame_names_get_label (self->names, self->moment->symbols, spans[i].entry);
+      span.id = flame_labeller_get_label (self->labeller, self->moment->symbols, spans[i].entry);
       span.flags = flags;
       if (self->is_alive)
         flame_thread_builder_add_unfinished_span (flame_reader_get_main_builder (self), &span);

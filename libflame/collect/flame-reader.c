@@ -1,9 +1,10 @@
-#include <string.h>
+/* Reads one process's capture, part by part, and works out whether and how the process ended. */
+
 #include <sys/wait.h>
 
 #include "libflame/base/flame-units.h"
+#include "libflame/capture/flame-proc.h"
 #include "libflame/collect/flame-reader-private.h"
-#include "libflame/record/flame-proc.h"
 
 #define LOOP_HANG_NS (2 * FLAME_NS_PER_S)
 #define SCOPE_HANG_NS (5 * FLAME_NS_PER_S)
@@ -31,7 +32,7 @@ flame_reader_new (FlameBuilder *builder, GPid pid)
   self->builder = builder;
   self->pid = pid;
   self->is_alive = TRUE;
-  self->names = flame_names_new (&self->source, builder);
+  self->labeller = flame_labeller_new (&self->file, builder);
   self->path_ids = g_array_new (FALSE, TRUE, sizeof (guint32));
   self->threads = g_array_new (FALSE, TRUE, sizeof (FlameReaderThread));
   self->stalls = g_array_new (FALSE, TRUE, sizeof (FlameReaderStall));
@@ -43,20 +44,19 @@ flame_reader_new (FlameBuilder *builder, GPid pid)
 void
 flame_reader_free (FlameReader *self)
 {
-  flame_names_free (self->names);
+  flame_labeller_free (self->labeller);
   g_array_unref (self->path_ids);
   g_array_unref (self->threads);
   g_array_unref (self->stalls);
-  g_free (self->problem);
   g_free (self);
 }
 
 static void
 read_threads (FlameReader *self)
 {
-  guint32 n_threads = self->source.header.n_threads;
+  guint32 n_threads = self->file.header.n_threads;
   g_autofree FlameStoredThread *stored =
-      flame_source_read_items (&self->source, FLAME_REGION_THREADS, &n_threads);
+      flame_capture_file_read_items (&self->file, FLAME_REGION_THREADS, &n_threads);
 
   while (self->threads->len < n_threads)
     {
@@ -98,7 +98,7 @@ get_fate (FlameReader *self)
   const FlameControl *control = &self->moment->control;
 
   if (self->pid != control->main_pid || control->main_ended_at == 0)
-    return self->source.header.fate;
+    return self->file.header.fate;
   return WIFSIGNALED (control->main_status) ? FLAME_FATE_KILLED + WTERMSIG (control->main_status)
                                             : FLAME_FATE_EXITED;
 }
@@ -107,13 +107,17 @@ static void
 find_end (FlameReader *self)
 {
   const FlameControl *control = &self->moment->control;
-  guint64 ended_at = self->source.header.ended_at;
+  guint64 ended_at = self->file.header.ended_at;
+
+  /* The two words are copied in no promised order, so a living process must show both. */
+  if (self->is_alive && self->file.header.fate == FLAME_FATE_UNKNOWN)
+    ended_at = 0;
 
   if (self->pid == control->main_pid && control->main_ended_at != 0 &&
       (ended_at == 0 || ended_at > control->main_ended_at))
     ended_at = control->main_ended_at;
 
-  /* Until now, the end is the last moment at which it was seen alive. */
+  /* If nobody saw it end, it ended when it was last known to be alive. */
   if (ended_at != 0)
     self->end = MIN (ended_at, self->moment->now);
   else
@@ -125,48 +129,47 @@ find_end (FlameReader *self)
     self->end_flags = get_fate (self) == FLAME_FATE_EXITED ? FLAME_EVENT_CUT : FLAME_EVENT_DIED;
 }
 
-static char *
+static guint32
 find_hang (FlameReader *self)
 {
   FlameProcStatus status;
 
-  if (self->source.memory != NULL)
-    return NULL;
+  if (self->file.memory != NULL)
+    return FLAME_PROBLEM_NONE;
   if (flame_proc_read_status (self->pid, &status) && status.is_stopped)
-    return g_strdup ("is stopped by a signal or a debugger");
+    return FLAME_PROBLEM_STOPPED;
   if (self->ongoing_stall_ns > LOOP_HANG_NS)
-    return g_strdup ("hangs: its main loop has been busy for over 2 s");
-  if (self->had_open_scopes && self->source.header.loop.n_iterations == 0 &&
+    return FLAME_PROBLEM_LOOP_HANGS;
+  if (self->had_open_scopes && self->file.header.loop.n_iterations == 0 &&
       flame_reader_to_ns (self, self->moment->now - self->last_sign_of_life) > SCOPE_HANG_NS)
-    return g_strdup ("may hang: it has been in one scope for over 5 s");
-  return NULL;
+    return FLAME_PROBLEM_SCOPE_HANGS;
+  return FLAME_PROBLEM_NONE;
 }
 
-static char *
+static guint32
 find_problem (FlameReader *self)
 {
   guint64 fate = get_fate (self);
 
-  if (self->source.is_damaged)
-    return g_strdup ("has damaged data; what could be read is shown");
+  if (self->file.is_damaged)
+    return FLAME_PROBLEM_DAMAGED;
   if (self->end_flags == FLAME_EVENT_OPEN)
     return find_hang (self);
-  if (fate > FLAME_FATE_KILLED && fate < FLAME_FATE_KILLED + SIGSYS)
-    return g_strdup_printf ("died of signal %d (SIG%s)", (int) fate - FLAME_FATE_KILLED,
-                            sigabbrev_np ((int) fate - FLAME_FATE_KILLED));
+  if (fate > FLAME_FATE_KILLED && fate < FLAME_FATE_KILLED + NSIG)
+    return FLAME_PROBLEM_SIGNAL + fate - FLAME_FATE_KILLED;
 
   /* _exit() is how a forked child usually ends, and leaves no trace. */
   if (fate != FLAME_FATE_EXITED &&
-      (fate != FLAME_FATE_UNKNOWN || self->had_open_scopes || !self->source.header.was_forked))
-    return g_strdup ("died: it crashed, was killed or called _exit()");
-  return NULL;
+      (fate != FLAME_FATE_UNKNOWN || self->had_open_scopes || !self->file.header.was_forked))
+    return FLAME_PROBLEM_DIED;
+  return FLAME_PROBLEM_NONE;
 }
 
 static void
 update_info (FlameReader *self)
 {
   FlameProfileInfo *info = flame_builder_get_info (self->builder);
-  const FlameStoredHeader *header = &self->source.header;
+  const FlameStoredHeader *header = &self->file.header;
 
   info->min_duration_ns = MAX (info->min_duration_ns, header->min_duration_ns);
   if (info->stall_ns == 0)
@@ -183,12 +186,12 @@ flame_reader_read (FlameReader *self,
                    gboolean is_alive)
 {
   self->moment = moment;
-  self->source.memory = memory;
-  self->source.fd = fd;
+  self->file.memory = memory;
+  self->file.fd = fd;
   self->is_alive = is_alive;
   self->had_open_scopes = FALSE;
 
-  if (flame_source_update (&self->source))
+  if (flame_capture_file_update (&self->file))
     {
       read_threads (self);
       flame_reader_read_paths (self);
@@ -202,7 +205,6 @@ flame_reader_read (FlameReader *self,
       update_info (self);
     }
 
-  g_free (self->problem);
   self->problem = find_problem (self);
   g_clear_pointer (&self->paths, g_free);
   self->n_paths = 0;
@@ -218,7 +220,7 @@ flame_reader_is_done (FlameReader *self)
 gboolean
 flame_reader_is_relevant (FlameReader *self, guint64 origin)
 {
-  return self->is_alive || self->has_content || self->source.is_damaged || self->end > origin;
+  return self->is_alive || self->has_content || self->file.is_damaged || self->end > origin;
 }
 
 guint64
@@ -230,5 +232,5 @@ flame_reader_get_end (FlameReader *self)
 FlameProcess
 flame_reader_describe (FlameReader *self, gboolean is_main)
 {
-  return (FlameProcess){ self->pid, self->source.header.program, self->problem, is_main };
+  return (FlameProcess){ self->pid, self->file.header.program, NULL, is_main, self->problem };
 }

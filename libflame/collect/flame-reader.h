@@ -1,8 +1,8 @@
 #pragma once
 
-#include "libflame/collect/flame-symbols.h"
+#include "libflame/capture/flame-control.h"
 #include "libflame/model/flame-builder.h"
-#include "libflame/record/flame-control.h"
+#include "libflame/symbols/flame-symbols.h"
 
 /* What all the processes are read against, in one collection. */
 typedef struct

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/base/flame-message.h"
 #include "libflame/formats/io/flame-input.h"
 #include "libflame/formats/io/flame-output.h"
 
@@ -62,59 +61,4 @@ flame_profile_write (FlameProfile *self,
 
   format->write (self, options != NULL ? options : &defaults, output);
   return flame_output_finish (output, error);
-}
-
-/**
- * flame_profile_load:
- * @path: (type filename): the file to read
- * @error: return location for an error in the %FLAME_ERROR domain
- *
- * Reads a profile: a `.flame` file, Big Flame Graph JSON, Trace Event JSON, a speedscope file or
- * folded stacks. The format is recognised by the content, which may be gzipped.
- *
- * Lines or events that make no sense in an otherwise good file are skipped, with a warning on
- * standard error. This works on any thread, whether or not the profiler is on.
- *
- * Returns: (transfer full): the profile, or %NULL with @error set
- */
-FlameProfile *
-flame_profile_load (const char *path, GError **error)
-{
-  FlameProfile *self;
-
-  g_return_val_if_fail (path != NULL, NULL);
-  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
-
-  /* Only to the command is "-" standard input. */
-  self = flame_profile_read (g_str_equal (path, "-") ? "./-" : path, NULL, error);
-
-  for (guint i = 0; self != NULL && self->warnings != NULL && self->warnings[i] != NULL; i++)
-    flame_message ("%s", self->warnings[i]);
-
-  return self;
-}
-
-/**
- * flame_profile_save:
- * @self: a profile
- * @path: (type filename): the file to write
- * @error: return location for an error in the %FLAME_ERROR domain
- *
- * Writes a profile in the format that the end of @path implies: `.flame`, which loses nothing,
- * `.bfg.json` or `.json`, `.trace.json`, `.speedscope.json`, `.folded`, `.callgrind`, `.prof`,
- * `.dot`, `.png`, `.html`, `.svg`, `.txt` or `.log`.
- *
- * The file appears whole or not at all: after a failure, one that was there before is as it was.
- * This works on any thread.
- *
- * Returns: %TRUE if the file was written, or %FALSE with @error set
- */
-gboolean
-flame_profile_save (FlameProfile *self, const char *path, GError **error)
-{
-  g_return_val_if_fail (FLAME_IS_PROFILE (self), FALSE);
-  g_return_val_if_fail (path != NULL, FALSE);
-  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
-
-  return flame_profile_write (self, path, NULL, NULL, NULL, error);
 }

@@ -1,16 +1,14 @@
+/* Gathers the names, stacks, processes and threads of a profile, and builds it. */
+
 #include "libflame/model/flame-builder.h"
+
+#include "libflame/model/flame-pool.h"
 
 typedef struct
 {
   FlameProcess process;
   GPtrArray *threads; /* FlameThreadBuilder */
 } Process;
-
-typedef struct
-{
-  FlameLabel label;
-  guint32 id;
-} LabelKey;
 
 struct _FlameBuilder
 {
@@ -20,9 +18,10 @@ struct _FlameBuilder
   GStringChunk *text;
   GBytes *text_storage;
 
-  GArray *labels;
-  GBytes *label_storage; /* a copy of them, for as long as it is up to date */
-  GHashTable *label_keys;
+  FlamePool *labels;
+  FlamePool *modules;
+  FlamePool *frames;
+  FlamePool *stacks;
   GHashTable *name_ids;
 
   GPtrArray *processes;
@@ -30,24 +29,6 @@ struct _FlameBuilder
   Process *main_process;
   GStrvBuilder *warnings;
 };
-
-static guint
-label_key_hash (gconstpointer data)
-{
-  const FlameLabel *label = data;
-
-  return (g_str_hash (label->name) * 31 + g_str_hash (label->file)) * 31 + label->line;
-}
-
-static gboolean
-label_key_equal (gconstpointer a, gconstpointer b)
-{
-  const FlameLabel *first = a;
-  const FlameLabel *second = b;
-
-  return first->line == second->line && first->flags == second->flags &&
-         g_str_equal (first->name, second->name) && g_str_equal (first->file, second->file);
-}
 
 static void
 process_free (gpointer data)
@@ -64,14 +45,18 @@ flame_builder_new (void)
   self->text = g_string_chunk_new (4096);
   self->text_storage =
       g_bytes_new_with_free_func ("", 1, (GDestroyNotify) g_string_chunk_free, self->text);
-  self->labels = g_array_new (FALSE, FALSE, sizeof (FlameLabel));
-  self->label_keys = g_hash_table_new_full (label_key_hash, label_key_equal, g_free, NULL);
+  self->labels = flame_pool_new (offsetof (FlameLabel, name_id), sizeof (FlameLabel));
+  self->modules = flame_pool_new (sizeof (FlameModule), sizeof (FlameModule));
+  self->frames = flame_pool_new (sizeof (FlameStackFrame), sizeof (FlameStackFrame));
+  self->stacks = flame_pool_new (sizeof (FlameStack), sizeof (FlameStack));
   self->name_ids = g_hash_table_new (NULL, NULL);
   self->processes = g_ptr_array_new_with_free_func (process_free);
   self->process_of_pid = g_hash_table_new (g_int64_hash, g_int64_equal);
   self->warnings = g_strv_builder_new ();
 
-  flame_builder_add_label (self, "", NULL, 0, 0);
+  *(FlameLabel *) flame_pool_get (self->labels, 0) = (FlameLabel){ "", "" };
+  *(FlameModule *) flame_pool_get (self->modules, 0) = (FlameModule){ "", "" };
+  g_hash_table_insert (self->name_ids, g_string_chunk_insert_const (self->text, ""), NULL);
   return self;
 }
 
@@ -79,9 +64,10 @@ void
 flame_builder_free (FlameBuilder *self)
 {
   g_bytes_unref (self->text_storage);
-  g_array_unref (self->labels);
-  g_bytes_unref (self->label_storage);
-  g_hash_table_unref (self->label_keys);
+  flame_pool_free (self->labels);
+  flame_pool_free (self->modules);
+  flame_pool_free (self->frames);
+  flame_pool_free (self->stacks);
   g_hash_table_unref (self->name_ids);
   g_hash_table_unref (self->process_of_pid);
   g_ptr_array_unref (self->processes);
@@ -99,9 +85,11 @@ flame_builder_get_info (FlameBuilder *self)
 static const char *
 intern (FlameBuilder *self, const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text != NULL ? text : "", -1);
+  g_autofree char *mended = NULL;
 
-  return g_string_chunk_insert_const (self->text, valid);
+  if (text != NULL && !g_utf8_validate (text, -1, NULL))
+    text = mended = g_utf8_make_valid (text, -1);
+  return g_string_chunk_insert_const (self->text, text != NULL ? text : "");
 }
 
 guint32
@@ -111,31 +99,60 @@ flame_builder_add_label (FlameBuilder *self,
                          guint32 line,
                          FlameLabelFlags flags)
 {
-  LabelKey key = { { name, file != NULL ? file : "", line, flags }, self->labels->len };
-  const LabelKey *known = g_hash_table_lookup (self->label_keys, &key);
-  gpointer name_id;
+  FlameLabel key = { intern (self, name), intern (self, file), line, flags };
+  guint n_labels = flame_pool_get_length (self->labels);
+  gpointer name_id = GUINT_TO_POINTER (n_labels);
+  guint32 id;
 
-  if (known != NULL)
-    return known->id;
+  if (key.name[0] == '\0' && key.file[0] == '\0' && line == 0 && flags == 0)
+    return 0;
+  if ((id = flame_pool_intern (self->labels, &key)) < n_labels)
+    return id;
 
-  /* Mending may turn it into a label that is known. */
-  key.label.name = intern (self, name);
-  key.label.file = intern (self, file);
-  known = g_hash_table_lookup (self->label_keys, &key);
-  if (known != NULL)
-    return known->id;
+  if (!g_hash_table_lookup_extended (self->name_ids, key.name, NULL, &name_id))
+    g_hash_table_insert (self->name_ids, (gpointer) key.name, name_id = GUINT_TO_POINTER (id));
+  ((FlameLabel *) flame_pool_get (self->labels, id))->name_id = GPOINTER_TO_UINT (name_id);
+  return id;
+}
 
-  if (!g_hash_table_lookup_extended (self->name_ids, key.label.name, NULL, &name_id))
-    {
-      name_id = GUINT_TO_POINTER (key.id);
-      g_hash_table_insert (self->name_ids, (gpointer) key.label.name, name_id);
-    }
+guint32
+flame_builder_add_module (FlameBuilder *self, const char *path, const char *build_id)
+{
+  return flame_pool_intern (self->modules,
+                            &(FlameModule){ intern (self, path), intern (self, build_id) });
+}
 
-  key.label.name_id = GPOINTER_TO_UINT (name_id);
-  g_array_append_val (self->labels, key.label);
-  g_hash_table_add (self->label_keys, g_memdup2 (&key, sizeof key));
-  g_clear_pointer (&self->label_storage, g_bytes_unref);
-  return key.id;
+guint32
+flame_builder_add_frame (FlameBuilder *self, const FlameStackFrame *frame)
+{
+  return flame_pool_intern (self->frames, frame);
+}
+
+guint32
+flame_builder_add_stack (FlameBuilder *self, guint32 caller, guint32 frame)
+{
+  return flame_pool_intern (self->stacks, &(FlameStack){ caller, frame });
+}
+
+guint32
+flame_builder_add_named_stack (FlameBuilder *self, guint32 caller, guint32 label)
+{
+  return flame_builder_add_stack (
+      self, caller, flame_builder_add_frame (self, &(FlameStackFrame){ .label = label }));
+}
+
+void
+flame_builder_copy_names (FlameBuilder *self, FlameProfile *profile)
+{
+  for (guint i = 1; i < profile->n_labels; i++)
+    flame_builder_add_label (self, profile->labels[i].name, profile->labels[i].file,
+                             profile->labels[i].line, profile->labels[i].flags);
+  for (guint i = 1; i < profile->n_modules; i++)
+    flame_builder_add_module (self, profile->modules[i].path, profile->modules[i].build_id);
+  for (guint i = 1; i < profile->n_frames; i++)
+    flame_builder_add_frame (self, &profile->frames[i]);
+  for (guint i = 1; i < profile->n_stacks; i++)
+    flame_pool_intern (self->stacks, &profile->stacks[i]);
 }
 
 static Process *
@@ -161,7 +178,11 @@ flame_builder_set_process (FlameBuilder *self, const FlameProcess *process)
   Process *known = ensure_process (self, process->pid);
 
   known->process.name = intern (self, process->name);
-  known->process.problem = process->problem != NULL ? intern (self, process->problem) : NULL;
+  known->process.problem = process->problem_text != NULL
+                               ? flame_problem_parse (process->problem_text)
+                               : process->problem;
+  known->process.problem_text =
+      known->process.problem == FLAME_PROBLEM_FOREIGN ? intern (self, process->problem_text) : NULL;
   if (process->is_main && self->main_process == NULL)
     self->main_process = known;
 }
@@ -191,22 +212,14 @@ flame_builder_add_warning (FlameBuilder *self, const char *format, ...)
 }
 
 static gint64
-get_series_end (const FlameSeries *series)
-{
-  const FlameEvent *last = flame_series_get_last (series);
-
-  return last != NULL ? last->end_ns : 0;
-}
-
-static gint64
 get_thread_end (const FlameThread *thread)
 {
   gint64 end_ns = 0;
 
   for (guint i = 0; i < thread->n_rows; i++)
-    end_ns = MAX (end_ns, get_series_end (thread->rows[i]));
+    end_ns = MAX (end_ns, flame_series_get_end (thread->rows[i]));
   for (guint i = 0; i < thread->n_tracks; i++)
-    end_ns = MAX (end_ns, get_series_end (thread->tracks[i].events));
+    end_ns = MAX (end_ns, flame_series_get_end (thread->tracks[i].events));
   for (guint i = 0; i < thread->n_stalls; i++)
     end_ns = MAX (end_ns, thread->stalls[i]->event.end_ns);
   return end_ns;
@@ -240,6 +253,16 @@ build_process (const Process *process, FlameProfile *profile)
   build_threads (process, FALSE, profile);
 }
 
+static gconstpointer
+share_pool (FlameProfile *profile, FlamePool *pool, guint *length)
+{
+  GBytes *copy = flame_pool_copy (pool);
+
+  g_ptr_array_add (profile->storage, copy);
+  *length = flame_pool_get_length (pool);
+  return g_bytes_get_data (copy, NULL);
+}
+
 FlameProfile *
 flame_builder_build (FlameBuilder *self)
 {
@@ -251,12 +274,12 @@ flame_builder_build (FlameBuilder *self)
   profile->info.min_duration_ns = CLAMP (self->info.min_duration_ns, 0, FLAME_MAX_TIME_NS);
   profile->warnings = g_strv_builder_end (self->warnings);
 
-  if (self->label_storage == NULL)
-    self->label_storage = g_bytes_new (self->labels->data, self->labels->len * sizeof (FlameLabel));
-  profile->text_storage = g_bytes_ref (self->text_storage);
-  profile->label_storage = g_bytes_ref (self->label_storage);
-  profile->labels = g_bytes_get_data (self->label_storage, NULL);
-  profile->n_labels = self->labels->len;
+  profile->storage = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  g_ptr_array_add (profile->storage, g_bytes_ref (self->text_storage));
+  profile->labels = share_pool (profile, self->labels, &profile->n_labels);
+  profile->modules = share_pool (profile, self->modules, &profile->n_modules);
+  profile->frames = share_pool (profile, self->frames, &profile->n_frames);
+  profile->stacks = share_pool (profile, self->stacks, &profile->n_stacks);
 
   for (guint i = 0; i < self->processes->len; i++)
     n_threads += ((Process *) g_ptr_array_index (self->processes, i))->threads->len;

@@ -22,7 +22,19 @@ guint32 flame_builder_add_label (FlameBuilder *self,
                                  guint32 line,
                                  FlameLabelFlags flags);
 
-/* Adds a process or replaces the one with its pid. The first that claims to be the main one is;
+/* These find or add in the same way. What they refer to must have been added before. */
+guint32 flame_builder_add_module (FlameBuilder *self, const char *path, const char *build_id);
+guint32 flame_builder_add_frame (FlameBuilder *self, const FlameStackFrame *frame);
+guint32 flame_builder_add_stack (FlameBuilder *self, guint32 caller, guint32 frame);
+
+/* A stack whose innermost frame has nothing but a name. */
+guint32 flame_builder_add_named_stack (FlameBuilder *self, guint32 caller, guint32 label);
+
+/* Gives a new builder the labels, modules, frames and stacks of @profile, under their numbers. */
+void flame_builder_copy_names (FlameBuilder *self, FlameProfile *profile);
+
+/* Adds a process or replaces the one with its pid. A problem in words is turned into its code.
+ * The first that claims to be the main one is;
  * if none does, the first of all. */
 void flame_builder_set_process (FlameBuilder *self, const FlameProcess *process);
 

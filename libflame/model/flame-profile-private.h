@@ -1,15 +1,11 @@
 #pragma once
 
+#include "libflame/base/flame-reserved-names.h"
 #include "libflame/flame-profile.h"
+#include "libflame/model/flame-process.h"
 #include "libflame/model/flame-thread.h"
 
 FLAME_SHARED_BEGIN
-
-#define FLAME_NAME_OTHER "(other)"
-#define FLAME_NAME_PROFILER "(profiler)"
-#define FLAME_NAME_UNNAMED "(unnamed)"
-#define FLAME_PREFIX_SLOT "[SLOT] "
-#define FLAME_PREFIX_SIGNAL "[SIG] "
 
 /* These values are stored in .flame files. */
 typedef enum
@@ -28,13 +24,30 @@ typedef struct
   guint32 name_id; /* the first label with this name: group by it */
 } FlameLabel;
 
+/* A program or a library. Module 0 stands for none. */
 typedef struct
 {
-  gint64 pid;
-  const char *name;
-  const char *problem; /* NULL, or what completes "worker 12 ...", as "was killed by signal 9" */
-  gboolean is_main;
-} FlameProcess;
+  const char *path;
+  const char *build_id; /* in hexadecimal; empty if it has none */
+} FlameModule;
+
+/* A function at one place in the code. It keeps the place beside the name, so that it can be named
+ * again. A scope that is named after a function has a frame too, which no stack need use. */
+typedef struct
+{
+  guint64 address; /* as in the module's file */
+  guint32 module;  /* 0 if only the name is known */
+  guint32 label;
+  guint64
+      inline_depth; /* 0 for the function itself, 1 for one that is inlined into it, and so on */
+} FlameStackFrame;
+
+/* A chain of frames. Stack 0 is the empty one, and a stack comes after that of its caller. */
+typedef struct
+{
+  guint32 caller;
+  guint32 frame; /* the innermost */
+} FlameStack;
 
 /* These values are stored in .flame files. */
 typedef enum
@@ -54,7 +67,7 @@ typedef struct
 } FlameProfileInfo;
 
 /* Nothing here changes once it is built, so any thread may read it. Successive collections of one
- * recording agree on the numbers of labels, and on those of each thread's paths. */
+ * recording agree on the numbers of labels and stacks, and on those of each thread's paths. */
 struct _FlameProfile
 {
   GObject parent_instance;
@@ -62,6 +75,12 @@ struct _FlameProfile
   FlameProfileInfo info;
   const FlameLabel *labels;
   guint n_labels;
+  const FlameModule *modules;
+  guint n_modules;
+  const FlameStackFrame *frames;
+  guint n_frames;
+  const FlameStack *stacks;
+  guint n_stacks;
   FlameProcess *processes; /* the main one first; no pid stands twice */
   guint n_processes;
   FlameThread **threads; /* in the order of their processes, each one's main thread first */
@@ -69,8 +88,7 @@ struct _FlameProfile
   GStrv warnings; /* about reading it, such as lines that were skipped; not saved */
 
   /*< private >*/
-  GBytes *label_storage;
-  GBytes *text_storage;
+  GPtrArray *storage; /* GBytes: the text, the labels, the modules, the frames and the stacks */
 };
 
 /* The main process's name, or "" if there is no process. */
@@ -80,6 +98,9 @@ const FlameProcess *flame_profile_find_process (FlameProfile *self, gint64 pid);
 
 /* The thread for a format that holds only one: the first that has scopes, or NULL. */
 const FlameThread *flame_profile_get_main_thread (FlameProfile *self);
+
+/* The labels of a stack's frames, outermost first. */
+GArray *flame_profile_list_stack (FlameProfile *self, guint32 stack);
 
 typedef gboolean (*FlameThreadFilter) (const FlameProcess *process,
                                        const FlameThread *thread,

@@ -1,13 +1,7 @@
+/* FlameProfile, the object. */
+
 #include "libflame/model/flame-profile-private.h"
 
-/**
- * FlameProfile:
- *
- * What was recorded: the scopes, marks and stalls of every thread and process.
- *
- * A profile never changes, so any thread may use it. Get one from [func@Flame.collect] or
- * [func@Flame.Profile.load].
- */
 G_DEFINE_FINAL_TYPE (FlameProfile, flame_profile, G_TYPE_OBJECT)
 
 static void
@@ -21,8 +15,7 @@ flame_profile_finalize (GObject *object)
   g_free (self->threads);
   g_free (self->processes);
   g_strfreev (self->warnings);
-  g_bytes_unref (self->label_storage);
-  g_bytes_unref (self->text_storage);
+  g_clear_pointer (&self->storage, g_ptr_array_unref);
 
   G_OBJECT_CLASS (flame_profile_parent_class)->finalize (object);
 }
@@ -67,18 +60,32 @@ flame_profile_get_main_thread (FlameProfile *self)
   return NULL;
 }
 
+GArray *
+flame_profile_list_stack (FlameProfile *self, guint32 stack)
+{
+  GArray *labels = g_array_new (FALSE, FALSE, sizeof (guint32));
+  guint depth = 0;
+
+  for (guint32 at = stack; at != 0; at = self->stacks[at].caller)
+    depth++;
+
+  g_array_set_size (labels, depth);
+  for (guint32 at = stack; at != 0; at = self->stacks[at].caller)
+    g_array_index (labels, guint32, --depth) = self->frames[self->stacks[at].frame].label;
+  return labels;
+}
+
 FlameProfile *
 flame_profile_filter (FlameProfile *self, FlameThreadFilter filter, gpointer user_data)
 {
   FlameProfile *part = g_object_new (FLAME_TYPE_PROFILE, NULL);
   guint next = 0;
 
-  part->info = self->info;
-  part->labels = self->labels;
-  part->n_labels = self->n_labels;
+  /* All from the info up to the processes is shared. */
+  memcpy (&part->info, &self->info,
+          offsetof (FlameProfile, processes) - offsetof (FlameProfile, info));
   part->warnings = g_strdupv (self->warnings);
-  part->label_storage = self->label_storage != NULL ? g_bytes_ref (self->label_storage) : NULL;
-  part->text_storage = self->text_storage != NULL ? g_bytes_ref (self->text_storage) : NULL;
+  part->storage = self->storage != NULL ? g_ptr_array_ref (self->storage) : NULL;
   part->processes = g_new (FlameProcess, self->n_processes);
   part->threads = g_new (FlameThread *, self->n_threads);
 

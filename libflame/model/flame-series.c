@@ -1,3 +1,5 @@
+/* A sequence of events whose copies share their memory. */
+
 #include "libflame/model/flame-series.h"
 
 /* Chunks grow with the series, so that a deep tree of single scopes stays small. */
@@ -178,6 +180,12 @@ const FlameEvent *
 flame_series_get_last (const FlameSeries *self)
 {
   return self->length > 0 ? slice_get_last (get_slice (self, self->slices->len - 1)) : NULL;
+}
+
+gint64
+flame_series_get_end (const FlameSeries *self)
+{
+  return self->length > 0 ? flame_series_get_last (self)->end_ns : 0;
 }
 
 static gsize

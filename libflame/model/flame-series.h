@@ -1,11 +1,8 @@
 #pragma once
 
-#include "libflame/base/flame-shared.h"
+#include "libflame/base/flame-units.h"
 
 FLAME_SHARED_BEGIN
-
-/* Times lie between 0 and this, which is 36 years, so their sums and differences fit. */
-#define FLAME_MAX_TIME_NS (G_GINT64_CONSTANT (1) << 60)
 
 /* These values are stored in .flame files. */
 typedef enum
@@ -53,6 +50,9 @@ gsize flame_series_get_length (const FlameSeries *self);
 /* NULL past the end, and for an empty series. */
 const FlameEvent *flame_series_get (const FlameSeries *self, gsize index);
 const FlameEvent *flame_series_get_last (const FlameSeries *self);
+
+/* When its last event ends; 0 if it has none. */
+gint64 flame_series_get_end (const FlameSeries *self);
 
 /* For fast scans: the event at @index, and how many lie side by side in memory from there. */
 const FlameEvent *flame_series_get_run (const FlameSeries *self, gsize index, gsize *n_events);

@@ -1,45 +1,27 @@
+/* Gathers one thread's paths, scopes, events, stalls and samples, and checks each as it comes. */
+
 #include "libflame/model/flame-thread-builder.h"
 
 #include <math.h>
 
 #include "libflame/base/flame-units.h"
+#include "libflame/model/flame-pool.h"
 #include "libflame/model/flame-tracks.h"
-
-typedef struct
-{
-  guint32 parent;
-  guint32 label;
-  guint32 path;
-} PathKey;
 
 struct _FlameThreadBuilder
 {
   FlameThreadInfo info;
   char *name;
-  GArray *paths;
-  GHashTable *path_keys;
+  FlamePool *paths;
   GPtrArray *rows;
   FlameTracks *tracks;
   GPtrArray *stalls;
+  GArray *samples;
   GArray *unfinished_scopes;
   GArray *unfinished_spans;
 
   FlameThread *built; /* the last result, for as long as it is up to date but for its info */
 };
-
-static guint
-path_key_hash (gconstpointer data)
-{
-  const PathKey *key = data;
-
-  return key->parent * 0x9e3779b1u + key->label;
-}
-
-static gboolean
-path_key_equal (gconstpointer a, gconstpointer b)
-{
-  return memcmp (a, b, G_STRUCT_OFFSET (PathKey, path)) == 0;
-}
 
 static void
 invalidate (FlameThreadBuilder *self)
@@ -50,7 +32,7 @@ invalidate (FlameThreadBuilder *self)
 static FlamePath *
 get_path (FlameThreadBuilder *self, guint32 path)
 {
-  return &g_array_index (self->paths, FlamePath, path);
+  return flame_pool_get (self->paths, path);
 }
 
 FlameThreadBuilder *
@@ -62,11 +44,11 @@ flame_thread_builder_new (gint64 pid, gint64 tid)
   self->info.tid = tid;
   self->info.n_threads = 1;
   self->name = g_strdup ("");
-  self->paths = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (FlamePath)), 1);
-  self->path_keys = g_hash_table_new_full (path_key_hash, path_key_equal, g_free, NULL);
+  self->paths = flame_pool_new (offsetof (FlamePath, depth), sizeof (FlamePath));
   self->rows = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_series_free);
   self->tracks = flame_tracks_new ();
   self->stalls = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_stall_unref);
+  self->samples = g_array_new (FALSE, FALSE, sizeof (FlameSample));
   self->unfinished_scopes = g_array_new (FALSE, FALSE, sizeof (FlameEvent));
   self->unfinished_spans = g_array_new (FALSE, FALSE, sizeof (FlameEvent));
   return self;
@@ -77,11 +59,11 @@ flame_thread_builder_free (FlameThreadBuilder *self)
 {
   invalidate (self);
   g_free (self->name);
-  g_array_unref (self->paths);
-  g_hash_table_unref (self->path_keys);
+  flame_pool_free (self->paths);
   g_ptr_array_unref (self->rows);
   flame_tracks_free (self->tracks);
   g_ptr_array_unref (self->stalls);
+  g_array_unref (self->samples);
   g_array_unref (self->unfinished_scopes);
   g_array_unref (self->unfinished_spans);
   g_free (self);
@@ -109,26 +91,25 @@ flame_thread_builder_set_name (FlameThreadBuilder *self, const char *name)
 guint32
 flame_thread_builder_add_path (FlameThreadBuilder *self, guint32 parent, guint32 label)
 {
-  PathKey key = { parent, label, self->paths->len };
-  const PathKey *known = g_hash_table_lookup (self->path_keys, &key);
-  FlamePath path = { .parent = parent, .label = label };
+  guint32 path;
 
-  if (known != NULL)
-    return known->path;
+  g_assert (parent < flame_pool_get_length (self->paths));
 
-  g_assert (parent < self->paths->len);
-  path.depth = get_path (self, parent)->depth + 1;
-  g_array_append_val (self->paths, path);
-  g_hash_table_add (self->path_keys, g_memdup2 (&key, sizeof key));
-  invalidate (self);
-  return key.path;
+  path = flame_pool_intern (self->paths, &(FlamePath){ parent, label });
+  if (get_path (self, path)->depth == 0)
+    {
+      get_path (self, path)->depth = get_path (self, parent)->depth + 1;
+      invalidate (self);
+    }
+
+  return path;
 }
 
 const FlamePath *
 flame_thread_builder_get_paths (FlameThreadBuilder *self, guint *n_paths)
 {
   if (n_paths != NULL)
-    *n_paths = self->paths->len;
+    *n_paths = flame_pool_get_length (self->paths);
   return get_path (self, FLAME_ROOT_PATH);
 }
 
@@ -144,7 +125,7 @@ flame_thread_builder_set_tally (FlameThreadBuilder *self, guint32 path, const Fl
     .max_cpu_ns = MAX (tally->max_cpu_ns, 0),
   };
 
-  g_assert (path < self->paths->len);
+  g_assert (path < flame_pool_get_length (self->paths));
 
   if (path != FLAME_ROOT_PATH && memcmp (&get_path (self, path)->tally, &sound, sizeof sound) != 0)
     {
@@ -169,7 +150,8 @@ event_is_sound (const FlameEvent *event)
 static gboolean
 scope_is_sound (FlameThreadBuilder *self, const FlameEvent *scope)
 {
-  return scope->id != FLAME_ROOT_PATH && scope->id < self->paths->len && event_is_sound (scope);
+  return scope->id != FLAME_ROOT_PATH && scope->id < flame_pool_get_length (self->paths) &&
+         event_is_sound (scope);
 }
 
 static FlameSeries *
@@ -182,14 +164,6 @@ ensure_row (FlameThreadBuilder *self, GPtrArray *rows, guint32 path)
   return g_ptr_array_index (rows, depth - 1);
 }
 
-static gint64
-get_row_end (const FlameSeries *row)
-{
-  const FlameEvent *last = flame_series_get_last (row);
-
-  return last != NULL ? last->end_ns : -1;
-}
-
 static gboolean
 append_scope (FlameThreadBuilder *self, GPtrArray *rows, const FlameEvent *scope)
 {
@@ -199,7 +173,7 @@ append_scope (FlameThreadBuilder *self, GPtrArray *rows, const FlameEvent *scope
     return FALSE;
 
   row = ensure_row (self, rows, scope->id);
-  if (scope->start_ns < get_row_end (row))
+  if (scope->start_ns < flame_series_get_end (row))
     return FALSE;
 
   flame_series_append (row, scope);
@@ -227,7 +201,7 @@ flame_thread_builder_add_scopes (FlameThreadBuilder *self, GBytes *scopes)
     return FALSE;
 
   row = ensure_row (self, self->rows, events->id);
-  end_ns = get_row_end (row);
+  end_ns = flame_series_get_end (row);
   for (gsize i = 0; i < size / sizeof (FlameEvent); i++)
     {
       if (!scope_is_sound (self, &events[i]) || events[i].start_ns < end_ns ||
@@ -282,16 +256,6 @@ stall_is_sound (FlameThreadBuilder *self, const FlameStall *stall)
     if (!scope_is_sound (self, &g_array_index (stall->scopes, FlameEvent, i)))
       return FALSE;
 
-  for (guint i = 0; i < stall->samples->len; i++)
-    {
-      const FlameSample *sample = &g_array_index (stall->samples, FlameSample, i);
-
-      if (sample->path >= self->paths->len || sample->weight_ns < 0 ||
-          sample->weight_ns > FLAME_MAX_TIME_NS ||
-          (guint64) sample->first_frame + sample->n_frames > stall->frames->len)
-        return FALSE;
-    }
-
   return event_is_sound (&stall->event) && stall->n_iterations >= 0;
 }
 
@@ -309,8 +273,29 @@ flame_thread_builder_add_stall (FlameThreadBuilder *self, FlameStall *stall)
 void
 flame_thread_builder_remove_stall (FlameThreadBuilder *self, FlameStall *stall)
 {
-  if (g_ptr_array_remove (self->stalls, stall))
-    invalidate (self);
+  FlameSample *samples = (FlameSample *) self->samples->data;
+  guint n_kept = 0;
+
+  for (guint i = 0; i < self->samples->len; i++)
+    if (samples[i].time_ns != stall->event.start_ns)
+      samples[n_kept++] = samples[i];
+
+  g_array_set_size (self->samples, n_kept);
+  g_ptr_array_remove (self->stalls, stall);
+  invalidate (self);
+}
+
+gboolean
+flame_thread_builder_add_sample (FlameThreadBuilder *self, const FlameSample *sample)
+{
+  if (sample->path >= flame_pool_get_length (self->paths) ||
+      (guint64) sample->time_ns > FLAME_MAX_TIME_NS ||
+      (guint64) sample->weight_ns > FLAME_MAX_TIME_NS)
+    return FALSE;
+
+  g_array_append_vals (self->samples, sample, 1);
+  invalidate (self);
+  return TRUE;
 }
 
 void
@@ -380,10 +365,8 @@ build_rows (FlameThreadBuilder *self, FlameThread *thread)
 static int
 compare_stalls (gconstpointer a, gconstpointer b)
 {
-  gint64 first_ns = (*(FlameStall *const *) a)->event.start_ns;
-  gint64 second_ns = (*(FlameStall *const *) b)->event.start_ns;
-
-  return (first_ns > second_ns) - (first_ns < second_ns);
+  return FLAME_COMPARE ((*(FlameStall *const *) a)->event.start_ns,
+                        (*(FlameStall *const *) b)->event.start_ns);
 }
 
 static void
@@ -395,6 +378,20 @@ build_stalls (FlameThreadBuilder *self, FlameThread *thread)
   thread->stalls = g_new (FlameStall *, thread->n_stalls);
   for (guint i = 0; i < thread->n_stalls; i++)
     thread->stalls[i] = flame_stall_ref (g_ptr_array_index (self->stalls, i));
+}
+
+static int
+compare_samples (gconstpointer a, gconstpointer b)
+{
+  return FLAME_COMPARE (((const FlameSample *) a)->time_ns, ((const FlameSample *) b)->time_ns);
+}
+
+static void
+build_samples (FlameThreadBuilder *self, FlameThread *thread)
+{
+  g_array_sort (self->samples, compare_samples);
+  thread->n_samples = self->samples->len;
+  thread->samples = g_memdup2 (self->samples->data, thread->n_samples * sizeof (FlameSample));
 }
 
 FlameThread *
@@ -410,10 +407,12 @@ flame_thread_builder_build (FlameThreadBuilder *self)
   thread = g_atomic_rc_box_new0 (FlameThread);
   memcpy (&thread->info, &self->info, sizeof self->info);
   thread->name = g_strdup (self->name);
-  thread->n_paths = self->paths->len;
-  thread->paths = g_memdup2 (self->paths->data, self->paths->len * sizeof (FlamePath));
+  thread->n_paths = flame_pool_get_length (self->paths);
+  thread->paths =
+      g_memdup2 (get_path (self, FLAME_ROOT_PATH), thread->n_paths * sizeof (FlamePath));
   build_rows (self, thread);
   build_stalls (self, thread);
+  build_samples (self, thread);
   flame_tracks_build (self->tracks, self->unfinished_spans, thread);
 
   invalidate (self);

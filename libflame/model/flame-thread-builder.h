@@ -4,8 +4,8 @@
 
 FLAME_SHARED_BEGIN
 
-/* One thread of a FlameBuilder. Labels must be that builder's; the caller checks them. Whatever
- * returns a gboolean checks everything else, and on FALSE has added nothing. */
+/* One thread of a FlameBuilder. Labels and stacks must be that builder's; the caller checks them.
+ * Whatever returns a gboolean checks everything else, and on FALSE has added nothing. */
 typedef struct _FlameThreadBuilder FlameThreadBuilder;
 
 /* To fill in, all but the pid. */
@@ -38,7 +38,12 @@ gboolean flame_thread_builder_add_event (FlameThreadBuilder *self,
 
 /* Takes a reference; @stall must not change afterwards. */
 gboolean flame_thread_builder_add_stall (FlameThreadBuilder *self, FlameStall *stall);
+
+/* With the samples that are summed at its start. */
 void flame_thread_builder_remove_stall (FlameThreadBuilder *self, FlameStall *stall);
+
+/* In any order. */
+gboolean flame_thread_builder_add_sample (FlameThreadBuilder *self, const FlameSample *sample);
 
 /* A scope or span whose end is not final: it is in the next profile only. */
 void flame_thread_builder_add_unfinished_scope (FlameThreadBuilder *self, const FlameEvent *scope);

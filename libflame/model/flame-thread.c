@@ -1,3 +1,5 @@
+/* The life of threads and stalls, which profiles share. */
+
 #include "libflame/model/flame-thread.h"
 
 static void
@@ -17,6 +19,7 @@ thread_clear (gpointer data)
   g_free (self->rows);
   g_free (self->tracks);
   g_free (self->stalls);
+  g_free (self->samples);
 }
 
 FlameThread *
@@ -31,14 +34,37 @@ flame_thread_unref (FlameThread *self)
   g_atomic_rc_box_release_full (self, thread_clear);
 }
 
+static guint
+count_samples_before (const FlameThread *self, gint64 time_ns)
+{
+  guint low = 0;
+
+  for (guint high = self->n_samples; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (self->samples[middle].time_ns < time_ns)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
+}
+
+const FlameSample *
+flame_thread_find_samples (const FlameThread *self, const FlameEvent *range, guint *n_samples)
+{
+  guint first = count_samples_before (self, range->start_ns);
+
+  *n_samples = count_samples_before (self, range->end_ns) - first;
+  return *n_samples > 0 ? &self->samples[first] : NULL;
+}
+
 static void
 stall_clear (gpointer data)
 {
-  FlameStall *self = data;
-
-  g_array_unref (self->scopes);
-  g_array_unref (self->samples);
-  g_array_unref (self->frames);
+  g_array_unref (((FlameStall *) data)->scopes);
 }
 
 FlameStall *
@@ -47,8 +73,6 @@ flame_stall_new (void)
   FlameStall *self = g_atomic_rc_box_new0 (FlameStall);
 
   self->scopes = g_array_new (FALSE, FALSE, sizeof (FlameEvent));
-  self->samples = g_array_new (FALSE, FALSE, sizeof (FlameSample));
-  self->frames = g_array_new (FALSE, FALSE, sizeof (guint32));
   return self;
 }
 

@@ -45,22 +45,32 @@ typedef struct
   FlameSeries *events; /* never empty */
 } FlameTrack;
 
-/* One stack that a stalled thread was seen in. */
+/* These values are stored in .flame files. */
+typedef enum
+{
+  FLAME_SAMPLE_UNKNOWN, /* the file that it came from does not say */
+  FLAME_SAMPLE_COMPUTING,
+  FLAME_SAMPLE_WAITING,
+} FlameSampleState;
+
+/* Where a thread was seen. The equal samples of a stall are summed into one, at the stall's start.
+ */
 typedef struct
 {
-  gint64 weight_ns;
-  guint32 path;        /* the scopes that were open */
-  guint32 first_frame; /* in the stall's frames */
-  guint32 n_frames;
+  gint64 time_ns;
+  gint64 weight_ns; /* how much of the thread's time it stands for */
+  guint32 path;     /* the scopes that were open */
+  guint32 stack;
+  guint32 state;
+  guint32 reserved;
 } FlameSample;
 
+/* A range of time. The thread's samples in that range tell what happened in it. */
 typedef struct
 {
   FlameEvent event; /* cpu_ns is always measured; id is 0 */
   gint64 n_iterations;
-  GArray *scopes;  /* FlameEvent: its own copy of the long scopes that overlap it, in no order */
-  GArray *samples; /* FlameSample */
-  GArray *frames;  /* guint32: the labels of functions, each sample's outermost first */
+  GArray *scopes; /* FlameEvent: its own copy of the long scopes that overlap it, in no order */
 } FlameStall;
 
 typedef struct
@@ -98,10 +108,16 @@ typedef struct
   guint n_tracks;
   FlameStall **stalls; /* by start */
   guint n_stalls;
+  FlameSample *samples; /* by time */
+  guint n_samples;
 } FlameThread;
 
 FlameThread *flame_thread_ref (FlameThread *self);
 void flame_thread_unref (FlameThread *self);
+
+/* The samples from the start of @range up to, but not at, its end. They lie side by side. */
+const FlameSample *
+flame_thread_find_samples (const FlameThread *self, const FlameEvent *range, guint *n_samples);
 
 FlameStall *flame_stall_new (void);
 FlameStall *flame_stall_ref (FlameStall *self);

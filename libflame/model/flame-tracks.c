@@ -1,3 +1,5 @@
+/* Spreads events that may overlap, such as spans, over lanes in which none do. */
+
 #include "libflame/model/flame-tracks.h"
 
 /* How many lanes an event tries before it gets a new one, which keeps the cost linear. */
@@ -30,8 +32,7 @@ group_free (gpointer data)
 static int
 compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
 {
-  return (GPOINTER_TO_UINT (a) > GPOINTER_TO_UINT (b)) -
-         (GPOINTER_TO_UINT (a) < GPOINTER_TO_UINT (b));
+  return FLAME_COMPARE (GPOINTER_TO_UINT (a), GPOINTER_TO_UINT (b));
 }
 
 FlameTracks *
@@ -73,14 +74,6 @@ flame_tracks_add (FlameTracks *self, FlameTrackKind kind, const FlameEvent *even
   g_array_append_vals (ensure_group (self, kind, event->id)->incoming, event, 1);
 }
 
-static gint64
-get_end (const FlameSeries *lane)
-{
-  const FlameEvent *last = flame_series_get_last (lane);
-
-  return last != NULL ? last->end_ns : 0;
-}
-
 /* Tries the first lanes, so that few are used, and then takes the others in turn. */
 static FlameSeries *
 find_lane (Group *group, gint64 start_ns)
@@ -92,7 +85,7 @@ find_lane (Group *group, gint64 start_ns)
       guint index = i < N_PROBES ? i : N_PROBES + group->next_probe++ % (n_lanes - N_PROBES);
       FlameSeries *lane = g_ptr_array_index (group->lanes, index);
 
-      if (group->kind == FLAME_TRACK_COUNTER || get_end (lane) <= start_ns)
+      if (group->kind == FLAME_TRACK_COUNTER || flame_series_get_end (lane) <= start_ns)
         return lane;
     }
 
@@ -123,7 +116,7 @@ place_events (Group *group, GArray *events)
 
       /* A counter has one lane. A value that one thread stored late follows those of others. */
       if (group->kind == FLAME_TRACK_COUNTER)
-        event.start_ns = event.end_ns = MAX (event.start_ns, get_end (lane));
+        event.start_ns = event.end_ns = MAX (event.start_ns, flame_series_get_end (lane));
       flame_series_append (lane, &event);
     }
 }

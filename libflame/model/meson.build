@@ -1,5 +1,7 @@
 libflame_sources += files(
   'flame-builder.c',
+  'flame-pool.c',
+  'flame-process.c',
   'flame-profile.c',
   'flame-series.c',
   'flame-thread.c',

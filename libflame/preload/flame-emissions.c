@@ -5,8 +5,8 @@
  * handler connected later would then hear of them. So the first handler begins the scope, and it
  * ends with the call that caused it, or when another property's turn comes. */
 
+#include "libflame/preload/flame-auto-sites.h"
 #include "libflame/preload/flame-features.h"
-#include "libflame/preload/flame-naming.h"
 
 /* Until the end of the block, @object may notify. */
 #define EXPECT_NOTIFY(object)                                                                      \
@@ -45,8 +45,8 @@ begin_emission (gconstpointer instance, guint signal_id, GQuark detail)
     return 0;
 
   site = flame_toolkit_is_panel_object (instance)
-             ? flame_naming_get_profiler ()
-             : flame_naming_get_emission (flame_instance_get_type (instance), signal_id, detail);
+             ? flame_auto_site_get_profiler ()
+             : flame_auto_site_get_emission (flame_instance_get_type (instance), signal_id, detail);
   return site != NULL ? flame_macro_begin (site) : 0;
 }
 

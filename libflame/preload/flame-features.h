@@ -9,7 +9,7 @@ extern FlameCalls flame_real;
 extern guint flame_notify_id;
 
 /* Each puts its hooks into @calls. The toolkit's goes last, in front of another. */
-void flame_sources_install (FlameCalls *calls);
+void flame_dispatches_install (FlameCalls *calls);
 void flame_tasks_install (FlameCalls *calls);
 void flame_emissions_install (FlameCalls *calls);
 void flame_handlers_install (FlameCalls *calls);

@@ -7,8 +7,8 @@
 
 #include "libflame/preload/flame-guards.h"
 
+#include "libflame/preload/flame-auto-sites.h"
 #include "libflame/preload/flame-features.h"
-#include "libflame/preload/flame-naming.h"
 
 /* Handlers that are nested deeper get no scope. */
 #define MAX_DEPTH 256
@@ -78,7 +78,7 @@ begin_call (GClosure *closure, gconstpointer function, gpointer notifier)
   call->closure = closure;
   call->is_notify =
       notifier != NULL && flame_emissions_enter_notify (notifier, &call->notification);
-  call->token = flame_naming_begin_function (FLAME_SITE_SLOT, function);
+  call->token = flame_auto_site_begin_function (FLAME_SITE_SLOT, function);
 }
 
 static void

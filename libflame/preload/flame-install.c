@@ -49,7 +49,7 @@ flame_preload_install (FlameCalls *calls)
 
   if (flame_hooks_are_wanted ())
     {
-      flame_sources_install (calls);
+      flame_dispatches_install (calls);
       flame_tasks_install (calls);
       flame_emissions_install (calls);
       flame_handlers_install (calls);

@@ -1,3 +1,5 @@
+/* Adds to a table that has no lock. */
+
 #include "libflame/preload/flame-memo.h"
 
 #include <errno.h>
@@ -29,7 +31,7 @@ flame_memo_add (FlameMemo *self, FlameMemoKey key, FlameMemoFunc make, gconstpoi
   entry->key = key;
   entry->value = make (key, data);
 
-  /* Releases the entry and its value. */
+  /* Publishes the entry and its value. */
   i = flame_memo_probe (self, key, &found) - self->slots;
   while (!g_atomic_pointer_compare_and_exchange (&self->slots[i], NULL, entry))
     i = (i + 1) % FLAME_MEMO_SIZE;

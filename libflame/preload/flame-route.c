@@ -170,7 +170,7 @@ load_hooks (Copy *copy)
 
   install (&hooked);
 
-  /* Releases the table's members, and all that the hooks have set up. */
+  /* Publishes the table's members, and all that the hooks have set up. */
   __atomic_store_n (&copy->calls, &hooked, __ATOMIC_RELEASE);
   if (dlsym (RTLD_NEXT, LANDMARK) == copy->landmark)
     __atomic_store_n (&flame_route_for_all, &hooked, __ATOMIC_RELEASE);
@@ -219,7 +219,7 @@ meet_caller (gconstpointer caller)
     {
       callers[i].start = segment.start;
       callers[i].end = segment.end;
-      __atomic_store_n (&callers[i].copy, copy, __ATOMIC_RELEASE); /* releases the range */
+      __atomic_store_n (&callers[i].copy, copy, __ATOMIC_RELEASE); /* publishes the range */
     }
 
   errno = saved_errno;

@@ -1,3 +1,5 @@
+/* Finds the loaded segment that holds an address, with libc alone. */
+
 #include "libflame/preload/flame-segment.h"
 
 #include <dlfcn.h>

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
+#include "libflame/preload/flame-auto-sites.h"
 #include "libflame/preload/flame-features.h"
-#include "libflame/preload/flame-naming.h"
 
 static GQuark callback_quark;
 
@@ -12,7 +12,7 @@ static void
 on_task_ready (GObject *source_object, GAsyncResult *task, gpointer user_data)
 {
   GAsyncReadyCallback callback = g_object_get_qdata ((GObject *) task, callback_quark);
-  FlameToken token = flame_naming_begin_function (FLAME_SITE_SCOPE, callback);
+  FlameToken token = flame_auto_site_begin_function (FLAME_SITE_SCOPE, callback);
 
   callback (source_object, task, user_data);
   flame_macro_end (&token);

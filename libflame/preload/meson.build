@@ -1,8 +1,6 @@
 preload_modules = []
 
 if get_option('preload').allowed()
-  dl_dep = dependency('dl')
-
   # The stub goes into every child of a profiled command, so it needs nothing but libc.
   preload_stub = shared_library('flame-preload',
     'flame-interpose.c',
@@ -25,9 +23,9 @@ if get_option('preload').allowed()
     'flame-handlers.c',
     'flame-install.c',
     'flame-memo.c',
-    'flame-naming.c',
+    'flame-auto-sites.c',
     'flame-segment.c',
-    'flame-sources.c',
+    'flame-dispatches.c',
     'flame-tasks.c',
     'flame-toolkit.c',
     dependencies: [libflame_dep, threads_dep, dl_dep],

@@ -1,3 +1,5 @@
+/* Starts and stops the profiler's own threads. */
+
 #include "libflame/record/flame-helper.h"
 
 #include <errno.h>
@@ -25,7 +27,7 @@ static gboolean should_stop;
 static pthread_key_t main_thread_key;
 static __thread gboolean is_helper;
 
-/* It ends only to be joined: ThreadSanitizer reports any other end as a leak. */
+/* A helper that is done waits until it is joined, or ThreadSanitizer would report a leak. */
 static gpointer
 run (gpointer data)
 {
@@ -92,8 +94,8 @@ flame_helpers_stop (void)
   pthread_mutex_unlock (&lock);
 }
 
-/* After pthread_exit() in main(), the last thread to end exits the process. Ours never would, and
- * have no descriptors to flush its output to. */
+/* After pthread_exit() in main(), the process lives until its last thread ends. That must not be
+ * one of ours: they never end by themselves, and lack the descriptors for flushing its output. */
 static void
 main_thread_ended (gpointer data)
 {

@@ -38,9 +38,6 @@ guint64 flame_hooks_now (void);
 void flame_hooks_add_frame (guint64 start, gint64 refresh_interval_us);
 void flame_hooks_add_phase (guint64 start, const char *name);
 
-/* Changes whenever a start, stop or clear has been applied, in any process of the recording. */
-guint32 flame_hooks_get_generation (void);
-
 /* Calls @func from the default main context after this process has applied requests. The caller
  * attaches nothing, and ends it with g_source_remove(). Returns 0 while the profiler is off. */
 guint flame_hooks_add_state_watch (GSourceFunc func, gpointer user_data);

@@ -1,13 +1,15 @@
+/* Finds the loaded program or library that holds an address. Nothing here allocates. */
+
 #include "libflame/record/flame-modules.h"
 
 #include <link.h>
 #include <stdlib.h>
-#include <unwind.h>
 
-#include "libflame/record/flame-catalog.h"
+#include "libflame/record/scopes/flame-catalog.h"
 
 typedef struct
 {
+  guintptr code;
   FlameModuleFunc func;
   gpointer user_data;
 } Visitor;
@@ -19,22 +21,12 @@ typedef struct
   guint32 entry;
 } Search;
 
-/* Held for reading while the loader's lock is: glibc leaves that one locked in a forked child. */
+/* Keeps a fork from happening while we hold the loader's lock, which glibc would leave locked in
+ * the child. */
 static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
 
-void
-flame_format_build_id (const guint8 *build_id, gsize size, char text[FLAME_BUILD_ID_LENGTH + 1])
-{
-  for (gsize i = 0; i < MIN (size, FLAME_BUILD_ID_LENGTH / 2); i++)
-    {
-      *text++ = "0123456789abcdef"[build_id[i] >> 4];
-      *text++ = "0123456789abcdef"[build_id[i] & 15];
-    }
-  *text = '\0';
-}
-
 static void
-read_build_id (const guint8 *notes, gsize size, FlameModule *module)
+read_build_id (const guint8 *notes, gsize size, FlameLoadedModule *module)
 {
   for (gsize offset = 0; offset + sizeof (ElfW (Nhdr)) <= size;)
     {
@@ -52,32 +44,60 @@ static int
 visit (struct dl_phdr_info *info, size_t size, void *data)
 {
   const Visitor *visitor = data;
-  FlameModule module = {
+  const ElfW (Phdr) *end = info->dlpi_phdr + info->dlpi_phnum;
+  FlameLoadedModule module = {
     .name = info->dlpi_name[0] != '\0' ? info->dlpi_name : "/proc/self/exe",
     .bias = info->dlpi_addr,
-    .start = G_MAXSIZE,
-    .n_changes = info->dlpi_adds + info->dlpi_subs,
   };
 
-  for (const ElfW (Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;
-       header++)
-    if (header->p_type == PT_LOAD)
-      {
-        module.start = MIN (module.start, module.bias + header->p_vaddr);
-        module.end = MAX (module.end, module.bias + header->p_vaddr + header->p_memsz);
-      }
-    else if (header->p_type == PT_NOTE)
-      read_build_id (GSIZE_TO_POINTER (module.bias + header->p_vaddr), header->p_memsz, &module);
+  for (const ElfW (Phdr) *header = info->dlpi_phdr; header < end; header++)
+    if (header->p_type == PT_LOAD &&
+        visitor->code - module.bias - header->p_vaddr < header->p_memsz)
+      module.code_start = module.bias + header->p_vaddr;
+  if (module.code_start == 0)
+    return FALSE;
 
-  return visitor->func (&module, visitor->user_data);
+  for (const ElfW (Phdr) *header = info->dlpi_phdr; header < end; header++)
+    if (header->p_type == PT_NOTE)
+      read_build_id (GSIZE_TO_POINTER (module.bias + header->p_vaddr), header->p_memsz, &module);
+    else if (header->p_type == PT_GNU_EH_FRAME)
+      {
+        module.function_table = GSIZE_TO_POINTER (module.bias + header->p_vaddr);
+        module.function_table_size = header->p_memsz;
+      }
+
+  visitor->func (&module, visitor->user_data);
+  return TRUE;
+}
+
+static void
+iterate (int (*func) (struct dl_phdr_info *, size_t, void *), gpointer data)
+{
+  pthread_rwlock_rdlock (&fork_lock);
+  dl_iterate_phdr (func, data);
+  pthread_rwlock_unlock (&fork_lock);
 }
 
 void
-flame_modules_foreach (FlameModuleFunc func, gpointer user_data)
+flame_module_visit (guintptr code, FlameModuleFunc func, gpointer user_data)
 {
-  pthread_rwlock_rdlock (&fork_lock);
-  dl_iterate_phdr (visit, &(Visitor){ func, user_data });
-  pthread_rwlock_unlock (&fork_lock);
+  iterate (visit, &(Visitor){ code, func, user_data });
+}
+
+static int
+read_generation (struct dl_phdr_info *info, size_t size, void *generation)
+{
+  *(guint64 *) generation = info->dlpi_adds + info->dlpi_subs;
+  return TRUE;
+}
+
+guint64
+flame_modules_get_generation (void)
+{
+  guint64 generation = 0;
+
+  iterate (read_generation, &generation);
+  return generation;
 }
 
 void
@@ -96,29 +116,25 @@ flame_modules_after_fork (gboolean in_child)
 }
 
 guint32
-flame_module_intern (const FlameModule *self)
+flame_module_intern (const FlameLoadedModule *self)
 {
   gboolean is_path = self->name[0] == '/' && !g_str_has_prefix (self->name, "/proc/");
-  g_autofree char *path = is_path ? NULL : realpath (self->name, NULL);
+  char path[PATH_MAX];
 
   return flame_catalog_intern (&(FlameEntry){
       .kind = FLAME_ENTRY_MODULE,
-      .name = path != NULL ? path : self->name,
+      .name = !is_path && realpath (self->name, path) != NULL ? path : self->name,
       .file = self->build_id,
   });
 }
 
-static gboolean
-check_module (const FlameModule *module, gpointer data)
+static void
+locate (const FlameLoadedModule *module, gpointer data)
 {
   Search *search = data;
 
-  if (search->code < module->start || search->code >= module->end)
-    return FALSE;
-
   search->address = search->code - module->bias;
   search->entry = flame_module_intern (module);
-  return TRUE;
 }
 
 guint32
@@ -126,34 +142,32 @@ flame_module_locate (gconstpointer code, guint32 *address)
 {
   Search search = { .code = (guintptr) code };
 
-  flame_modules_foreach (check_module, &search);
+  flame_module_visit (search.code, locate, &search);
   *address = search.address;
   return search.entry;
 }
 
-gconstpointer
-flame_find_function (gconstpointer code)
+const FlameFunctionRow *
+flame_module_find_row (const FlameLoadedModule *self, guintptr code)
 {
-  /* It expects a return address, and looks at the byte before. */
-  return _Unwind_FindEnclosingFunction ((char *) code + 1);
+  return flame_find_function_row (self->function_table, self->function_table_size,
+                                  (gintptr) (code - (guintptr) self->function_table));
 }
 
-gboolean
-flame_module_is_system (const char *path)
+static void
+move_to_start (const FlameLoadedModule *module, gpointer data)
 {
-  static const char *const directories[] = { "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/" };
-  static const char *const libraries[] = {
-    "ld-linux", "libc.so",     "libcairo", "libffi",  "libflame-", "libgdk",    "libgio-",
-    "libglib-", "libgobject-", "libgtk-",  "libm.so", "libpango",  "libstdc++", "linux-vdso",
-  };
-  const char *slash = strrchr (path, '/');
-  const char *name = slash != NULL ? slash + 1 : path;
+  gconstpointer *code = data;
+  const FlameFunctionRow *row = flame_module_find_row (module, (guintptr) *code);
 
-  for (guint i = 0; i < G_N_ELEMENTS (directories); i++)
-    if (g_str_has_prefix (path, directories[i]) && strstr (name, ".so") != NULL)
-      return TRUE;
-  for (guint i = 0; i < G_N_ELEMENTS (libraries); i++)
-    if (g_str_has_prefix (name, libraries[i]))
-      return TRUE;
-  return FALSE;
+  *code = row != NULL ? (const char *) module->function_table + row->start : NULL;
+}
+
+gconstpointer
+flame_module_find_function (gconstpointer code)
+{
+  gconstpointer start = code;
+
+  flame_module_visit ((guintptr) code, move_to_start, &start);
+  return start;
 }

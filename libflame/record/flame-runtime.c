@@ -1,3 +1,5 @@
+/* Joins or makes the session, and makes the storage when the process first records. */
+
 #include "libflame/record/flame-runtime.h"
 
 #include <stdlib.h>
@@ -5,8 +7,10 @@
 #include <unistd.h>
 
 #include "libflame/base/flame-message.h"
+#include "libflame/capture/flame-reaper.h"
 #include "libflame/flame-macros.h"
-#include "libflame/record/flame-catalog.h"
+#include "libflame/record/flame-helper.h"
+#include "libflame/record/scopes/flame-catalog.h"
 
 static const FlameState state_off = 0;
 static const FlameState state_unhooked = G_MAXUINT64;
@@ -93,6 +97,23 @@ flame_runtime_ensure_storage (void)
       pthread_mutex_unlock (&storage_lock);
     }
   return FLAME_ACQUIRE (flame_runtime.storage);
+}
+
+/* It needs descriptors of its own, or the program could close the one that it waits on. */
+static gpointer
+run_reaper (gpointer session)
+{
+  if (flame_helper_isolate ("flame-reaper"))
+    flame_reaper_run (session);
+  return NULL;
+}
+
+void
+flame_runtime_start_reaper (void)
+{
+  if (flame_runtime.session->directory != NULL)
+    flame_helper_start (FLAME_HELPER_REAPER, run_reaper, (GDestroyNotify) flame_reaper_interrupt,
+                        flame_runtime.session);
 }
 
 void

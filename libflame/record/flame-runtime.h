@@ -1,12 +1,12 @@
 #pragma once
 
-#include "libflame/record/flame-paths.h"
+#include "libflame/record/scopes/flame-paths.h"
 
 /* What the recorder has one of in a process. All but the storage is set before the program runs. */
 typedef struct
 {
-  /* Where scopes read the state. Until the main loop is hooked, it is a word that sends each of
-   * them down the slow path, which does that. */
+  /* The gate: where scopes read the state. It points to the session's once the main loop is hooked.
+   * Before that, it points to a value that sends scopes down the slow path, which hooks it. */
   const FlameState *gate;
 
   FlameControl *control; /* NULL while the profiler is off */
@@ -17,7 +17,7 @@ typedef struct
   gboolean was_forked;
   gboolean was_forked_from_threads; /* so any lock of GLib's may be held for ever */
 
-  /* Made when the first thing is recorded. The pointer releases them. */
+  /* Made when the first thing is recorded. The pointer publishes them. */
   FlameStorage *storage;
   FlamePathIndex path_index;
 } FlameRuntime;
@@ -30,6 +30,9 @@ gboolean flame_runtime_start (const FlameSettings *settings);
 
 /* NULL if there is no memory for it. */
 FlameStorage *flame_runtime_ensure_storage (void);
+
+/* In the owner of the session. Does nothing the second time. */
+void flame_runtime_start_reaper (void);
 
 void flame_runtime_before_fork (void);
 void flame_runtime_after_fork (gboolean in_child);

@@ -1,3 +1,5 @@
+/* Reads the FLAME_PROFILER variables. */
+
 #include "libflame/record/flame-settings.h"
 
 #include <stdlib.h>
@@ -5,6 +7,7 @@
 
 #include "libflame/base/flame-message.h"
 #include "libflame/base/flame-units.h"
+#include "libflame/capture/flame-capture.h"
 
 typedef gboolean (*ParseFunc) (const char *text, gint64 *value, GError **error);
 

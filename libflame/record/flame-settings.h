@@ -2,9 +2,6 @@
 
 #include <glib.h>
 
-#define FLAME_MIN_BUFFER_SIZE (G_GINT64_CONSTANT (256) << 10)
-#define FLAME_MAX_BUFFER_SIZE (G_GINT64_CONSTANT (16) << 30)
-
 typedef struct
 {
   gboolean record_from_launch;

@@ -1,3 +1,5 @@
+/* Makes this process's capture, and gets its pages from the kernel as they are needed. */
+
 #include "libflame/record/flame-storage.h"
 
 #include <errno.h>
@@ -6,8 +8,8 @@
 #include <unistd.h>
 
 #include "libflame/base/flame-message.h"
+#include "libflame/capture/flame-mapping.h"
 #include "libflame/record/flame-helper.h"
-#include "libflame/record/flame-mapping.h"
 
 #define RESERVE_STEP 4096
 
@@ -48,7 +50,7 @@ fill_in (FlameStorage *self, const FlameSettings *settings, gboolean was_forked)
       }
 
   *self->header = (FlameStoredHeader){
-    .magic = FLAME_STORAGE_MAGIC,
+    .magic = FLAME_CAPTURE_MAGIC,
     .buffer_size = settings->buffer_size,
     .min_duration_ns = settings->min_duration_ns,
     .stall_ns = settings->stall_ns,
@@ -68,7 +70,7 @@ open_file (FlameStorage *self,
            gboolean was_forked)
 {
   guint number = FLAME_FETCH_ADD (session->control->n_joined, 1) + 1;
-  g_autofree char *path = flame_session_name_storage (session, number, getpid ());
+  g_autofree char *path = flame_session_name_capture (session, number, getpid ());
   g_autofree char *draft_path = g_strconcat (path, ".new", NULL);
 
   self->header = flame_map_new_file (draft_path, self->geometry.size);

@@ -2,21 +2,18 @@
 
 #include <pthread.h>
 
-#include "libflame/record/flame-layout.h"
-#include "libflame/record/flame-session.h"
+#include "libflame/capture/flame-capture.h"
+#include "libflame/capture/flame-session.h"
 #include "libflame/record/flame-settings.h"
 
-/* Past this many at once, further processes of a session are not recorded. */
-#define FLAME_MAX_PROCESSES 1024
-
-/* This process's storage, for writing. */
+/* The memory in which this process writes its capture: a mapped file or, failing that, private. */
 typedef struct
 {
   FlameStoredHeader *header;
   FlameGeometry geometry;
   guint number; /* in the session; 0 if it is in private memory */
 
-  /* The bytes of each region that may be touched. Each releases its pages. */
+  /* The bytes of each region that may be touched. Each publishes its pages. */
   gsize reserved[FLAME_N_REGIONS];
   pthread_mutex_t reserve_lock;
   guint32 is_disk_full;

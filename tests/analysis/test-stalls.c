@@ -150,18 +150,17 @@ add_path (FlameBuilder *builder, FlameThreadBuilder *thread, const char *text)
 }
 
 static void
-add_sample (FlameBuilder *builder, FlameStall *stall, FlameSample sample, const char *stack)
+add_sample (FlameBuilder *builder,
+            FlameThreadBuilder *thread,
+            FlameSample sample,
+            const char *stack)
 {
   g_auto (GStrv) names = g_strsplit (stack, " ", -1);
 
-  sample.first_frame = stall->frames->len;
-  for (char **name = names; *name != NULL; name++, sample.n_frames++)
-    {
-      guint32 label = add_label (builder, *name, "/src/app.c");
-
-      g_array_append_val (stall->frames, label);
-    }
-  g_array_append_val (stall->samples, sample);
+  for (char **name = names; *name != NULL; name++)
+    sample.stack = flame_builder_add_named_stack (builder, sample.stack,
+                                                  add_label (builder, *name, "/src/app.c"));
+  g_assert_true (flame_thread_builder_add_sample (thread, &sample));
 }
 
 static void
@@ -185,8 +184,8 @@ test_case (gconstpointer data)
       g_array_append_val (stall->scopes, scope);
     }
   for (guint i = 0; self->samples[i].path != NULL; i++)
-    add_sample (builder, stall,
-                (FlameSample){ self->samples[i].weight_ms * MS,
+    add_sample (builder, thread,
+                (FlameSample){ 100 * MS, self->samples[i].weight_ms * MS,
                                add_path (builder, thread, self->samples[i].path) },
                 self->samples[i].stack);
 

@@ -1,6 +1,6 @@
 
 bench_formats = executable('bench-formats', 'bench-formats.c',
-  dependencies: [libflame_dep, test_profile_dep, math_dep],
+  dependencies: [libflame_tools_dep, test_profile_dep, math_dep],
 )
 benchmark('formats', bench_formats, timeout: 600)
 
@@ -45,3 +45,15 @@ if gtk_dep.found()
     timeout: 600,
   )
 endif
+
+benchmark('launch', find_program('bench-launch.py'),
+  args: [
+    executable('bench-launch-plain', 'bench-launch.c', libflame_version_h,
+      c_args: '-DFLAME_DISABLE',
+      include_directories: root_inc,
+      dependencies: glib_dep,
+    ),
+    executable('bench-launch-linked', 'bench-launch.c', dependencies: libflame_dep),
+    libflame,
+  ],
+)

@@ -1,5 +1,5 @@
 write_examples = executable('write-examples', 'write-examples.c',
-  dependencies: [libflame_dep, test_profile_dep],
+  dependencies: [libflame_tools_dep, test_profile_dep],
 )
 
 cli_env = python_test_env

@@ -10,7 +10,7 @@ add_stall (FlameBuilder *builder, FlameThreadBuilder *thread)
 {
   g_autoptr (FlameStall) stall = flame_stall_new ();
   FlameEvent scope = { .start_ns = 1500 * MS, .end_ns = 1712 * MS };
-  FlameSample sample = { .weight_ns = 160 * MS, .n_frames = 1 };
+  FlameSample sample = { scope.start_ns, 160 * MS };
   guint32 function = flame_builder_add_label (builder, "reflow", "layout.c", 88, 0);
 
   sample.path = scope.id = flame_thread_builder_add_path (
@@ -18,8 +18,8 @@ add_stall (FlameBuilder *builder, FlameThreadBuilder *thread)
   stall->event = (FlameEvent){ scope.start_ns, scope.end_ns, { 209 * MS } };
   stall->n_iterations = 1;
   g_array_append_val (stall->scopes, scope);
-  g_array_append_val (stall->samples, sample);
-  g_array_append_val (stall->frames, function);
+  sample.stack = flame_builder_add_named_stack (builder, 0, function);
+  flame_thread_builder_add_sample (thread, &sample);
 
   flame_thread_builder_add_call (thread, &scope);
   flame_thread_builder_add_stall (thread, stall);

@@ -253,10 +253,22 @@ dump_tallies (Dump *self, const FlameThread *thread)
       const FlameStall *stall = thread->stalls[i];
 
       dump_bytes (self, stall->scopes->data, stall->scopes->len * sizeof (FlameEvent));
-      dump_bytes (self, stall->frames->data, stall->frames->len * sizeof (guint32));
-      for (guint j = 0; j < stall->samples->len; j++)
-        dump_bytes (self, &g_array_index (stall->samples, FlameSample, j),
-                    offsetof (FlameSample, n_frames) + sizeof (guint32));
+    }
+
+  for (const FlameSample *sample = thread->samples; sample < thread->samples + thread->n_samples;
+       sample++)
+    {
+      const FlameProfile *profile = self->profile;
+
+      dump_bytes (self, sample, sizeof *sample);
+      for (guint32 stack = sample->stack; stack != 0; stack = profile->stacks[stack].caller)
+        {
+          const FlameStackFrame *frame = &profile->frames[profile->stacks[stack].frame];
+
+          dump_bytes (self, frame, sizeof *frame);
+          g_string_append_printf (self->text, " %s %s", profile->modules[frame->module].path,
+                                  profile->modules[frame->module].build_id);
+        }
     }
 }
 
@@ -272,12 +284,13 @@ static void
 dump_thread (Dump *self, const FlameThread *thread)
 {
   const FlameProcess *process = flame_profile_find_process (self->profile, thread->info.pid);
+  g_autofree char *problem = flame_process_describe_problem (process);
 
   if (self->flags & DUMP_IDS)
     g_string_append_printf (self->text, " [%s " INT "%s%s/%s " INT "%s]", process->name,
-                            process->pid, process->problem != NULL ? " " : "",
-                            process->problem != NULL ? process->problem : "", thread->name,
-                            thread->info.tid, thread->info.is_main ? " main" : "");
+                            process->pid, problem != NULL ? " " : "",
+                            problem != NULL ? problem : "", thread->name, thread->info.tid,
+                            thread->info.is_main ? " main" : "");
 
   dump_fields (self, flame_thread_fields, &thread->info);
   dump_scopes (self, thread);

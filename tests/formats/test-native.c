@@ -90,8 +90,8 @@ test_refuses_other_versions (void)
   gsize size;
   g_autofree FlameNativeHeader *header = (FlameNativeHeader *) get_file (FIXTURE, &size);
 
-  header->version = 2;
-  assert_refused (put_file ("input", header, size), FLAME_ERROR_TOO_NEW, "*version 2*newer one");
+  header->version = 3;
+  assert_refused (put_file ("input", header, size), FLAME_ERROR_TOO_NEW, "*version 3*newer one");
   header->version = GUINT32_SWAP_LE_BE (1);
   assert_refused (put_file ("input", header, size), FLAME_ERROR_UNSUPPORTED, "*byte order*");
 }
@@ -126,6 +126,16 @@ test_checks_every_index (void)
     { THREAD ("'stalls': <[{'event': <@(xxxuu) (0, 1, 0, 0, 0)>, 'frames': <[@u 2]>}]>"),
       { 0 },
       "*“stalls”*" },
+    { THREAD ("'samples': <@a(xxuuuu) [(0, 1, 0, 1, 0, 0)]>"), { 0 }, "*“samples”*" },
+    { THREAD ("'samples': <@a(xxuuuu) [(0, 1, 1, 0, 0, 0)]>"), { 0 }, "*“samples”*" },
+    { "{" LABEL ", 'frames': <@a(tuut) [(0, 1, 1, 0)]>}", { 0 }, "*“frames”*" },
+    { "{" LABEL ", 'frames': <@a(tuut) [(0, 0, 2, 0)]>}", { 0 }, "*“frames”*" },
+    { "{" LABEL ", 'frames': <@a(tuut) [(0, 0, 1, 0)]>, 'stacks': <@a(uu) [(1, 1)]>}",
+      { 0 },
+      "*“stacks”*" },
+    { "{" LABEL ", 'frames': <@a(tuut) [(0, 0, 1, 0)]>, 'stacks': <@a(uu) [(0, 2)]>}",
+      { 0 },
+      "*“stacks”*" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (files); i++)

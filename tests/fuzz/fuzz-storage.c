@@ -7,7 +7,7 @@
 #include "libflame/flame-lifecycle.h"
 #include "libflame/formats/flame-format.h"
 #include "libflame/record/flame-hooks.h"
-#include "libflame/record/flame-stall-log.h"
+#include "libflame/record/loop/flame-stall-log.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>
@@ -32,7 +32,7 @@ stall (gpointer data)
   static FlameSnapshot snapshot = { .path = 2 };
   FLAME_SCOPE ("stall");
   guint64 start = flame_runtime.storage->header->loop.busy_since;
-  FlameStack stack = { .frames = { { .address = 1 }, { .address = 2 } }, .n_frames = 2 };
+  FlameBacktrace stack = { .frames = { { .address = 1 }, { .address = 2 } }, .n_frames = 2 };
 
   pass_ms (60);
   flame_stall_log_update (&(FlameStoredStall){

@@ -1,6 +1,6 @@
 test('layout',
   executable('test-layout', 'test-layout.c',
-    dependencies: [flame_layout_dep, libflame_dep, test_profile_dep],
+    dependencies: [flame_layout_dep, libflame_tools_dep, test_profile_dep],
   ),
   suite: 'gtk',
   kwargs: gtest_kwargs,

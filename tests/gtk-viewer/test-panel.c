@@ -203,7 +203,7 @@ show_workers_with_stalls (Fixture *f)
     {
       g_autoptr (FlameProfile) profile = flame_test_profile_new_random (seed);
 
-      if (profile->n_processes == 3 && profile->processes[2].problem != NULL &&
+      if (profile->n_processes == 3 && profile->processes[2].problem != FLAME_PROBLEM_NONE &&
           profile->threads[0]->n_stalls > 0)
         return show (f, g_steal_pointer (&profile));
     }
@@ -217,7 +217,7 @@ test_chooses_processes (Fixture *f, gconstpointer data)
   g_autoptr (FlameProfile) saved = NULL;
 
   g_assert_nonnull (find_text (f, "main + 2 workers"));
-  g_assert_nonnull (find_text (f, digest->profile->processes[2].problem));
+  g_assert_nonnull (find_text (f, "was killed by signal 9"));
 
   activate (f, "chooser.source::workers");
   g_assert_cmpuint (settle (f)->profile->n_processes, ==, 2);

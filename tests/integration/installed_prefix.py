@@ -32,6 +32,11 @@ class PrefixTest(InstalledTest):
             self.assertNotIn("libgtk-4", list_needed(PREFIX / binary))
         self.assertNotIn("gtk", self.shell("pkg-config", "--libs", "--static", "flame-profiler-1"))
 
+    def test_the_probe_needs_only_libc_and_glib(self):
+        needed = list_needed(PREFIX / "lib/libflame-profiler-1.so.0")
+        self.assertEqual({name for name in needed if "ld-" not in name}, {"libc", "libglib-2.0"})
+        self.assertIn("gio-2.0", self.shell("pkg-config", "--print-requires", "flame-profiler-1"))
+
     def test_stable_symbols_are_those_in_the_headers(self):
         headers = PREFIX.glob("include/flame-profiler-1/libflame/*.h")
         symbols = run(
@@ -45,10 +50,16 @@ class PrefixTest(InstalledTest):
         )
 
     def test_programs_find_their_parts_in_a_moved_prefix(self):
+        self.write_example("requests.c")
+        self.compile("requests.c")
         moved = PREFIX.rename(PREFIX.with_name("moved prefix"))
         self.addCleanup(moved.rename, PREFIX)
         self.environment = ENVIRONMENT
         self.command = moved / "bin/flame-profiler"
+
+        found = {"FLAME_PROFILER": "1", "LD_LIBRARY_PATH": str(moved / "lib")}
+        self.shell("./program", env=found)
+        self.assertEqual(self.count_calls("ids.flame"), {"make an id": 1000})
 
         self.compile(PROGRAMS / "unmodified.c", packages=["gio-2.0"])
         self.shell(self.command, "record", "-o", "out.flame", "./program")

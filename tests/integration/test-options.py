@@ -12,6 +12,8 @@ BUILD = HOME / "build"
 PREFIX = HOME / "prefix"
 FEATURES = ["gtk", "json-import", "symbols", "preload", "introspection", "docs"]
 
+TOOLS = PREFIX / "lib/flame-profiler-1/libflame-tools.so"
+
 
 @once
 def set_up():
@@ -51,17 +53,13 @@ class OptionTest(UserTest):
         install()
         self.assert_records()
         self.assertLessEqual(
-            {
-                name
-                for name in list_needed(PREFIX / "lib/libflame-profiler-1.so")
-                if "ld-" not in name
-            },
+            {name for name in list_needed(TOOLS) if "ld-" not in name},
             {"libc", "libm", "libgcc_s"}
             | {"libglib-2.0", "libgobject-2.0", "libgio-2.0", "libjson-glib-1.0"},
         )
         self.assertEqual(
-            {path.name for path in PREFIX.glob("lib/*")},
-            {"libflame-profiler-1.so", "libflame-profiler-1.so.0", "pkgconfig"},
+            {path.name for path in PREFIX.glob("lib/**/*.so*")},
+            {"libflame-profiler-1.so", "libflame-profiler-1.so.0", TOOLS.name},
         )
 
         self.shell(self.command, "convert", "ids.flame", "-o", "ids.trace.json")
@@ -98,7 +96,7 @@ class OptionTest(UserTest):
     def test_symbols(self):
         install("symbols")
         self.assert_records()
-        needed = list_needed(PREFIX / "lib/libflame-profiler-1.so")
+        needed = list_needed(TOOLS)
         self.assertEqual(needed & {"libdw", "libyajl"}, {"libdw"})
 
 

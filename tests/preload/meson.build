@@ -1,6 +1,5 @@
 # The tests find these by name in this directory.
 program_kwargs = {'include_directories': root_inc, 'c_args': '-g'}
-dl_dep = dependency('dl')
 glib_headers_dep = glib_dep.partial_dependency(compile_args: true)
 
 private_glib = shared_library('private-glib', 'programs/private-glib.c', dependencies: glib_headers_dep)

@@ -193,7 +193,7 @@ class Places(CommandTest):
         """The command, the library and the module, laid out as they were built."""
         tree = self.make_directory() / name
         built = COMMAND.parent.parent
-        files = [COMMAND, built / "libflame-profiler-1.so.0"]
+        files = [COMMAND, built / "libflame-profiler-1.so.0", built / "libflame-tools.so"]
         for path in files + (list(MODULE.parent.glob("*.so")) if with_module else []):
             (tree / path.relative_to(built)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, tree / path.relative_to(built))

@@ -63,8 +63,11 @@ main (int argc, char **argv)
 
   for (const FlameProcess *process = profile->processes;
        process < profile->processes + profile->n_processes; process++)
-    printf ("process\t%s" NUMBER "\n", process->problem != NULL ? process->problem : "",
-            process->pid);
+    {
+      g_autofree char *problem = flame_process_describe_problem (process);
+
+      printf ("process\t%s" NUMBER "\n", problem ?: "", process->pid);
+    }
   for (guint i = 0; i < profile->n_threads; i++)
     print_thread (profile, profile->threads[i]);
   print_stalls (profile);

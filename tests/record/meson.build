@@ -6,7 +6,7 @@ scripted_dep = declare_dependency(
   dependencies: libflame_static_dep,
 )
 
-foreach name : ['limits', 'loop', 'reference', 'scopes', 'threads']
+foreach name : ['limits', 'loop', 'reference', 'scopes', 'threads', 'watcher']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: scripted_dep),
     suite: name == 'threads' ? ['record', 'threads'] : 'record',
@@ -21,7 +21,7 @@ subjects = [
     dependencies: [libflame_dep, threads_dep],
     override_options: ['optimization=0'],
   ),
-  executable('dump', 'dump.c', dependencies: libflame_dep),
+  executable('dump', 'dump.c', dependencies: libflame_tools_dep),
   executable('host', 'host.c', dependencies: threads_dep),
   shared_module('plug-in', 'plug-in.c', dependencies: libflame_dep),
 ]

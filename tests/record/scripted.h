@@ -2,6 +2,7 @@
 
 /* The recorder in this process, on a clock that moves only when a test says so. */
 
+#include "libflame/capture/flame-capture.h"
 #include "libflame/flame.h"
 #include "libflame/model/flame-profile-private.h"
 #include "libflame/record/flame-settings.h"

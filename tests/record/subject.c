@@ -179,16 +179,25 @@ play_steps (void)
     }
 }
 
+static void
+play_load (void)
+{
+  g_autoptr (FlameProfile) collected = flame_collect ();
+  g_autoptr (FlameProfile) loaded = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_assert_true (FLAME_IS_PROFILE (collected));
+  if (flame_profile_save (collected, "saved.flame", &error))
+    loaded = flame_profile_load ("saved.flame", &error);
+  puts (loaded != NULL ? G_OBJECT_TYPE_NAME (loaded) : error->message);
+}
+
 static const Scene scenes[] = {
-  { "plain", play_plain },
-  { "footprint", play_footprint },
-  { "edges", play_edges },
-  { "closefrom", play_closefrom },
-  { "pthread-exit", play_pthread_exit },
-  { "plug-in", play_plug_in },
-  { "pause", play_pause },
-  { "steps", play_steps },
-  { NULL },
+  { "load", play_load },           { "plain", play_plain },
+  { "footprint", play_footprint }, { "edges", play_edges },
+  { "closefrom", play_closefrom }, { "pthread-exit", play_pthread_exit },
+  { "plug-in", play_plug_in },     { "pause", play_pause },
+  { "steps", play_steps },         { NULL },
 };
 
 int

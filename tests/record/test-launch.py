@@ -2,6 +2,7 @@
 """The variables, and a program's launch and exit."""
 
 import os
+import shutil
 import subprocess
 import unittest
 
@@ -93,6 +94,23 @@ class Edges(SubjectTest):
     def test_the_library_may_be_loaded_late(self):
         self.play(BUILD / "libplug-in.so", program=[BUILD / "host"])
         self.assertEqual(self.read().names(), ["plug_in_run"])
+
+
+class Tools(SubjectTest):
+    def test_they_are_loaded_only_when_needed(self):
+        for scene, mode, is_loaded in ("plain", "0", 0), ("plain", "1", 1), ("load", "0", 1):
+            self.play(scene, mode=mode, output=None, LD_DEBUG="files")
+            self.assertEqual("libflame-tools.so" in self.messages, is_loaded)
+
+    def test_profiles_load_with_the_profiler_off(self):
+        self.assertEqual(self.play("load", mode="0"), "FlameProfile\n")
+
+    def test_without_them_the_program_runs_on(self):
+        shutil.copy(BUILD / "../../libflame/libflame-profiler-1.so.0", self.folder)
+        for mode in "0", "1":
+            output = self.play("load", mode=mode, n_messages=1, LD_LIBRARY_PATH=str(self.folder))
+            self.assertIn("libflame-tools.so", self.messages)
+            self.assertIn("libflame-tools.so is missing", output)
 
 
 class Faults(SubjectTest):

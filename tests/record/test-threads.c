@@ -56,7 +56,7 @@ static void
 assert_undamaged (FlameProfile *profile)
 {
   for (guint i = 0; i < profile->n_processes; i++)
-    g_assert_null (profile->processes[i].problem);
+    g_assert_cmpint (profile->processes[i].problem, ==, FLAME_PROBLEM_NONE);
 }
 
 static gpointer

@@ -85,6 +85,15 @@ class Workers(SubjectTest):
         self.assertGreater(scope.duration, 200 * MS)
         self.assertLess(scope.start + scope.duration, profile.scope("afterwards").start - 500 * MS)
 
+    def test_the_highest_signals_are_told_too(self):
+        for number, words in (signal.SIGSYS, "31 (SIGSYS)"), (40, "40"):
+
+            def kill(pid):
+                self.signal_and_wait(pid, number, "Z")
+                time.sleep(0.3)
+
+            self.assertEqual(self.trouble(kill)[1], f"died of signal {words}")
+
     def test_a_stopped_worker_blocks_nothing(self):
         profile, problem = self.trouble(lambda pid: self.signal_and_wait(pid, signal.SIGSTOP, "T"))
         self.assertIn("is stopped", problem)
@@ -134,7 +143,17 @@ class Deaths(SubjectTest):
                 max(s.start + s.duration for s in profile.scopes),
             )
 
-        self.assertLessEqual(len(os.listdir(self.runtime)), 8)
+        self.play("plain")
+        self.assertEqual(len(os.listdir(self.runtime)), 8)
+
+    def test_recovering_removes_nothing(self):
+        processes = [self.start("pause") for _ in range(10)]
+        pids = [int(process.stdout.readline()) for process in processes]
+        for process in processes:
+            process.kill()
+            process.wait()
+        for pid in pids:
+            self.assertEqual(self.read(pid).names(), ["before"])
 
     def test_a_running_program_can_be_read(self):
         process = self.start("pause")

@@ -186,7 +186,7 @@ add_random_stall (Generator *self, FlameThreadBuilder *thread, gint64 start_ns)
   g_array_append_val (stall->scopes, scope);
   for (guint i = 0; i < 3; i++)
     {
-      FlameSample sample = { pick_step (self), scope.id, stall->frames->len, 3 };
+      FlameSample sample = { start_ns, pick_step (self), scope.id, .state = i };
       guint32 frames[] = {
         flame_builder_add_label (self->builder, "g_main_context_dispatch", NULL, 0,
                                  FLAME_LABEL_SYSTEM),
@@ -194,8 +194,16 @@ add_random_stall (Generator *self, FlameThreadBuilder *thread, gint64 start_ns)
         pick_label (self),
       };
 
-      g_array_append_val (stall->samples, sample);
-      g_array_append_vals (stall->frames, frames, G_N_ELEMENTS (frames));
+      for (guint j = 0; j < G_N_ELEMENTS (frames); j++)
+        {
+          FlameStackFrame frame = { 0x1000 + i,
+                                    flame_builder_add_module (self->builder, "/opt/app", "c0ffee"),
+                                    frames[j], j };
+
+          sample.stack = flame_builder_add_stack (self->builder, sample.stack,
+                                                  flame_builder_add_frame (self->builder, &frame));
+        }
+      g_assert_true (flame_thread_builder_add_sample (thread, &sample));
     }
 
   g_assert_true (flame_thread_builder_add_stall (thread, stall));

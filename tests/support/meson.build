@@ -2,7 +2,7 @@
 # For a test that needs a window: test(name, with_display, args: [program, ...]).
 with_display = find_program('with-display')
 
-# Goes with either libflame_dep or libflame_static_dep.
+# Goes with either libflame_tools_dep or libflame_static_dep.
 test_profile_dep = declare_dependency(
   link_with: static_library('flame-test-profile', 'flame-test-profile.c', libflame_version_h,
     include_directories: root_inc,

@@ -1,3 +1,5 @@
+/* Reads .flame files, of every version. */
+
 #include <glib/gi18n-lib.h>
 
 #include "libflame/formats/flame-fields.h"
@@ -18,6 +20,7 @@ typedef struct
   GBytes *body;
   gsize next_event; /* an offset in the body */
   guint32 n_labels;
+  guint32 last_stack;
   guint n_processes;
   guint n_threads;
 } Reader;
@@ -106,6 +109,36 @@ read_labels (Reader *self, GVariant *entries)
 }
 
 static gboolean
+read_stacks (Reader *self, GVariant *entries)
+{
+  g_autoptr (GVariantIter) modules = NULL;
+  const char *path, *build_id;
+  gsize n_modules = 0, n_frames, n_stacks;
+  const FlameStackFrame *frames =
+      get_column (entries, "frames", FLAME_NATIVE_FRAME, sizeof *frames, &n_frames);
+  const FlameStack *stacks =
+      get_column (entries, "stacks", FLAME_NATIVE_STACK, sizeof *stacks, &n_stacks);
+
+  g_variant_lookup (entries, "modules", "a(ss)", &modules);
+  while (modules != NULL && g_variant_iter_next (modules, "(&s&s)", &path, &build_id))
+    if (flame_builder_add_module (self->builder, path, build_id) != ++n_modules)
+      return fail (self, "modules");
+
+  for (gsize i = 0; i < n_frames; i++)
+    if (frames[i].module > n_modules || frames[i].label >= self->n_labels ||
+        flame_builder_add_frame (self->builder, &frames[i]) != i + 1)
+      return fail (self, "frames");
+
+  for (gsize i = 0; i < n_stacks; i++)
+    if (stacks[i].caller > i || stacks[i].frame > n_frames ||
+        flame_builder_add_stack (self->builder, stacks[i].caller, stacks[i].frame) != i + 1)
+      return fail (self, "stacks");
+
+  self->last_stack = n_stacks;
+  return TRUE;
+}
+
+static gboolean
 read_process (Reader *self, GVariant *entries, gpointer user_data)
 {
   FlameProcess process = { .name = "" };
@@ -114,7 +147,8 @@ read_process (Reader *self, GVariant *entries, gpointer user_data)
     return fail (self, "processes");
 
   g_variant_lookup (entries, "name", "&s", &process.name);
-  g_variant_lookup (entries, "problem", "&s", &process.problem);
+  g_variant_lookup (entries, "problem_code", "u", &process.problem);
+  g_variant_lookup (entries, "problem", "&s", &process.problem_text);
   flame_builder_set_process (self->builder, &process);
   return flame_input_check_threads (self->input, ++self->n_processes);
 }
@@ -206,38 +240,67 @@ read_tracks (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
   return TRUE;
 }
 
+/* In version 1, each stall has its samples, and a stack is a run of labels. */
+static gboolean
+read_old_samples (Reader *self, GVariant *entries, FlameThreadBuilder *thread, gint64 time_ns)
+{
+  gsize n_samples, n_labels;
+  const FlameNativeOldSample *samples =
+      get_column (entries, "samples", FLAME_NATIVE_OLD_SAMPLE, sizeof *samples, &n_samples);
+  const guint32 *labels = get_column (entries, "frames", "u", sizeof *labels, &n_labels);
+  gsize n_used = 0; /* no two samples share a label, so a small file cannot cause much work */
+
+  for (gsize i = 0; i < n_labels; i++)
+    if (labels[i] >= self->n_labels)
+      return FALSE;
+
+  for (gsize i = 0; i < n_samples; i++)
+    {
+      FlameSample sample = { time_ns, samples[i].weight_ns, samples[i].path };
+      gsize end = (gsize) samples[i].first_frame + samples[i].n_frames;
+
+      if (end > n_labels || (n_used += samples[i].n_frames) > n_labels)
+        return FALSE;
+      for (gsize j = samples[i].first_frame; j < end; j++)
+        sample.stack = flame_builder_add_named_stack (self->builder, sample.stack, labels[j]);
+      if (!flame_thread_builder_add_sample (thread, &sample))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
 static gboolean
 read_stall (Reader *self, GVariant *entries, gpointer thread)
 {
   g_autoptr (FlameStall) stall = flame_stall_new ();
   FlameEvent *event = &stall->event;
-  gsize n_scopes, n_samples, n_frames;
+  gsize n_scopes;
   const FlameEvent *scopes =
       get_column (entries, "scopes", FLAME_NATIVE_EVENT, sizeof *scopes, &n_scopes);
-  const FlameNativeSample *samples =
-      get_column (entries, "samples", FLAME_NATIVE_SAMPLE, sizeof *samples, &n_samples);
-  const guint32 *frames = get_column (entries, "frames", "u", sizeof *frames, &n_frames);
-
-  for (gsize i = 0; i < n_frames; i++)
-    if (frames[i] >= self->n_labels)
-      return fail (self, "stalls");
-
-  for (gsize i = 0; i < n_samples; i++)
-    {
-      FlameSample sample = { samples[i].weight_ns, samples[i].path, samples[i].first_frame,
-                             samples[i].n_frames };
-
-      g_array_append_val (stall->samples, sample);
-    }
 
   g_array_append_vals (stall->scopes, scopes, n_scopes);
-  g_array_append_vals (stall->frames, frames, n_frames);
   g_variant_lookup (entries, "n_iterations", "x", &stall->n_iterations);
 
   return (g_variant_lookup (entries, "event", FLAME_NATIVE_EVENT, &event->start_ns, &event->end_ns,
                             &event->cpu_ns, NULL, &event->flags) &&
-          flame_thread_builder_add_stall (thread, stall)) ||
+          flame_thread_builder_add_stall (thread, stall) &&
+          read_old_samples (self, entries, thread, event->start_ns)) ||
          fail (self, "stalls");
+}
+
+static gboolean
+read_samples (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
+{
+  gsize n_samples;
+  const FlameSample *samples =
+      get_column (entries, "samples", FLAME_NATIVE_SAMPLE, sizeof *samples, &n_samples);
+
+  for (gsize i = 0; i < n_samples; i++)
+    if (samples[i].stack > self->last_stack ||
+        !flame_thread_builder_add_sample (thread, &samples[i]))
+      return fail (self, "samples");
+  return TRUE;
 }
 
 static gboolean
@@ -259,7 +322,7 @@ read_thread (Reader *self, GVariant *entries, gpointer user_data)
 
   return flame_input_check_threads (self->input, ++self->n_threads) &&
          read_paths (self, entries, thread) && read_rows (self, entries, thread) &&
-         read_tracks (self, entries, thread) &&
+         read_tracks (self, entries, thread) && read_samples (self, entries, thread) &&
          read_list (self, entries, "stalls", read_stall, thread);
 }
 
@@ -276,7 +339,7 @@ read_index (Reader *self, gsize size)
     return fail (self, "flags");
   read_fields (entries, flame_profile_fields, info);
 
-  return read_labels (self, entries) &&
+  return read_labels (self, entries) && read_stacks (self, entries) &&
          read_list (self, entries, "processes", read_process, NULL) &&
          read_list (self, entries, "threads", read_thread, NULL) &&
          (self->next_event == g_bytes_get_size (self->body) || fail (self, "threads"));
@@ -298,7 +361,7 @@ read_header (FlameInput *input, FlameNativeHeader *header)
   if (memcmp (header->magic, FLAME_NATIVE_MAGIC, sizeof header->magic) != 0)
     return flame_input_fail (input, FLAME_ERROR_INVALID,
                              _ ("it is damaged from byte 6 on, as if it had been copied as text"));
-  if (header->version == GUINT32_SWAP_LE_BE (FLAME_NATIVE_VERSION))
+  if (GUINT32_SWAP_LE_BE (header->version) - 1 < FLAME_NATIVE_VERSION)
     return flame_input_fail (input, FLAME_ERROR_UNSUPPORTED,
                              _ ("it is from a machine with the other byte order; "
                                 "convert it to .trace.json there"));

@@ -1,3 +1,5 @@
+/* Writes .flame files. */
+
 #include "libflame/formats/flame-fields.h"
 #include "libflame/formats/io/flame-output.h"
 #include "libflame/formats/native/flame-native.h"
@@ -18,11 +20,20 @@ put (GVariantBuilder *entries, const char *key, GVariant *value)
 }
 
 static void
+put_array (GVariantBuilder *entries,
+           const char *key,
+           const char *type,
+           gconstpointer items,
+           gsize n_items,
+           gsize size)
+{
+  put (entries, key, g_variant_new_fixed_array (G_VARIANT_TYPE (type), items, n_items, size));
+}
+
+static void
 put_column (GVariantBuilder *entries, const char *key, const char *type, GArray *column)
 {
-  put (entries, key,
-       g_variant_new_fixed_array (G_VARIANT_TYPE (type), column->data, column->len,
-                                  g_array_get_element_size (column)));
+  put_array (entries, key, type, column->data, column->len, g_array_get_element_size (column));
 }
 
 static void
@@ -52,6 +63,25 @@ put_labels (GVariantBuilder *entries, FlameProfile *profile)
   put_column (entries, "text", "y", text);
 }
 
+static void
+put_stacks (GVariantBuilder *entries, FlameProfile *profile)
+{
+  GVariantBuilder modules = G_VARIANT_BUILDER_INIT ((const GVariantType *) "a(ss)");
+
+  /* Each table begins with an empty item, which is left out. */
+  if (profile->n_frames <= 1)
+    return;
+
+  for (guint i = 1; i < profile->n_modules; i++)
+    g_variant_builder_add (&modules, "(ss)", profile->modules[i].path,
+                           profile->modules[i].build_id);
+  put (entries, "modules", g_variant_builder_end (&modules));
+  put_array (entries, "frames", FLAME_NATIVE_FRAME, profile->frames + 1, profile->n_frames - 1,
+             sizeof (FlameStackFrame));
+  put_array (entries, "stacks", FLAME_NATIVE_STACK, profile->stacks + 1, profile->n_stacks - 1,
+             sizeof (FlameStack));
+}
+
 static GVariant *
 describe_process (const FlameProcess *process)
 {
@@ -59,8 +89,9 @@ describe_process (const FlameProcess *process)
 
   put (&entries, "pid", g_variant_new_int64 (process->pid));
   put (&entries, "name", g_variant_new_string (process->name));
-  if (process->problem != NULL)
-    put (&entries, "problem", g_variant_new_string (process->problem));
+  put (&entries, "problem_code", g_variant_new_uint32 (process->problem));
+  if (process->problem_text != NULL)
+    put (&entries, "problem", g_variant_new_string (process->problem_text));
 
   return g_variant_builder_end (&entries);
 }
@@ -69,25 +100,13 @@ static GVariant *
 describe_stall (const FlameStall *stall)
 {
   GVariantBuilder entries = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
-  g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (FlameNativeSample));
   const FlameEvent *event = &stall->event;
-
-  for (guint i = 0; i < stall->samples->len; i++)
-    {
-      const FlameSample *sample = &g_array_index (stall->samples, FlameSample, i);
-      FlameNativeSample stored = { sample->weight_ns, sample->path, sample->first_frame,
-                                   sample->n_frames };
-
-      g_array_append_val (samples, stored);
-    }
 
   put (&entries, "event",
        g_variant_new (FLAME_NATIVE_EVENT, event->start_ns, event->end_ns, event->cpu_ns, event->id,
                       event->flags));
   put (&entries, "n_iterations", g_variant_new_int64 (stall->n_iterations));
   put_column (&entries, "scopes", FLAME_NATIVE_EVENT, stall->scopes);
-  put_column (&entries, "samples", FLAME_NATIVE_SAMPLE, samples);
-  put_column (&entries, "frames", "u", stall->frames);
   return g_variant_builder_end (&entries);
 }
 
@@ -164,6 +183,8 @@ describe_thread (const FlameThread *thread, GArray *runs)
   put_fields (&entries, flame_thread_fields, &thread->info);
   put_paths (&entries, thread);
   put_series (&entries, thread, runs);
+  put_array (&entries, "samples", FLAME_NATIVE_SAMPLE, thread->samples, thread->n_samples,
+             sizeof (FlameSample));
   put (&entries, "stalls", g_variant_builder_end (&stalls));
   return g_variant_builder_end (&entries);
 }
@@ -184,6 +205,7 @@ describe_profile (FlameProfile *profile, GArray *runs)
   put (&entries, "flags", g_variant_new_uint32 (profile->info.flags));
   put_fields (&entries, flame_profile_fields, &profile->info);
   put_labels (&entries, profile);
+  put_stacks (&entries, profile);
   put (&entries, "processes", g_variant_builder_end (&processes));
   put (&entries, "threads", g_variant_builder_end (&threads));
   return g_variant_ref_sink (g_variant_builder_end (&entries));

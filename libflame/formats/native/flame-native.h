@@ -7,7 +7,7 @@
  * not know, so only a change that would mislead it needs a new version. */
 
 #define FLAME_NATIVE_MAGIC "\211FLAME\r\n"
-#define FLAME_NATIVE_VERSION 1
+#define FLAME_NATIVE_VERSION 2
 
 /* Fletcher's two sums, of 32-bit words. GChecksum would take longer than all the rest of a load. */
 typedef struct
@@ -49,7 +49,8 @@ typedef struct
   guint64 n_events;
 } FlameNativeTrack;
 
-#define FLAME_NATIVE_SAMPLE "(xuuuu)"
+/* Version 1 has these in each stall, with a list of labels that they point into. */
+#define FLAME_NATIVE_OLD_SAMPLE "(xuuuu)"
 typedef struct
 {
   gint64 weight_ns;
@@ -57,10 +58,16 @@ typedef struct
   guint32 first_frame;
   guint32 n_frames;
   guint32 reserved;
-} FlameNativeSample;
+} FlameNativeOldSample;
 
+/* These are stored just as the model has them. */
 #define FLAME_NATIVE_EVENT "(xxxuu)"
+#define FLAME_NATIVE_FRAME "(tuut)"
+#define FLAME_NATIVE_STACK "(uu)"
+#define FLAME_NATIVE_SAMPLE "(xxuuuu)"
 G_STATIC_ASSERT (sizeof (FlameEvent) == 32);
+G_STATIC_ASSERT (sizeof (FlameStackFrame) == 24);
+G_STATIC_ASSERT (sizeof (FlameSample) == 32);
 G_STATIC_ASSERT (sizeof (FlameNativePath) == 56);
 G_STATIC_ASSERT (sizeof (FlameNativeHeader) == 48);
 

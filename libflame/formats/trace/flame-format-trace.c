@@ -179,7 +179,10 @@ add_scope_edge (Reader *self, gboolean is_end)
 static guint32
 add_stall (Reader *self)
 {
+  FlameBuilder *builder = self->import->builder;
+  const char *calling = flame_trace_event_find_arg (self->event, "calling");
   FlameStall *stall = flame_stall_new ();
+  guint32 stack = 0;
 
   stall->event.cpu_ns = get_number (self, "cpu_ns");
   stall->n_iterations = get_number (self, "n_iterations");
@@ -189,18 +192,14 @@ add_stall (Reader *self)
       FlameTraceArg arg = flame_trace_event_get_arg (self->event, i);
 
       if (g_str_equal (arg.key, "path"))
-        g_array_append_vals (stall->frames, &(guint32){ add_name (self, arg.text) }, 1);
+        stack = flame_builder_add_named_stack (builder, stack, add_name (self, arg.text));
     }
 
-  if (flame_trace_event_find_arg (self->event, "calling") != NULL)
-    {
-      guint32 label = flame_builder_add_label (self->import->builder,
-                                               flame_trace_event_find_arg (self->event, "calling"),
-                                               NULL, 0, FLAME_LABEL_SYSTEM);
+  if (calling != NULL)
+    stack = flame_builder_add_named_stack (
+        builder, stack, flame_builder_add_label (builder, calling, NULL, 0, FLAME_LABEL_SYSTEM));
 
-      g_array_append_val (stall->frames, label);
-    }
-
+  stall->event.id = stack;
   g_ptr_array_add (self->store->stalls, stall);
   return self->store->stalls->len - 1;
 }

@@ -222,15 +222,16 @@ ensure_builder (FlameTraceStore *self, FlameTraceThread *thread)
 static gboolean
 add_stall (FlameThreadBuilder *thread, FlameStall *stall, const FlameEvent *event)
 {
-  FlameSample sample = { flame_event_get_duration (event), FLAME_ROOT_PATH, 0, stall->frames->len };
+  FlameSample sample = { event->start_ns, flame_event_get_duration (event),
+                         .stack = stall->event.id };
 
   stall->event.start_ns = event->start_ns;
   stall->event.end_ns = event->end_ns;
   stall->event.flags = event->flags;
-  if (sample.n_frames > 0)
-    g_array_append_val (stall->samples, sample);
+  stall->event.id = 0;
 
-  return flame_thread_builder_add_stall (thread, stall);
+  return flame_thread_builder_add_stall (thread, stall) &&
+         (sample.stack == 0 || flame_thread_builder_add_sample (thread, &sample));
 }
 
 static gboolean

@@ -52,7 +52,7 @@ typedef struct
   GPtrArray *processes; /* in the order of the file */
   GPtrArray *threads;
   GArray *async_edges;
-  GPtrArray *stalls; /* FlameStall; their times are filled in from the items */
+  GPtrArray *stalls; /* FlameStall, without times, and with its culprit's stack as its id */
 
   /*< private >*/
   GHashTable *process_of_pid;

@@ -263,12 +263,13 @@ static void
 write_process (Writer *self, const FlameProcess *process)
 {
   g_autofree char *ids = format_ids (process->pid, process->pid);
+  g_autofree char *problem = flame_process_describe_problem (process);
 
   self->ids = ids;
   open_event (self, "\"process_name\"", "M");
   put_name_arg (self, process->name);
-  if (process->problem != NULL)
-    put_arg (self, "problem", flame_json_quote (self->quoter, process->problem));
+  if (problem != NULL)
+    put_arg (self, "problem", flame_json_quote (self->quoter, problem));
   close_event (self);
   self->ids = NULL;
 }

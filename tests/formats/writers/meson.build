@@ -1,5 +1,5 @@
 write_sample = executable('write-sample', 'write-sample.c',
-  dependencies: [libflame_dep, test_profile_dep],
+  dependencies: [libflame_tools_dep, test_profile_dep],
 )
 
 foreach name : ['png', 'stall-tree']

@@ -7,22 +7,23 @@
 /* Functions whose names begin with "g_" are a library's. */
 static void
 add_sample (FlameBuilder *builder,
+            FlameThreadBuilder *thread,
             FlameStall *stall,
             guint32 path,
             gint64 weight,
             const char *stack)
 {
   g_auto (GStrv) names = g_strsplit (stack, " ", -1);
-  FlameSample sample = { weight, path, stall->frames->len, g_strv_length (names) };
+  FlameSample sample = { stall->event.start_ns, weight, path };
 
   for (guint i = 0; names[i] != NULL; i++)
     {
       guint32 label = flame_builder_add_label (
           builder, names[i], NULL, 0, g_str_has_prefix (names[i], "g_") ? FLAME_LABEL_SYSTEM : 0);
 
-      g_array_append_val (stall->frames, label);
+      sample.stack = flame_builder_add_named_stack (builder, sample.stack, label);
     }
-  g_array_append_val (stall->samples, sample);
+  flame_thread_builder_add_sample (thread, &sample);
 }
 
 static void
@@ -44,9 +45,9 @@ test_samples_share_self_time (void)
   flame_test_add_scopes (builder, thread, "outer 0 180 { inner 100 140 short 150 150.5 }");
   stall->event = (FlameEvent){ .start_ns = 100 * MS, .end_ns = 200 * MS };
   g_array_append_vals (stall->scopes, scopes, G_N_ELEMENTS (scopes));
-  add_sample (builder, stall, 1, 3 * MS, "load g_read g_wait");
-  add_sample (builder, stall, 3, 1 * MS, "hash");
-  add_sample (builder, stall, FLAME_ROOT_PATH, 5 * MS, "tidy");
+  add_sample (builder, thread, stall, 1, 3 * MS, "load g_read g_wait");
+  add_sample (builder, thread, stall, 3, 1 * MS, "hash");
+  add_sample (builder, thread, stall, FLAME_ROOT_PATH, 5 * MS, "tidy");
   g_assert_true (flame_thread_builder_add_stall (thread, stall));
 
   profile = flame_builder_build (builder);
@@ -72,7 +73,7 @@ test_has_a_culprit_inside_a_library (void)
   g_autoptr (FlameTree) tree = NULL;
 
   stall->event = (FlameEvent){ .end_ns = 100 * MS };
-  add_sample (builder, stall, FLAME_ROOT_PATH, MS, "g_emit g_draw g_fill");
+  add_sample (builder, thread, stall, FLAME_ROOT_PATH, MS, "g_emit g_draw g_fill");
   g_assert_true (flame_thread_builder_add_stall (thread, stall));
 
   profile = flame_builder_build (builder);

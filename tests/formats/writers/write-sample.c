@@ -68,13 +68,17 @@ make_hostile (void)
 }
 
 static void
-add_sample (FlameBuilder *builder, FlameStall *stall, guint32 path, const char *name, gint64 weight)
+add_sample (FlameBuilder *builder,
+            FlameThreadBuilder *thread,
+            guint32 path,
+            const char *name,
+            gint64 weight)
 {
-  FlameSample sample = { weight, path, stall->frames->len, 1 };
   guint32 label = flame_builder_add_label (builder, name, NULL, 0, 0);
 
-  g_array_append_val (stall->frames, label);
-  g_array_append_val (stall->samples, sample);
+  flame_thread_builder_add_sample (
+      thread,
+      &(FlameSample){ 2000 * MS, weight, path, flame_builder_add_named_stack (builder, 0, label) });
 }
 
 static void
@@ -88,8 +92,8 @@ add_stalls (FlameBuilder *builder, FlameThreadBuilder *thread)
   bare->event = (FlameEvent){ .start_ns = 1000 * MS, .end_ns = 1060 * MS };
   sampled->event = (FlameEvent){ .start_ns = 2000 * MS, .end_ns = 2200 * MS, .cpu_ns = 190 * MS };
   g_array_append_val (sampled->scopes, scope);
-  add_sample (builder, sampled, path, "reflow", 90 * MS);
-  add_sample (builder, sampled, path, "shape", 30 * MS);
+  add_sample (builder, thread, path, "reflow", 90 * MS);
+  add_sample (builder, thread, path, "shape", 30 * MS);
 
   flame_thread_builder_add_call (thread, &scope);
   flame_thread_builder_add_stall (thread, bare);

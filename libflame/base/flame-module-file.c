@@ -1,0 +1,63 @@
+#include "libflame/base/flame-module-file.h"
+
+void
+flame_format_build_id (const guint8 *build_id, gsize size, char text[FLAME_BUILD_ID_LENGTH + 1])
+{
+  for (gsize i = 0; i < MIN (size, FLAME_BUILD_ID_LENGTH / 2); i++)
+    {
+      *text++ = "0123456789abcdef"[build_id[i] >> 4];
+      *text++ = "0123456789abcdef"[build_id[i] & 15];
+    }
+  *text = '\0';
+}
+
+gboolean
+flame_module_is_system (const char *path)
+{
+  static const char *const directories[] = { "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/" };
+  static const char *const libraries[] = {
+    "ld-linux", "libc.so",     "libcairo", "libffi",  "libflame-", "libgdk",    "libgio-",
+    "libglib-", "libgobject-", "libgtk-",  "libm.so", "libpango",  "libstdc++", "linux-vdso",
+  };
+  const char *slash = strrchr (path, '/');
+  const char *name = slash != NULL ? slash + 1 : path;
+
+  for (guint i = 0; i < G_N_ELEMENTS (directories); i++)
+    if (g_str_has_prefix (path, directories[i]) && strstr (name, ".so") != NULL)
+      return TRUE;
+  for (guint i = 0; i < G_N_ELEMENTS (libraries); i++)
+    if (g_str_has_prefix (name, libraries[i]))
+      return TRUE;
+  return FALSE;
+}
+
+const FlameFunctionRow *
+flame_find_function_row (gconstpointer section, gsize size, gint64 offset)
+{
+  /* Version 1, in the encodings that all linkers write: every number has 32 bits. */
+  static const guint8 signature[] = { 1, 0x1b, 0x03, 0x3b };
+  const struct
+  {
+    guint8 signature[4];
+    gint32 eh_frame;
+    guint32 n_rows;
+    FlameFunctionRow rows[];
+  } *table = section;
+  guint32 low = 0;
+
+  if (size < sizeof *table || memcmp (table->signature, signature, sizeof signature) != 0 ||
+      table->n_rows > (size - sizeof *table) / sizeof table->rows[0])
+    return NULL;
+
+  for (guint32 high = table->n_rows; low < high;)
+    {
+      guint32 middle = low + (high - low) / 2;
+
+      if (table->rows[middle].start <= offset)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low > 0 ? &table->rows[low - 1] : NULL;
+}

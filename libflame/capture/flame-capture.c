@@ -1,0 +1,50 @@
+/* Divides a capture into its regions. */
+
+#include "libflame/capture/flame-capture.h"
+
+#define KIB ((gsize) 1024)
+#define ALIGNMENT (4 * KIB)
+
+G_STATIC_ASSERT (sizeof (FlameRecord) == 16);
+G_STATIC_ASSERT (sizeof (FlameStoredPath) == 64);
+G_STATIC_ASSERT (sizeof (FlameStoredThread) == 128);
+G_STATIC_ASSERT (sizeof (FlameStoredBlock) == 128);
+
+static void
+add_region (FlameGeometry *self, FlameRegionId id, gsize item_size, gsize n_items)
+{
+  self->regions[id] = (FlameRegion){ self->size, item_size, n_items };
+  self->size += (item_size * n_items + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static gsize
+round_down_to_power_of_two (gsize value)
+{
+  return (gsize) 1 << (g_bit_storage (value) - 1);
+}
+
+/* An eighth for paths, a sixteenth each for names and stalls; the timeline has most of the rest. */
+void
+flame_geometry_init (FlameGeometry *self, gint64 buffer_size, gboolean has_cpu_time)
+{
+  gsize size = buffer_size;
+  gsize n_paths = MIN (size / 8 / sizeof (FlameStoredPath), FLAME_ID_MASK);
+  gsize stall_size = CLAMP (round_down_to_power_of_two (size / 128), 8 * KIB, 32 * KIB);
+  gsize block_size = CLAMP (round_down_to_power_of_two (size / 4096), 4 * KIB, 16 * KIB);
+  gsize n_blocks;
+
+  self->size = 0;
+  add_region (self, FLAME_REGION_HEADER, sizeof (FlameStoredHeader), 1);
+  add_region (self, FLAME_REGION_THREADS, sizeof (FlameStoredThread),
+              CLAMP (size / (16 * KIB), 16, 1024));
+  add_region (self, FLAME_REGION_CATALOG, sizeof (guint64),
+              MIN (size / 16 / sizeof (guint64), FLAME_ID_MASK));
+  add_region (self, FLAME_REGION_PATHS, sizeof (FlameStoredPath), n_paths);
+  add_region (self, FLAME_REGION_CPU, sizeof (FlameStoredCpu), has_cpu_time ? n_paths : 0);
+  add_region (self, FLAME_REGION_SPANS, sizeof (FlameStoredSpan), MIN (size / (2 * KIB), 16384));
+  add_region (self, FLAME_REGION_STALLS, stall_size, CLAMP (size / 16 / stall_size, 4, 128));
+
+  n_blocks = (size - self->size - ALIGNMENT) / (block_size + sizeof (FlameStoredBlock));
+  add_region (self, FLAME_REGION_BLOCKS, sizeof (FlameStoredBlock), n_blocks);
+  add_region (self, FLAME_REGION_RECORDS, block_size, n_blocks);
+}

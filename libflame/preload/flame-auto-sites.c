@@ -1,0 +1,160 @@
+/* Chooses the site, and so the name, of each scope that the hooks begin. */
+
+#include "libflame/preload/flame-auto-sites.h"
+
+#include "libflame/base/flame-reserved-names.h"
+#include "libflame/preload/flame-memo.h"
+#include "libflame/preload/flame-segment.h"
+
+#define MAX_SOURCE_NAME_LENGTH 200
+
+#define SITE(site_kind, site_name)                       \
+  {                                                      \
+    .name = (site_name), .file = "", .kind = (site_kind) \
+  }
+
+/* For callbacks that a language binding made at run time. */
+#define NAME_ANONYMOUS "(anonymous callback)"
+
+static FlameSite profiler_site = SITE (FLAME_SITE_PROFILER, FLAME_NAME_PROFILER);
+static FlameSite other_site = SITE (FLAME_SITE_SCOPE, FLAME_NAME_OTHER);
+static FlameSite anonymous_site = SITE (FLAME_SITE_SCOPE, NAME_ANONYMOUS);
+static FlameSite anonymous_slot_site = SITE (FLAME_SITE_SLOT, NAME_ANONYMOUS);
+
+/* Never begun: it stands for a signal that does not exist, and for a name that says nothing. */
+static FlameSite no_site;
+
+/* A table each, so that a flood of one sort does not cost the others their names. */
+static FlameMemo functions;
+static FlameMemo signals;
+static FlameMemo detailed_signals;
+static FlameMemo source_names;
+
+FlameSite *
+flame_auto_site_get_profiler (void)
+{
+  return &profiler_site;
+}
+
+static gpointer
+make_function_site (FlameMemoKey key, gconstpointer function)
+{
+  guint32 kind = key.b;
+  FlameSegment segment;
+
+  if (!flame_segment_find (function, &segment))
+    return kind == FLAME_SITE_SLOT ? &anonymous_slot_site : &anonymous_site;
+  if (flame_segment_is_ours (function))
+    return &profiler_site;
+  return flame_site_new_for_function (kind, function);
+}
+
+FlameSite *
+flame_auto_site_get_function (guint32 kind, gconstpointer function)
+{
+  FlameMemoKey key = { (guintptr) function, kind };
+
+  return flame_memo_get (&functions, key, make_function_site, function) ?: &other_site;
+}
+
+static gpointer
+make_emission_site (FlameMemoKey key, gconstpointer unused)
+{
+  const char *type = g_type_name (key.a);
+  const char *signal = g_signal_name ((guint32) key.b);
+  const char *detail = g_quark_to_string (key.b >> 32);
+  g_autofree char *name = NULL;
+
+  if (type == NULL || signal == NULL)
+    return &no_site;
+
+  /* G_DEFINE_TYPE() does not copy the name, so its address tells whose type this is. */
+  if (flame_segment_is_ours (type))
+    return &profiler_site;
+
+  name = g_strjoin ("::", type, signal, detail, NULL);
+  return flame_site_new (FLAME_SITE_SIGNAL, name);
+}
+
+FlameSite *
+flame_auto_site_get_emission (GType type, guint signal_id, GQuark detail)
+{
+  FlameMemoKey key = { type, signal_id };
+  FlameMemoKey detailed_key = { type, (guint64) detail << 32 | signal_id };
+  FlameSite *site = NULL;
+
+  if (detail != 0)
+    site = flame_memo_get (&detailed_signals, detailed_key, make_emission_site, NULL);
+  if (site == NULL)
+    site = flame_memo_get (&signals, key, make_emission_site, NULL);
+  if (site == NULL)
+    return &other_site;
+  return site != &no_site ? site : NULL;
+}
+
+/* GLib gives these names to every source of a kind. */
+static gboolean
+is_generic_name (const char *name)
+{
+  static const char *const names[] = {
+    "",
+    "GCancellable",
+    "GChildWatchSource",
+    "GIOChannel (Unix)",
+    "GIdleSource",
+    "GPollableSource",
+    "GSocket",
+    "GTimeoutSource",
+    "GUnixFDSource",
+    NULL,
+  };
+
+  return g_strv_contains (names, name) || g_str_has_prefix (name, "GUnixSignalSource");
+}
+
+static gpointer
+make_source_site (FlameMemoKey key, gconstpointer text)
+{
+  g_autofree char *name = g_strndup (text, key.b);
+
+  if (g_str_equal (name, FLAME_NAME_PROFILER))
+    return &profiler_site;
+  return is_generic_name (name) ? &no_site : flame_site_new (FLAME_SITE_SCOPE, name);
+}
+
+/* A name's address says nothing, since names are freed. Its length and 64 bits of hash stand for
+ * it: among the few thousand that the table holds, no two will share them. */
+static FlameMemoKey
+get_name_key (const char *name)
+{
+  gsize length = strnlen (name, MAX_SOURCE_NAME_LENGTH);
+  guint64 hash = 0;
+  guint64 word;
+  gsize i;
+
+  for (i = 0; i + sizeof word <= length; i += sizeof word)
+    {
+      memcpy (&word, name + i, sizeof word);
+      hash = flame_memo_mix (hash, word);
+    }
+  for (word = 0; i < length; i++)
+    word = word << 8 | (guchar) name[i];
+
+  return (FlameMemoKey){ flame_memo_mix (hash, word), length };
+}
+
+FlameSite *
+flame_auto_site_get_source (const char *name, gconstpointer function)
+{
+  FlameSite *by_function = flame_auto_site_get_function (FLAME_SITE_SCOPE, function);
+  FlameSite *by_name = NULL;
+
+  if (name != NULL)
+    by_name = flame_memo_get (&source_names, get_name_key (name), make_source_site, name);
+
+  if (by_name == &profiler_site)
+    return NULL;
+  if (by_name == NULL || by_name == &no_site || by_function == &profiler_site)
+    return by_function;
+  return by_name;
+}

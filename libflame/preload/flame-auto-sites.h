@@ -1,0 +1,27 @@
+#pragma once
+
+/* The sites of scopes that nobody wrote. Each is made when it is first needed; past a cap, new
+ * ones share a coarser name. What belongs to the profiler's own libraries is "(profiler)". */
+
+#include <glib-object.h>
+
+#include "libflame/record/flame-hooks.h"
+
+FlameSite *flame_auto_site_get_profiler (void);
+
+/* @kind is FLAME_SITE_SCOPE or FLAME_SITE_SLOT. */
+FlameSite *flame_auto_site_get_function (guint32 kind, gconstpointer function);
+
+/* NULL if there is no such type or signal. */
+FlameSite *flame_auto_site_get_emission (GType type, guint signal_id, GQuark detail);
+
+/* @name may be NULL. Returns NULL for the recorder's own source. */
+FlameSite *flame_auto_site_get_source (const char *name, gconstpointer function);
+
+/* The token of a scope that is named after @function, or 0. */
+static inline FlameToken
+flame_auto_site_begin_function (guint32 kind, gconstpointer function)
+{
+  return flame_is_recording () ? flame_macro_begin (flame_auto_site_get_function (kind, function))
+                               : 0;
+}

@@ -1,0 +1,103 @@
+/* Starting, stopping and asking. */
+
+#include "libflame/record/flame-hooks.h"
+#include "libflame/record/loop/flame-loop.h"
+#include "libflame/record/loop/flame-requests.h"
+
+void
+flame_hooks_attach (void)
+{
+  flame_loop_attach ();
+}
+
+/**
+ * flame_is_enabled:
+ *
+ * Tells whether `FLAME_PROFILER` turned the profiler on for this run.
+ *
+ * Returns: whether it is on, be it recording or not
+ */
+gboolean
+flame_is_enabled (void)
+{
+  flame_loop_attach ();
+  return flame_runtime.control != NULL;
+}
+
+/**
+ * flame_is_recording:
+ *
+ * Tells whether scopes are being recorded. Requests that are pending do not count.
+ *
+ * Returns: whether they are
+ */
+gboolean
+flame_is_recording (void)
+{
+  return flame_state_is_recording (flame_loop_attach ());
+}
+
+static void
+request (FlameRequest what)
+{
+  if (!flame_is_enabled ())
+    return;
+
+  flame_requests_add (what);
+  flame_loop_wake ();
+}
+
+/**
+ * flame_request_start:
+ *
+ * Asks to start recording, in this process and its workers, and cancels a stop that is pending.
+ * What was recorded before is kept.
+ *
+ * Any thread may make requests. They are applied at the top of the next iteration of the default
+ * main loop, in the order clear, start, stop.
+ */
+void
+flame_request_start (void)
+{
+  request (FLAME_REQUEST_START);
+}
+
+/**
+ * flame_request_stop:
+ *
+ * Asks to stop recording. Scopes that are open when it is applied end there, marked as cut.
+ */
+void
+flame_request_stop (void)
+{
+  request (FLAME_REQUEST_STOP);
+}
+
+/**
+ * flame_request_clear:
+ *
+ * Asks to discard what has been recorded, open scopes included. A recording that is running goes
+ * on.
+ */
+void
+flame_request_clear (void)
+{
+  request (FLAME_REQUEST_CLEAR);
+}
+
+/**
+ * flame_apply_requests:
+ *
+ * Applies the pending requests now.
+ *
+ * Only a program that does not run GLib's default main loop needs this.
+ */
+void
+flame_apply_requests (void)
+{
+  if (flame_is_enabled () && flame_requests_are_pending ())
+    {
+      flame_loop_notice_return ();
+      flame_requests_apply ();
+    }
+}

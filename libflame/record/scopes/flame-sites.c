@@ -1,0 +1,90 @@
+/* Gives each site, which is a place where a scope begins, its entry in the catalog. */
+
+#include "libflame/record/scopes/flame-sites.h"
+
+#include "libflame/base/flame-errno.h"
+#include "libflame/record/flame-modules.h"
+
+/* A site's kind is stored as its entry's. */
+G_STATIC_ASSERT ((int) FLAME_SITE_SCOPE == FLAME_ENTRY_SCOPE &&
+                 (int) FLAME_SITE_SLOT == FLAME_ENTRY_SLOT &&
+                 (int) FLAME_SITE_SIGNAL == FLAME_ENTRY_SIGNAL &&
+                 (int) FLAME_SITE_PROFILER == FLAME_ENTRY_PROFILER);
+
+/* A site that is named after a function has no name, and the function here. */
+#define FUNCTION_OF(site) ((site)->reserved[0])
+
+FlameSite *
+flame_site_new (guint32 kind, const char *name)
+{
+  FLAME_KEEP_ERRNO ();
+  gsize size = strlen (name) + 1;
+  FlameSite *site = g_malloc0 (sizeof *site + size);
+
+  site->kind = kind;
+  site->name = memcpy (site + 1, name, size);
+  return site;
+}
+
+FlameSite *
+flame_site_new_for_function (guint32 kind, gconstpointer function)
+{
+  FlameSite *site = flame_site_new (kind, "");
+
+  FUNCTION_OF (site) = function;
+  return site;
+}
+
+static G_GNUC_NO_INLINE guint32
+add_site (FlameSite *site)
+{
+  FLAME_KEEP_ERRNO ();
+  FlameEntry entry = { .kind = site->kind,
+                       .line = site->line,
+                       .name = site->name != NULL ? site->name : "",
+                       .file = site->file };
+  guint32 id = 0;
+
+  if (FUNCTION_OF (site) != NULL)
+    {
+      entry.kind |= FLAME_ENTRY_FUNCTION;
+      entry.site = site;
+      entry.parent = flame_module_locate (FUNCTION_OF (site), &entry.line);
+    }
+
+  /* Publishes the entry. Another thread may have been first, or have muted it since. */
+  FLAME_SWAP (site->id, id, flame_catalog_intern (&entry));
+  return FLAME_ACQUIRE (site->id);
+}
+
+guint32
+flame_site_intern (FlameSite *site)
+{
+  guint32 id = FLAME_ACQUIRE (site->id);
+
+  return G_LIKELY (id != 0) ? id : add_site (site);
+}
+
+guint32
+flame_site_intern_dynamic (FlameSite *site, const char *name)
+{
+  return flame_catalog_intern (&(FlameEntry){
+      .kind = FLAME_SITE_SCOPE | FLAME_ENTRY_DYNAMIC,
+      .parent = site != NULL ? flame_site_intern (site) : 0,
+      .name = name != NULL ? name : "(null)",
+  });
+}
+
+gboolean
+flame_site_mute_if_own (guint32 entry, gconstpointer caller)
+{
+  const FlameStoredEntry *stored = flame_catalog_get (entry);
+  FlameSite *site = GSIZE_TO_POINTER (stored->site);
+
+  if (stored->kind != (FLAME_SITE_SLOT | FLAME_ENTRY_FUNCTION) ||
+      flame_module_find_function (caller) != FUNCTION_OF (site))
+    return FALSE;
+
+  FLAME_STORE (site->id, FLAME_SITE_MUTED);
+  return TRUE;
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "libflame/record/scopes/flame-recorder.h"
+
+/* This thread's, or NULL. It stays valid after the thread ends, when another may take it over. */
+extern __thread FlameRecorder *flame_thread_recorder __attribute__ ((visibility ("hidden")));
+
+void flame_threads_init (void);
+void flame_threads_after_fork (void);
+
+/* Gives this thread a recorder. NULL if there is no room for one. */
+FlameRecorder *flame_threads_join (FlameState state);
+
+/* This thread's recorder, up to date with @state, in which the session must be recording. */
+static inline FlameRecorder *
+flame_threads_get_recorder (FlameState state)
+{
+  FlameRecorder *recorder = flame_thread_recorder;
+
+  if (G_UNLIKELY (recorder == NULL))
+    return flame_threads_join (state);
+  if (G_UNLIKELY (recorder->state != state))
+    flame_recorder_sync (recorder, state);
+  return recorder;
+}
