@@ -202,7 +202,7 @@ flame_describe_spot (FlameDigest *digest, FlameSpot spot, FlameText *text)
     }
 
   add_start (text, spot.lane, spot.event->start_ns);
-  if (culprit != NULL || (is_scope && (profile->info.flags & FLAME_PROFILE_CPU_TIME)))
+  if (culprit != NULL || (is_scope && flame_profile_knows_waiting (profile)))
     add_cpu_time (text, flame_event_get_duration (spot.event), spot.event->cpu_ns);
 
   add_flags (text, spot.event->flags);
@@ -250,7 +250,7 @@ flame_describe_node (FlameDigest *digest, guint32 index, FlameText *text)
     add_line (text, _ ("%s along this path"), calls);
   if (!digest->query.bottom_up)
     add_line (text, _ ("Self time %s"), self_time);
-  if (tree->profile->info.flags & FLAME_PROFILE_CPU_TIME)
+  if (flame_profile_knows_waiting (tree->profile))
     add_cpu_time (text, node->total_ns, node->cpu_ns);
 
   if (digest->baseline_totals_ns != NULL)

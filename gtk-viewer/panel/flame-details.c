@@ -150,7 +150,7 @@ update_figures (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
 
       gtk_label_set_label (GTK_LABEL (value), text);
       gtk_widget_set_visible (value, figure_columns[i] != FLAME_COLUMN_CPU ||
-                                         (digest->profile->info.flags & FLAME_PROFILE_CPU_TIME));
+                                         flame_profile_knows_waiting (digest->profile));
     }
 }
 

@@ -87,7 +87,7 @@ get_caption (FlameDigest *digest)
 
   if (digest->graph->truncated)
     sentences[n++] = _ ("The longest chains of callers are cut short.");
-  if (digest->profile->info.flags & FLAME_PROFILE_CPU_TIME)
+  if (flame_profile_knows_waiting (digest->profile))
     sentences[n++] = _ ("The bar under a name is the share of its time spent waiting.");
 
   return g_strjoinv (" ", (GStrv) sentences);

@@ -142,7 +142,7 @@ draw_row (FlameCanvas *canvas, FlameDigest *digest, guint row)
 
       flame_painter_draw_box (painter, box, get_color (painter, digest, box),
                               digest->profile->labels[box->name].name);
-      if (digest->profile->info.flags & FLAME_PROFILE_CPU_TIME)
+      if (flame_profile_knows_waiting (digest->profile))
         flame_painter_draw_waiting (painter, box);
     }
 }

@@ -219,7 +219,7 @@ update_columns (FlameTableView *self, FlameDigest *digest)
 
   gtk_column_view_column_set_visible (self->columns[FLAME_COLUMN_CPU],
                                       digest != NULL &&
-                                          (digest->profile->info.flags & FLAME_PROFILE_CPU_TIME));
+                                          flame_profile_knows_waiting (digest->profile));
   for (guint id = FLAME_N_COLUMNS; id < FLAME_N_VIEW_COLUMNS; id++)
     gtk_column_view_column_set_visible (self->columns[id], compares);
 

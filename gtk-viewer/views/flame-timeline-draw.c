@@ -262,8 +262,8 @@ static void
 draw_boxes (const Scene *scene, const FlameLane *lane, GArray *boxes, gboolean muted)
 {
   FlamePainter *painter = scene->painter;
-  gboolean has_cpu_time = lane->id.kind == FLAME_LANE_SCOPES &&
-                          (scene->digest->profile->info.flags & FLAME_PROFILE_CPU_TIME);
+  gboolean has_cpu_time =
+      lane->id.kind == FLAME_LANE_SCOPES && flame_profile_knows_waiting (scene->digest->profile);
 
   for (guint i = 0; i < boxes->len; i++)
     {

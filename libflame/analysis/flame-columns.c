@@ -25,7 +25,7 @@ flame_column_applies (FlameColumn column, FlameProfile *profile)
   guint32 flags = profile->info.flags;
 
   if (column == FLAME_COLUMN_CPU)
-    return (flags & FLAME_PROFILE_CPU_TIME) && !(flags & FLAME_PROFILE_CPU_CLOCK);
+    return flame_profile_knows_waiting (profile);
 
   return !(flags & FLAME_PROFILE_SAMPLED) || flame_column_is_text (column) ||
          column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_TOTAL;

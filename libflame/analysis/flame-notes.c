@@ -97,7 +97,7 @@ flame_profile_get_notes (FlameProfile *self)
   if (self->info.flags & FLAME_PROFILE_SAMPLED)
     take_note (notes, g_strdup (_ ("This profile is made of weighted stacks: it has self and total "
                                    "times, but no single calls.")));
-  if (self->info.flags & FLAME_PROFILE_CPU_CLOCK)
+  if (flame_profile_get_measure (self) == FLAME_MEASURE_CPU)
     take_note (notes, g_strdup (_ ("Scopes are measured in CPU time, which leaves out waiting.")));
 
   g_ptr_array_add (notes, NULL);

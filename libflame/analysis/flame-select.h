@@ -11,10 +11,4 @@ FLAME_SHARED_BEGIN
 FlameProfile *
 flame_profile_select (FlameProfile *self, const char *source, const char *thread, GError **error);
 
-/* With a timeline of only the scopes longer than @min_duration_ns. Tallies stay. */
-FlameProfile *flame_profile_drop_short (FlameProfile *self, gint64 min_duration_ns);
-
-/* With each scope as long as its CPU time. Fails if that was not recorded. */
-FlameProfile *flame_profile_on_cpu_clock (FlameProfile *self, GError **error);
-
 FLAME_SHARED_END

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libflame/analysis/flame-measure.h"
 #include "libflame/analysis/flame-tree.h"
 
 FLAME_SHARED_BEGIN

@@ -7,7 +7,7 @@ libflame_sources += files(
   'flame-figures.c',
   'flame-notes.c',
   'flame-percentiles.c',
-  'flame-retime.c',
+  'flame-measure.c',
   'flame-select.c',
   'flame-stall-tree.c',
   'flame-stalls.c',

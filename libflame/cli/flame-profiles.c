@@ -59,12 +59,15 @@ read_file (const char *path, GError **error)
 FlameProfile *
 flame_read_profile (const char *path, GError **error)
 {
-  gboolean wants_cpu = clock_name != NULL && g_ascii_strcasecmp (clock_name, "cpu") == 0;
+  FlameMeasure measure = 0;
   g_autoptr (FlameProfile) whole = NULL;
   g_autoptr (FlameProfile) selected = NULL;
   FlameProfile *profile;
 
-  if (clock_name != NULL && !wants_cpu && g_ascii_strcasecmp (clock_name, "wall") != 0)
+  while (clock_name != NULL && measure < FLAME_N_MEASURES &&
+         g_ascii_strcasecmp (clock_name, flame_measure_get_name (measure)) != 0)
+    measure++;
+  if (measure == FLAME_N_MEASURES)
     {
       flame_usage_error (error, "--clock: “%s” is neither wall nor cpu", clock_name);
       return NULL;
@@ -77,8 +80,7 @@ flame_read_profile (const char *path, GError **error)
     flame_terminal_say ("%s", whole->warnings[i]);
 
   selected = flame_profile_select (whole, source, thread, error);
-  profile = selected != NULL && wants_cpu ? flame_profile_on_cpu_clock (selected, error)
-                                          : g_steal_pointer (&selected);
+  profile = selected != NULL ? flame_profile_measure_by (selected, measure, error) : NULL;
   if (profile == NULL)
     g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? "standard input" : path);
   return profile;

@@ -53,7 +53,7 @@ typedef struct
 typedef enum
 {
   FLAME_PROFILE_CPU_TIME = 1 << 0,  /* scopes and tallies have their CPU time */
-  FLAME_PROFILE_CPU_CLOCK = 1 << 1, /* made by flame_profile_on_cpu_clock() */
+  FLAME_PROFILE_CPU_CLOCK = 1 << 1, /* made by flame_profile_measure_by() */
   FLAME_PROFILE_SAMPLED = 1 << 2,   /* from weighted stacks: totals are true, calls are not */
 } FlameProfileFlags;
 

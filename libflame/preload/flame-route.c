@@ -164,7 +164,7 @@ load_hooks (Copy *copy)
       (install = dlsym (hooks, "flame_preload_install")) == NULL)
     return dlerror () ?: HOOKS_NAME " was not found";
 
-#define RESOLVE(name) hooked.name = dlsym (RTLD_NEXT, #name) ?: dlsym (hooks, #name);
+#define RESOLVE(name) hooked.name = dlsym (RTLD_NEXT, #name) ?: find_in_library (GIO_SONAME, #name);
   FLAME_FOR_EACH_CALL (RESOLVE)
 #undef RESOLVE
 

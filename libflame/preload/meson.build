@@ -26,7 +26,7 @@ if get_option('preload').allowed()
     'flame-auto-sites.c',
     'flame-segment.c',
     'flame-dispatches.c',
-    'flame-tasks.c',
+    'flame-task-callbacks.c',
     'flame-toolkit.c',
     dependencies: [libflame_dep, threads_dep, dl_dep],
     gnu_symbol_visibility: 'hidden',

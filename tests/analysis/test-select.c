@@ -143,7 +143,7 @@ test_the_cpu_clock_makes_cpu_time_the_total (void)
     {
       g_autoptr (FlameProfile) wall = flame_test_profile_new_random (seed);
       g_autoptr (GError) error = NULL;
-      g_autoptr (FlameProfile) cpu = flame_profile_on_cpu_clock (wall, &error);
+      g_autoptr (FlameProfile) cpu = flame_profile_measure_by (wall, FLAME_MEASURE_CPU, &error);
       g_autoptr (FlameTable) before = flame_table_new (wall, NULL);
       g_autoptr (FlameTable) after = NULL;
 

@@ -72,7 +72,7 @@ analyse (FlameProfile *profile)
   g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
   g_autoptr (FlameTable) part = flame_table_new (profile, &range);
   g_autoptr (FlameTree) inverted = flame_tree_invert (table->tree);
-  g_autoptr (FlameProfile) on_cpu = flame_profile_on_cpu_clock (profile, NULL);
+  g_autoptr (FlameProfile) on_cpu = flame_profile_measure_by (profile, FLAME_MEASURE_CPU, NULL);
   g_autoptr (FlameProfile) shorter = flame_profile_drop_short (profile, 1000);
   g_autoptr (GArray) culprits = flame_stalls_list (profile);
 

@@ -73,7 +73,6 @@ write_header (Writer *self, FlameProfile *profile)
 {
   g_autofree char *program = flame_caption_for_profile (profile);
   g_auto (GStrv) notes = flame_profile_get_notes (profile);
-  gboolean on_cpu_clock = (profile->info.flags & FLAME_PROFILE_CPU_CLOCK) != 0;
 
   flame_output_printf (
       self->output, "# callgrind format\nversion: 1\ncreator: flame-profiler\ncmd: %s\n", program);
@@ -88,7 +87,8 @@ write_header (Writer *self, FlameProfile *profile)
   flame_output_printf (self->output,
                        "positions: line\nevent: ns : %s time in nanoseconds\nevents: ns\n"
                        "summary: %" G_GINT64_FORMAT "\n",
-                       on_cpu_clock ? "CPU" : "Wall", self->graph->table->tree->nodes[0].total_ns);
+                       flame_measure_get_name (flame_profile_get_measure (profile)),
+                       self->graph->table->tree->nodes[0].total_ns);
 }
 
 static void

@@ -1,8 +1,9 @@
-/* Copies of a profile with another timeline: fewer scopes, or another clock. */
+/* Copies of a profile with another timeline: fewer scopes, or another measure of their length. */
+
+#include "libflame/analysis/flame-measure.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/analysis/flame-select.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/flame-error.h"
 #include "libflame/model/flame-builder.h"
@@ -122,10 +123,29 @@ flame_profile_drop_short (FlameProfile *self, gint64 min_duration_ns)
   return retime (self, min_duration_ns, FALSE);
 }
 
-FlameProfile *
-flame_profile_on_cpu_clock (FlameProfile *self, GError **error)
+const char *
+flame_measure_get_name (FlameMeasure measure)
 {
-  if (self->info.flags & FLAME_PROFILE_CPU_CLOCK)
+  return measure == FLAME_MEASURE_CPU ? "CPU" : "Wall";
+}
+
+FlameMeasure
+flame_profile_get_measure (FlameProfile *self)
+{
+  return self->info.flags & FLAME_PROFILE_CPU_CLOCK ? FLAME_MEASURE_CPU : FLAME_MEASURE_WALL;
+}
+
+gboolean
+flame_profile_knows_waiting (FlameProfile *self)
+{
+  return (self->info.flags & FLAME_PROFILE_CPU_TIME) &&
+         flame_profile_get_measure (self) == FLAME_MEASURE_WALL;
+}
+
+FlameProfile *
+flame_profile_measure_by (FlameProfile *self, FlameMeasure measure, GError **error)
+{
+  if (measure == FLAME_MEASURE_WALL || measure == flame_profile_get_measure (self))
     return g_object_ref (self);
   if (self->info.flags & FLAME_PROFILE_CPU_TIME)
     return retime (self, self->info.min_duration_ns, TRUE);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "libflame/model/flame-profile-private.h"
+
+FLAME_SHARED_BEGIN
+
+/* What a scope's length stands for. It is chosen once, by making a profile in that measure: no
+ * table, view or writer has an option for it. */
+typedef enum
+{
+  FLAME_MEASURE_WALL,
+  FLAME_MEASURE_CPU,
+  FLAME_N_MEASURES,
+} FlameMeasure;
+
+/* "Wall" or "CPU". In any case, it is also the value of --clock. */
+const char *flame_measure_get_name (FlameMeasure measure);
+
+FlameMeasure flame_profile_get_measure (FlameProfile *self);
+
+/* Fails if the scopes were not recorded with it. Wall time leaves a profile as it is. */
+FlameProfile *flame_profile_measure_by (FlameProfile *self, FlameMeasure measure, GError **error);
+
+/* Whether the length of each scope is also split into computing and waiting. */
+gboolean flame_profile_knows_waiting (FlameProfile *self);
+
+/* With a timeline of only the scopes longer than @min_duration_ns. Tallies stay. */
+FlameProfile *flame_profile_drop_short (FlameProfile *self, gint64 min_duration_ns);
+
+FLAME_SHARED_END
