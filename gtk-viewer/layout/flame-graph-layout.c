@@ -2,25 +2,18 @@
 
 #include "gtk-viewer/layout/flame-graph-layout.h"
 
+#include "libflame/base/flame-bisect.h"
+
 /* The first node from @low on that lies deeper than @depth, or in it and ends after @offset_ns. */
 static guint32
 find_node (const FlameTree *tree, guint32 low, guint depth, gint64 offset_ns)
 {
-  guint32 high = tree->n_nodes;
+  const FlameNode *nodes = tree->nodes;
 
-  while (low < high)
-    {
-      guint32 middle = low + (high - low) / 2;
-      const FlameNode *node = &tree->nodes[middle];
-
-      if (node->depth < depth ||
-          (node->depth == depth && flame_node_get_range (node).end_ns <= offset_ns))
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  return low;
+  return FLAME_BISECT (
+      i, low, tree->n_nodes,
+      nodes[i].depth > depth ||
+          (nodes[i].depth == depth && flame_node_get_range (&nodes[i]).end_ns > offset_ns));
 }
 
 static gboolean

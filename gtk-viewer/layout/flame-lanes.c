@@ -2,6 +2,8 @@
 
 #include "gtk-viewer/layout/flame-lanes.h"
 
+#include "libflame/base/flame-bisect.h"
+
 #define COUNTER_ROWS 2
 
 static void
@@ -194,20 +196,7 @@ flame_lanes_unref (FlameLanes *self)
 guint
 flame_lanes_find_row (const FlameLanes *self, guint row)
 {
-  guint low = 0;
-  guint high = self->n_lanes;
-
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (self->lanes[middle].top + self->lanes[middle].n_rows <= row)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  return low;
+  return FLAME_BISECT (i, 0, self->n_lanes, self->lanes[i].top + self->lanes[i].n_rows > row);
 }
 
 gsize

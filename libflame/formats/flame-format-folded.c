@@ -253,16 +253,6 @@ add_stack (FlameImport *import, FlameThreadBuilder *thread, FlameSlice stack, GS
   return path;
 }
 
-static int
-compare_scopes (gconstpointer a, gconstpointer b)
-{
-  const FlameEvent *first = a;
-  const FlameEvent *second = b;
-
-  return first->start_ns != second->start_ns ? FLAME_COMPARE (first->start_ns, second->start_ns)
-                                             : FLAME_COMPARE (first->end_ns, second->end_ns);
-}
-
 /* Makes a timeline that looks like the flame graph, with one scope for each path. */
 static void
 lay_out (FlameImport *import, FlameThreadBuilder *thread, GArray *weights)
@@ -293,7 +283,7 @@ lay_out (FlameImport *import, FlameThreadBuilder *thread, GArray *weights)
       g_array_append_val (scopes, scope);
     }
 
-  g_array_sort (scopes, compare_scopes);
+  g_array_sort (scopes, flame_event_compare);
   for (guint i = 0; i < scopes->len; i++)
     flame_thread_builder_add_call (thread, &g_array_index (scopes, FlameEvent, i));
 }

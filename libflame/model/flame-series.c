@@ -2,6 +2,8 @@
 
 #include "libflame/model/flame-series.h"
 
+#include "libflame/base/flame-bisect.h"
+
 /* Chunks grow with the series, so that a deep tree of single scopes stays small. */
 #define MIN_CHUNK_EVENTS 2
 #define MAX_CHUNK_EVENTS 8192
@@ -139,25 +141,14 @@ flame_series_get_length (const FlameSeries *self)
 const FlameEvent *
 flame_series_get_run (const FlameSeries *self, gsize index, gsize *n_events)
 {
-  guint low = 0;
-  guint high = self->slices->len;
   const Slice *slice;
 
   *n_events = 0;
   if (index >= self->length)
     return NULL;
 
-  while (high - low > 1)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (get_slice (self, middle)->first <= index)
-        low = middle;
-      else
-        high = middle;
-    }
-
-  slice = get_slice (self, low);
+  slice = get_slice (
+      self, FLAME_BISECT (i, 1, self->slices->len, get_slice (self, i)->first > index) - 1);
   *n_events = slice->first + slice->n_events - index;
   return &slice->events[index - slice->first];
 }
@@ -188,38 +179,26 @@ flame_series_get_end (const FlameSeries *self)
   return self->length > 0 ? flame_series_get_last (self)->end_ns : 0;
 }
 
-static gsize
-slice_find (const Slice *slice, gint64 time_ns)
-{
-  gsize low = 0;
-  gsize high = slice->n_events;
-
-  while (low < high)
-    {
-      gsize middle = low + (high - low) / 2;
-
-      if (slice->events[middle].end_ns > time_ns)
-        high = middle;
-      else
-        low = middle + 1;
-    }
-  return slice->first + low;
-}
-
 gsize
 flame_series_find (const FlameSeries *self, gint64 time_ns)
 {
-  guint low = 0;
-  guint high = self->slices->len;
+  gsize index = FLAME_BISECT (i, 0, self->slices->len,
+                              slice_get_last (get_slice (self, i))->end_ns > time_ns);
+  const Slice *slice;
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
+  if (index == self->slices->len)
+    return self->length;
 
-      if (slice_get_last (get_slice (self, middle))->end_ns > time_ns)
-        high = middle;
-      else
-        low = middle + 1;
-    }
-  return low < self->slices->len ? slice_find (get_slice (self, low), time_ns) : self->length;
+  slice = get_slice (self, index);
+  return slice->first + FLAME_BISECT (i, 0, slice->n_events, slice->events[i].end_ns > time_ns);
+}
+
+int
+flame_event_compare (gconstpointer a, gconstpointer b)
+{
+  const FlameEvent *first = a;
+  const FlameEvent *second = b;
+
+  return first->start_ns != second->start_ns ? FLAME_COMPARE (first->start_ns, second->start_ns)
+                                             : FLAME_COMPARE (first->end_ns, second->end_ns);
 }

@@ -66,6 +66,9 @@ flame_event_get_duration (const FlameEvent *self)
   return self->end_ns - self->start_ns;
 }
 
+/* A GCompareFunc for events: by start, and then by end. */
+int flame_event_compare (gconstpointer a, gconstpointer b);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameSeries, flame_series_free)
 
 FLAME_SHARED_END

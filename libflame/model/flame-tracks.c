@@ -93,21 +93,10 @@ find_lane (Group *group, gint64 start_ns)
   return g_ptr_array_index (group->lanes, n_lanes);
 }
 
-static int
-compare_starts (gconstpointer a, gconstpointer b)
-{
-  const FlameEvent *first = a;
-  const FlameEvent *second = b;
-
-  if (first->start_ns != second->start_ns)
-    return first->start_ns < second->start_ns ? -1 : 1;
-  return (first->end_ns > second->end_ns) - (first->end_ns < second->end_ns);
-}
-
 static void
 place_events (Group *group, GArray *events)
 {
-  g_array_sort (events, compare_starts);
+  g_array_sort (events, flame_event_compare);
 
   for (guint i = 0; i < events->len; i++)
     {
