@@ -124,26 +124,6 @@ flame_table_item_compare (FlameTableItem *a, FlameTableItem *b, guint column)
   return flame_table_compare (a->digest->table, one->row, other->row, column);
 }
 
-static GArray *
-list_changes (FlameDigest *digest)
-{
-  GArray *changes;
-
-  if (digest != NULL && digest->baseline_table != NULL)
-    return flame_diff_tables (digest->baseline_table, digest->table);
-
-  changes = g_array_new (FALSE, FALSE, sizeof (FlameChange));
-  for (guint i = 0; digest != NULL && i < digest->table->n_rows; i++)
-    {
-      const FlameRow *row = &digest->table->rows[i];
-      FlameChange change = { .label = row->label, .row = row, .total_ns = row->total_ns };
-
-      g_array_append_val (changes, change);
-    }
-
-  return changes;
-}
-
 static gboolean
 is_found (FlameDigest *digest, const FlameChange *change)
 {
@@ -167,7 +147,9 @@ set_item (FlameTableItem *item, FlameDigest *digest, const FlameChange *change)
 void
 flame_table_items_update (GListStore *items, FlameDigest *digest)
 {
-  g_autoptr (GArray) changes = list_changes (digest);
+  g_autoptr (GArray) changes = digest != NULL
+                                   ? flame_diff_tables (digest->baseline_table, digest->table)
+                                   : g_array_new (FALSE, FALSE, sizeof (FlameChange));
   g_autoptr (GHashTable) wanted = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_object_unref);
   guint n_items = g_list_model_get_n_items (G_LIST_MODEL (items));

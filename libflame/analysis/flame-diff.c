@@ -37,11 +37,12 @@ flame_diff_tables (const FlameTable *baseline, const FlameTable *table)
   GArray *changes = g_array_sized_new (FALSE, FALSE, sizeof (FlameChange), table->n_rows);
 
   for (const FlameRow *row = table->rows; row < table->rows + table->n_rows; row++)
-    add_change (changes, row->label, flame_table_find (baseline, row->label->name), row);
+    add_change (changes, row->label,
+                baseline != NULL ? flame_table_find (baseline, row->label->name) : NULL, row);
 
-  for (const FlameRow *row = baseline->rows; row < baseline->rows + baseline->n_rows; row++)
-    if (flame_table_find (table, row->label->name) == NULL)
-      add_change (changes, row->label, row, NULL);
+  for (guint i = 0; baseline != NULL && i < baseline->n_rows; i++)
+    if (flame_table_find (table, baseline->rows[i].label->name) == NULL)
+      add_change (changes, baseline->rows[i].label, &baseline->rows[i], NULL);
 
   g_array_sort (changes, compare_largest_first);
   return changes;

@@ -15,7 +15,8 @@ typedef struct
 } FlameChange;
 
 /* A FlameChange for each name of either table, the largest change of total first. The tables must
- * outlive them. For a single name, flame_table_find() takes constant time. */
+ * outlive them; @baseline may be NULL. For a single name, flame_table_find() takes constant time.
+ */
 GArray *flame_diff_tables (const FlameTable *baseline, const FlameTable *table);
 
 /* For each node of @tree, the total of the node of @baseline that has the same names along its

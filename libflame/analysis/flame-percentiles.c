@@ -9,8 +9,7 @@
 /* The durations of one name's calls in the timeline. */
 typedef struct
 {
-  gint64 *values;
-  gsize length;
+  GArray *values; /* gint64; NULL if there are none */
   gint64 longest_ns;
 } Durations;
 
@@ -23,14 +22,6 @@ typedef struct
 } Scan;
 
 static void
-count_duration (const FlameEvent *scope, gint64 duration_ns, gpointer user_data)
-{
-  Scan *scan = user_data;
-
-  scan->of_row[scan->row_of_path[scope->id]].length++;
-}
-
-static void
 store_duration (const FlameEvent *scope, gint64 duration_ns, gpointer user_data)
 {
   Scan *scan = user_data;
@@ -40,17 +31,20 @@ store_duration (const FlameEvent *scope, gint64 duration_ns, gpointer user_data)
   if (index == scan->table->n_rows)
     return;
 
-  if (durations->length == 0 || duration_ns > durations->longest_ns)
+  if (durations->values == NULL)
+    durations->values = g_array_new (FALSE, FALSE, sizeof (gint64));
+
+  if (durations->values->len == 0 || duration_ns > durations->longest_ns)
     {
       durations->longest_ns = duration_ns;
       scan->table->rows[index].slowest = scope;
       scan->table->rows[index].slowest_thread = scan->thread;
     }
-  durations->values[durations->length++] = duration_ns;
+  g_array_append_val (durations->values, duration_ns);
 }
 
 static void
-scan_timeline (FlameTable *table, Durations *of_row, const FlameRange *range, FlameScopeFunc func)
+scan_timeline (FlameTable *table, Durations *of_row, const FlameRange *range)
 {
   FlameProfile *profile = table->tree->profile;
 
@@ -67,15 +61,15 @@ scan_timeline (FlameTable *table, Durations *of_row, const FlameRange *range, Fl
 
           row_of_path[path] = row != NULL ? row - table->rows : table->n_rows;
         }
-      flame_thread_foreach_scope (thread, range, func, &scan);
+      flame_thread_foreach_scope (thread, range, store_duration, &scan);
     }
 }
 
 /* In ascending order, a name's calls are those too short for the timeline, then the kept ones. */
 static FlameFigure
-get_percentile (const FlameRow *row, Durations *durations, gint64 min_duration_ns, int percent)
+get_percentile (const FlameRow *row, GArray *durations, gint64 min_duration_ns, int percent)
 {
-  gint64 n_left = (gint64) durations->length;
+  gint64 n_left = durations != NULL ? durations->len : 0;
   gint64 n_kept = MAX (row->n_kept, n_left);
   gint64 n_calls = MAX (row->n_calls, n_kept);
   gint64 rank = flame_percentile_get_rank (percent, n_calls) - (n_calls - n_kept);
@@ -88,7 +82,9 @@ get_percentile (const FlameRow *row, Durations *durations, gint64 min_duration_n
 
   if (kind == FLAME_FIGURE_RECENT)
     rank = MIN (n_left, ceil ((double) rank * n_left / n_kept));
-  return (FlameFigure){ flame_values_select (durations->values, n_left, rank - 1), kind };
+  return (FlameFigure){
+    flame_values_select (&g_array_index (durations, gint64, 0), n_left, rank - 1), kind
+  };
 }
 
 FlameTable *
@@ -98,28 +94,16 @@ flame_table_new (FlameProfile *profile, const FlameRange *range)
   FlameTable *self = flame_table_new_for_tree (tree);
   gint64 min_duration_ns = profile->info.min_duration_ns;
   g_autofree Durations *of_row = g_new0 (Durations, self->n_rows + 1);
-  g_autofree gint64 *values = NULL;
-  gsize n_values = 0;
 
-  scan_timeline (self, of_row, range, count_duration);
-  for (guint i = 0; i < self->n_rows; i++)
-    n_values += of_row[i].length;
-
-  values = g_new (gint64, n_values + 1);
-  for (guint i = 0; i < self->n_rows; i++)
-    {
-      n_values -= of_row[i].length;
-      of_row[i] = (Durations){ .values = values + n_values };
-    }
-  scan_timeline (self, of_row, range, store_duration);
-
+  scan_timeline (self, of_row, range);
   for (guint i = 0; i < self->n_rows; i++)
     {
       FlameRow *row = &self->rows[i];
+      g_autoptr (GArray) durations = of_row[i].values;
 
-      row->p50 = get_percentile (row, &of_row[i], min_duration_ns, 50);
-      row->p95 = get_percentile (row, &of_row[i], min_duration_ns, 95);
-      row->p99 = get_percentile (row, &of_row[i], min_duration_ns, 99);
+      row->p50 = get_percentile (row, durations, min_duration_ns, 50);
+      row->p95 = get_percentile (row, durations, min_duration_ns, 95);
+      row->p99 = get_percentile (row, durations, min_duration_ns, 99);
     }
   return self;
 }

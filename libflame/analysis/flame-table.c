@@ -3,20 +3,19 @@
 #include "libflame/analysis/flame-table.h"
 
 #include "libflame/analysis/flame-figures.h"
-#include "libflame/analysis/flame-trie.h"
+#include "libflame/model/flame-pool.h"
 
-/* An edge while it is being summed. They are kept in a trie of two levels: caller, then callee. */
+/* An edge while it is being summed. Its key in the pool is its caller and its callee. */
 typedef struct
 {
   FlameEdge edge;
   guint n_open;
-  gboolean is_edge;
 } Call;
 
 typedef struct
 {
   FlameTable *table;
-  FlameTrie *calls;
+  FlamePool *calls;
   guint *n_open_of_row;
 } Summing;
 
@@ -56,22 +55,14 @@ static Call *
 find_call (Summing *summing, const FlameNode *node)
 {
   const FlameTable *table = summing->table;
-  guint32 caller;
-  guint32 callee;
-  Call *call;
+  FlameEdge key;
 
   if (node->parent == 0)
     return NULL;
 
-  caller = get_row_index (table, table->tree->nodes[node->parent].label);
-  callee = get_row_index (table, node->label);
-  call = flame_trie_get (
-      summing->calls,
-      flame_trie_descend (summing->calls, flame_trie_descend (summing->calls, 0, caller), callee));
-  call->edge.caller = caller;
-  call->edge.callee = callee;
-  call->is_edge = TRUE;
-  return call;
+  key.caller = get_row_index (table, table->tree->nodes[node->parent].label);
+  key.callee = get_row_index (table, node->label);
+  return flame_pool_get (summing->calls, flame_pool_intern (summing->calls, &key));
 }
 
 static void
@@ -119,29 +110,18 @@ leave_node (Summing *summing, const FlameNode *node)
 
 /* Depth first, so that it is known which names and edges are around each node. */
 static void
-sum_nodes (FlameTable *self, FlameTrie *calls)
+sum_nodes (FlameTable *self, FlamePool *calls)
 {
   g_autofree guint *n_open_of_row = g_new0 (guint, self->n_rows + 1);
   Summing summing = { self, calls, n_open_of_row };
-  const FlameNode *root = self->tree->nodes;
-  const FlameNode *parent = root;
-  guint32 next = root->first_child;
+  const FlameNode *nodes = self->tree->nodes;
 
-  for (;;)
-    if (next < parent->first_child + parent->n_children)
-      {
-        parent = &root[next];
-        next = parent->first_child;
-        enter_node (&summing, parent);
-      }
-    else if (parent != root)
-      {
-        leave_node (&summing, parent);
-        next = parent - root + 1;
-        parent = &root[parent->parent];
-      }
-    else
-      break;
+  for (guint32 open = 0, next; (next = flame_tree_get_next (self->tree, open)) != 0; open = next)
+    {
+      for (; open != nodes[next].parent; open = nodes[open].parent)
+        leave_node (&summing, &nodes[open]);
+      enter_node (&summing, &nodes[next]);
+    }
 }
 
 static int
@@ -169,7 +149,7 @@ compare_edges (const void *a, const void *b)
 }
 
 static void
-sort_rows_and_edges (FlameTable *self, FlameTrie *calls)
+sort_rows_and_edges (FlameTable *self, FlamePool *calls)
 {
   g_autofree guint32 *new_index = g_new0 (guint32, self->n_rows + 1);
 
@@ -184,13 +164,11 @@ sort_rows_and_edges (FlameTable *self, FlameTrie *calls)
       g_hash_table_insert (self->row_of_text, (gpointer) label->name, &self->rows[i]);
     }
 
-  self->edges = g_new (FlameEdge, flame_trie_get_length (calls));
-  for (guint i = 0; i < flame_trie_get_length (calls); i++)
+  self->edges = g_new (FlameEdge, flame_pool_get_length (calls));
+  for (guint i = 1; i < flame_pool_get_length (calls); i++)
     {
-      Call *call = flame_trie_get (calls, i);
+      Call *call = flame_pool_get (calls, i);
 
-      if (!call->is_edge)
-        continue;
       call->edge.caller = new_index[call->edge.caller];
       call->edge.callee = new_index[call->edge.callee];
       self->edges[self->n_edges++] = call->edge;
@@ -202,7 +180,7 @@ FlameTable *
 flame_table_new_for_tree (FlameTree *tree)
 {
   FlameTable *self = g_atomic_rc_box_new0 (FlameTable);
-  g_autoptr (FlameTrie) calls = flame_trie_new (sizeof (Call));
+  g_autoptr (FlamePool) calls = flame_pool_new (offsetof (FlameEdge, n_calls), sizeof (Call));
 
   self->tree = flame_tree_ref (tree);
   create_rows (self);

@@ -183,6 +183,22 @@ flame_tree_new (FlameProfile *profile, const FlameRange *range)
   return self;
 }
 
+guint32
+flame_tree_get_next (const FlameTree *self, guint32 index)
+{
+  if (self->nodes[index].n_children > 0)
+    return self->nodes[index].first_child;
+
+  for (; index != 0; index = self->nodes[index].parent)
+    {
+      const FlameNode *parent = &self->nodes[self->nodes[index].parent];
+
+      if (index + 1 < parent->first_child + parent->n_children)
+        return index + 1;
+    }
+  return 0;
+}
+
 static gint64
 get_self_cpu (const FlameTree *self, const FlameNode *node)
 {

@@ -48,6 +48,9 @@ FlameTree *flame_tree_new (FlameProfile *profile, const FlameRange *range);
  * lightest chains of a very deep or large tree lose their outer callers, but none of their time. */
 FlameTree *flame_tree_invert (const FlameTree *self);
 
+/* The node after @index, depth first. After the last one, the root. */
+guint32 flame_tree_get_next (const FlameTree *self, guint32 index);
+
 FlameTree *flame_tree_ref (FlameTree *self);
 void flame_tree_unref (FlameTree *self);
 

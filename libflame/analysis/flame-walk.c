@@ -43,12 +43,6 @@ flame_walk_new (FlameProfile *profile, const FlameThread *thread)
   return self;
 }
 
-void
-flame_walk_free (FlameWalk *self)
-{
-  g_free (self);
-}
-
 static const FlameEvent *
 peek_child (FlameWalk *self)
 {

@@ -25,7 +25,6 @@ typedef struct
 typedef struct _FlameWalk FlameWalk;
 
 FlameWalk *flame_walk_new (FlameProfile *profile, const FlameThread *thread);
-void flame_walk_free (FlameWalk *self);
 gboolean flame_walk_next (FlameWalk *self, FlameStep *step);
 
 /* A gap counts if its ends differ once both are rounded down to the minimum duration. */
@@ -35,6 +34,6 @@ gboolean flame_gap_is_shown (gint64 start_ns, gint64 end_ns, gint64 min_duration
 const FlameEvent *flame_scope_get_parent (const FlameThread *thread, const FlameEvent *scope);
 const FlameEvent *flame_scope_get_first_child (const FlameThread *thread, const FlameEvent *scope);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameWalk, flame_walk_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameWalk, g_free)
 
 FLAME_SHARED_END

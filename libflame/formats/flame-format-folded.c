@@ -69,23 +69,6 @@ write_line (FlameOutput *output, const GString *stack, gint64 self_ns)
   return TRUE;
 }
 
-/* Depth first. Returns the root after the last node. */
-static guint32
-get_next_node (const FlameTree *tree, guint32 index)
-{
-  if (tree->nodes[index].n_children > 0)
-    return tree->nodes[index].first_child;
-
-  for (; index != 0; index = tree->nodes[index].parent)
-    {
-      const FlameNode *parent = &tree->nodes[tree->nodes[index].parent];
-
-      if (index + 1 < parent->first_child + parent->n_children)
-        return index + 1;
-    }
-  return 0;
-}
-
 static void
 write_folded (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
@@ -95,9 +78,9 @@ write_folded (FlameProfile *profile, const FlameWriteOptions *options, FlameOutp
   gboolean has_lines = FALSE;
   gsize n_done = 0;
 
-  for (guint32 i = get_next_node (tree, 0);
+  for (guint32 i = flame_tree_get_next (tree, 0);
        i != 0 && flame_output_progress (output, n_done++, tree->n_nodes);
-       i = get_next_node (tree, i))
+       i = flame_tree_get_next (tree, i))
     {
       const FlameNode *node = &tree->nodes[i];
 

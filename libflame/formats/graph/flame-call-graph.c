@@ -5,15 +5,12 @@
 #include "libflame/formats/flame-caption.h"
 
 /* Readers know a function by its name, so the root must not have that of a scope. */
-static char *
-choose_root_name (const FlameTable *table)
+static void
+choose_root_name (FlameCallGraph *self)
 {
-  GString *name = g_string_new (FLAME_CAPTION_ROOT);
-
-  for (guint i = 2; flame_table_find (table, name->str) != NULL; i++)
-    g_string_printf (name, "(all %u)", i);
-
-  return g_string_free (name, FALSE);
+  g_strlcpy (self->root_name, FLAME_CAPTION_ROOT, sizeof self->root_name);
+  for (guint i = 2; flame_table_find (self->table, self->root_name) != NULL; i++)
+    g_snprintf (self->root_name, sizeof self->root_name, "(all %u)", i);
 }
 
 static void
@@ -22,7 +19,7 @@ add_root (FlameCallGraph *self)
   const FlameTable *table = self->table;
   const FlameNode *root = &table->tree->nodes[0];
 
-  self->root_name = choose_root_name (table);
+  choose_root_name (self);
   self->root_label = (FlameLabel){ .name = self->root_name, .file = "" };
   self->root_row = (FlameRow){
     .label = &self->root_label,
@@ -69,7 +66,6 @@ flame_call_graph_free (FlameCallGraph *self)
 {
   flame_table_unref (self->table);
   g_array_unref (self->edges);
-  g_free (self->root_name);
   g_free (self);
 }
 

@@ -15,7 +15,7 @@ typedef struct
   /*< private >*/
   FlameRow root_row;
   FlameLabel root_label;
-  char *root_name;
+  char root_name[sizeof "(all 4294967295)"];
 } FlameCallGraph;
 
 FlameCallGraph *flame_call_graph_new (FlameProfile *profile);

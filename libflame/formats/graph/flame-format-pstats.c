@@ -108,12 +108,10 @@ static void
 pstats_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (FlameCallGraph) graph = flame_call_graph_new (profile);
-  g_autoptr (GArray) by_callee = g_array_copy (graph->edges);
-  const FlameEdge *edges;
+  const FlameEdge *edges = (const FlameEdge *) graph->edges->data;
   guint next = 0;
 
-  g_array_sort (by_callee, compare_callees);
-  edges = (const FlameEdge *) by_callee->data;
+  g_array_sort (graph->edges, compare_callees);
 
   flame_output_text (output, MARSHAL_DICT);
   for (guint i = 0; i < graph->n_functions && flame_output_progress (output, i, graph->n_functions);
@@ -129,7 +127,7 @@ pstats_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutp
       write_seconds (output, row->total_ns);
 
       flame_output_text (output, MARSHAL_DICT);
-      for (; next < by_callee->len && edges[next].callee == i; next++)
+      for (; next < graph->edges->len && edges[next].callee == i; next++)
         write_caller (output, graph, &edges[next]);
       flame_output_text (output, MARSHAL_DICT_END);
     }
