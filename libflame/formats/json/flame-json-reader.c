@@ -63,45 +63,6 @@ flame_json_detect_member (FlameInput *input, const char *name)
 }
 
 void
-flame_json_init (FlameJsonReader *self, FlameInput *input)
-{
-  *self = (FlameJsonReader){ .tokens = flame_json_tokens_new (input) };
-  flame_json_refill (self);
-}
-
-void
-flame_json_clear (FlameJsonReader *self)
-{
-  g_clear_pointer (&self->tokens, flame_json_tokens_free);
-}
-
-void
-flame_json_refill (FlameJsonReader *self)
-{
-  gsize n_tokens;
-
-  self->first = self->next = flame_json_tokens_next_batch (self->tokens, &n_tokens);
-  self->end = self->next + n_tokens;
-  self->at_end = self->next->type == FLAME_JSON_END;
-}
-
-gboolean
-flame_json_finish (FlameJsonReader *self)
-{
-  while (!self->at_end)
-    flame_json_refill (self);
-
-  return flame_json_tokens_stop_short (self->tokens);
-}
-
-char *
-flame_json_locate (FlameJsonReader *self)
-{
-  return flame_json_tokens_locate (self->tokens,
-                                   self->next > self->first ? self->next - 1 : self->first);
-}
-
-void
 flame_json_skip (FlameJsonReader *self)
 {
   guint depth = 0;

@@ -1,17 +1,38 @@
 #pragma once
 
-#include "libflame/formats/json/flame-json-tokens.h"
+#include "libflame/formats/io/flame-input.h"
+
+typedef enum
+{
+  FLAME_JSON_END, /* of the input, wherever that is; it repeats for ever */
+  FLAME_JSON_CLOSE,
+  FLAME_JSON_OBJECT,
+  FLAME_JSON_ARRAY,
+  FLAME_JSON_STRING, /* or a member's name */
+  FLAME_JSON_NUMBER,
+  FLAME_JSON_TRUE,
+  FLAME_JSON_FALSE,
+  FLAME_JSON_NULL,
+} FlameJsonType;
+
+typedef struct
+{
+  FlameSlice text; /* of a string or a number; otherwise empty */
+  FlameJsonType type;
+  guint32 offset; /* of the latest bracket in the batch's input; for messages */
+} FlameJsonToken;
+
+typedef struct _FlameJsonTokens FlameJsonTokens;
 
 /* Reads JSON of any size from front to back. Each function takes one whole value, and skips it if
  * it is of another type. When the input ends or fails, every object and array seems to end. A text
- * is valid until the next call. */
+ * is valid until the next call. Bad syntax, or JSON that is past a limit, fails the input. */
 typedef struct
 {
   gboolean at_end; /* the input has ended, so the last value may be cut off */
 
   /*< private >*/
   FlameJsonTokens *tokens;
-  const FlameJsonToken *first; /* of the batch */
   const FlameJsonToken *next;
   const FlameJsonToken *end;
 } FlameJsonReader;
@@ -43,6 +64,7 @@ gboolean flame_json_double (FlameJsonReader *self, double *value);
 /* Takes a string or a number. */
 gboolean flame_json_string (FlameJsonReader *self, GString *value);
 
+/* Gets the next batch of at least one token. They and their texts last until the one after. */
 void flame_json_refill (FlameJsonReader *self);
 
 static inline FlameJsonType

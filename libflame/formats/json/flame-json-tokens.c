@@ -1,7 +1,7 @@
 /* Turns yajl's callbacks into batches of tokens, and enforces the limits on JSON. json-glib would
  * take 15 times a trace's size in memory. */
 
-#include "libflame/formats/json/flame-json-tokens.h"
+#include "libflame/formats/json/flame-json-reader.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -31,7 +31,7 @@ typedef struct
 struct _FlameJsonTokens
 {
   FlameInput *input;
-  gpointer parser;
+  gpointer parser; /* made for the first block */
   FlameSlice block;
   gsize n_left; /* from the block's start to the end of the input, or 0 if that is not in sight */
   Position block_start;
@@ -163,12 +163,6 @@ parser_new (FlameJsonTokens *self)
   return parser;
 }
 
-static void
-parser_free (gpointer parser)
-{
-  yajl_free (parser);
-}
-
 /* Many tracers leave a comma after their last event. @offset is that of the unexpected byte. */
 static gboolean
 forgive_last_comma (FlameJsonTokens *self, gsize offset)
@@ -188,15 +182,20 @@ static void
 parse_block (FlameJsonTokens *self)
 {
   const unsigned char *data = (const unsigned char *) self->block.data;
-  yajl_status status = yajl_parse (self->parser, data, self->block.length);
-  gsize offset = CLAMP (yajl_get_bytes_consumed (self->parser), 1, self->block.length);
   g_autofree char *place = NULL;
+  yajl_status status;
+  gsize offset;
   char *cause;
 
+  if (self->parser == NULL)
+    self->parser = parser_new (self);
+
+  status = yajl_parse (self->parser, data, self->block.length);
   if (status == yajl_status_ok)
     return;
 
   self->at_end = TRUE;
+  offset = CLAMP (yajl_get_bytes_consumed (self->parser), 1, self->block.length);
   place = describe_offset (self, offset);
   if (status == yajl_status_client_canceled)
     {
@@ -215,17 +214,6 @@ parse_block (FlameJsonTokens *self)
 
 #else
 
-static gpointer
-parser_new (FlameJsonTokens *self)
-{
-  return NULL;
-}
-
-static void
-parser_free (gpointer parser)
-{
-}
-
 static void
 parse_block (FlameJsonTokens *self)
 {
@@ -238,25 +226,31 @@ parse_block (FlameJsonTokens *self)
 
 #endif
 
-FlameJsonTokens *
-flame_json_tokens_new (FlameInput *input)
+void
+flame_json_init (FlameJsonReader *reader, FlameInput *input)
 {
   FlameJsonTokens *self = g_new0 (FlameJsonTokens, 1);
 
   self->input = input;
-  self->parser = parser_new (self);
   self->block.data = "";
   self->copies = g_string_chunk_new (MIN_BLOCK_SIZE);
-  return self;
+  reader->tokens = self;
+  flame_json_refill (reader);
 }
 
 void
-flame_json_tokens_free (FlameJsonTokens *self)
+flame_json_clear (FlameJsonReader *reader)
 {
-  parser_free (self->parser);
+  g_autofree FlameJsonTokens *self = g_steal_pointer (&reader->tokens);
+
+  if (self == NULL)
+    return;
+
+#if FLAME_HAVE_YAJL
+  g_clear_pointer (&self->parser, yajl_free);
+#endif
   g_string_chunk_free (self->copies);
   g_free (self->batch);
-  g_free (self);
 }
 
 static void
@@ -275,9 +269,11 @@ next_block (FlameJsonTokens *self)
   self->at_end = ahead.length == 0 || !flame_input_check (self->input, NULL);
 }
 
-const FlameJsonToken *
-flame_json_tokens_next_batch (FlameJsonTokens *self, gsize *n_tokens)
+void
+flame_json_refill (FlameJsonReader *reader)
 {
+  FlameJsonTokens *self = reader->tokens;
+
   self->n_tokens = 0;
   g_string_chunk_clear (self->copies);
 
@@ -298,21 +294,27 @@ flame_json_tokens_next_batch (FlameJsonTokens *self, gsize *n_tokens)
         parse_block (self);
     }
 
-  if (self->n_tokens == 0)
+  reader->at_end = self->n_tokens == 0;
+  if (reader->at_end)
     add_token (self, FLAME_JSON_END, "", 0);
 
-  *n_tokens = self->n_tokens;
-  return self->batch;
+  reader->next = self->batch;
+  reader->end = self->batch + self->n_tokens;
 }
 
 char *
-flame_json_tokens_locate (FlameJsonTokens *self, const FlameJsonToken *token)
+flame_json_locate (FlameJsonReader *reader)
 {
-  return describe_offset (self, token->offset);
+  const FlameJsonToken *taken = reader->next - (reader->next > reader->tokens->batch);
+
+  return describe_offset (reader->tokens, taken->offset);
 }
 
 gboolean
-flame_json_tokens_stop_short (FlameJsonTokens *self)
+flame_json_finish (FlameJsonReader *reader)
 {
-  return self->at_end && self->depth > 0;
+  while (!reader->at_end)
+    flame_json_refill (reader);
+
+  return reader->tokens->depth > 0;
 }
