@@ -271,33 +271,30 @@ add_counters (Reader *self)
 }
 
 static void
-replace_text (char **text, const char *replacement)
+replace_text (Reader *self, const char **text, const char *key)
 {
+  const char *replacement = flame_trace_event_find_arg (self->event, key);
+
   if (replacement != NULL)
-    {
-      g_free (*text);
-      *text = g_strdup (replacement);
-    }
+    *text = g_string_chunk_insert_const (self->store->texts, replacement);
 }
 
 static void
 add_metadata (Reader *self)
 {
-  const char *name = flame_trace_event_find_arg (self->event, "name");
-
   if (g_str_equal (get_name (self), "process_name"))
     {
       FlameTraceProcess *process = get_thread (self)->process;
 
-      replace_text (&process->name, name);
+      replace_text (self, &process->name, "name");
       if (self->store->is_ours)
-        replace_text (&process->problem, flame_trace_event_find_arg (self->event, "problem"));
+        replace_text (self, &process->problem, "problem");
     }
   else if (g_str_equal (get_name (self), "thread_name"))
     {
       FlameTraceThread *thread = get_thread (self);
 
-      replace_text (&thread->name, name);
+      replace_text (self, &thread->name, "name");
       get_fields (self, flame_thread_fields, &thread->info);
       thread->is_described = TRUE;
       thread->info.is_main =

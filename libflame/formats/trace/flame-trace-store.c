@@ -10,42 +10,14 @@
 #define FIRST_NAMED_ID 10000000
 
 static void
-process_free (gpointer data)
-{
-  FlameTraceProcess *process = data;
-
-  g_free (process->name);
-  g_free (process->problem);
-  g_free (process);
-}
-
-static void
 thread_free (gpointer data)
 {
   FlameTraceThread *thread = data;
 
-  g_free (thread->name);
   g_array_unref (thread->scopes);
   g_array_unref (thread->others);
   g_array_unref (thread->edges);
   g_free (thread);
-}
-
-static guint
-hash_ids (gconstpointer data)
-{
-  const FlameThreadInfo *info = data;
-
-  return g_int64_hash (&info->pid) * 0x9e3779b1u + g_int64_hash (&info->tid);
-}
-
-static gboolean
-equal_ids (gconstpointer a, gconstpointer b)
-{
-  const FlameThreadInfo *first = a;
-  const FlameThreadInfo *second = b;
-
-  return first->pid == second->pid && first->tid == second->tid;
 }
 
 void
@@ -55,12 +27,13 @@ flame_trace_store_init (FlameTraceStore *self, FlameImport *import)
     .import = import,
     .first_ns = G_MAXINT64,
     .last_ns = G_MININT64,
-    .processes = g_ptr_array_new_with_free_func (process_free),
+    .processes = g_ptr_array_new_with_free_func (g_free),
     .threads = g_ptr_array_new_with_free_func (thread_free),
     .async_edges = g_array_new (FALSE, FALSE, sizeof (FlameTraceEdge)),
     .stalls = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_stall_unref),
-    .process_of_pid = g_hash_table_new (g_int64_hash, g_int64_equal),
-    .index_of_thread = g_hash_table_new (hash_ids, equal_ids),
+    .texts = g_string_chunk_new (1024),
+    .pids = flame_pool_new (sizeof (gint64), sizeof (gint64)),
+    .thread_ids = flame_pool_new (sizeof (gint64[2]), sizeof (gint64[2])),
     .named_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
   };
 }
@@ -68,8 +41,9 @@ flame_trace_store_init (FlameTraceStore *self, FlameImport *import)
 void
 flame_trace_store_clear (FlameTraceStore *self)
 {
-  g_hash_table_unref (self->process_of_pid);
-  g_hash_table_unref (self->index_of_thread);
+  g_string_chunk_free (self->texts);
+  flame_pool_free (self->pids);
+  flame_pool_free (self->thread_ids);
   g_hash_table_unref (self->named_ids);
   g_ptr_array_unref (self->processes);
   g_ptr_array_unref (self->threads);
@@ -105,56 +79,45 @@ resolve_id (FlameTraceStore *self, const FlameTraceEvent *event, FlameTraceId id
 static FlameTraceProcess *
 ensure_process (FlameTraceStore *self, gint64 pid, const char *name)
 {
-  FlameTraceProcess *process = g_hash_table_lookup (self->process_of_pid, &pid);
+  guint index = flame_pool_intern (self->pids, &pid) - 1;
 
-  if (process == NULL)
+  if (index == self->processes->len)
     {
-      process = g_new0 (FlameTraceProcess, 1);
-      process->pid = pid;
-      process->name = g_strdup (name);
-      g_ptr_array_add (self->processes, process);
-      g_hash_table_insert (self->process_of_pid, &process->pid, process);
+      FlameTraceProcess process = { pid, g_string_chunk_insert_const (self->texts, name) };
+
+      g_ptr_array_add (self->processes, g_memdup2 (&process, sizeof process));
     }
-  return process;
+  return g_ptr_array_index (self->processes, index);
 }
 
-static guint
+static void
 add_thread (FlameTraceStore *self, const FlameTraceEvent *event, gint64 pid, gint64 tid)
 {
   FlameTraceThread *thread = g_new0 (FlameTraceThread, 1);
-  guint index = self->threads->len;
 
   thread->info = (FlameThreadInfo){ .pid = pid, .tid = tid, .n_threads = 1 };
   thread->process = ensure_process (self, pid, flame_trace_event_get_text (event, event->pid.name));
-  thread->name = g_strdup (flame_trace_event_get_text (event, event->tid.name));
+  thread->name = g_string_chunk_insert_const (self->texts,
+                                              flame_trace_event_get_text (event, event->tid.name));
   thread->scopes = g_array_new (FALSE, FALSE, sizeof (FlameTraceItem));
   thread->others = g_array_new (FALSE, FALSE, sizeof (FlameTraceItem));
   thread->edges = g_array_new (FALSE, FALSE, sizeof (FlameTraceEdge));
   thread->first_ns = G_MAXINT64;
 
   g_ptr_array_add (self->threads, thread);
-  g_hash_table_insert (self->index_of_thread, &thread->info, GUINT_TO_POINTER (index));
   flame_input_check_threads (self->import->input, self->threads->len);
-  return index;
 }
 
 guint
 flame_trace_store_find_thread (FlameTraceStore *self, const FlameTraceEvent *event)
 {
-  FlameThreadInfo ids;
-  gpointer index;
+  gint64 pid = resolve_id (self, event, event->pid, 0);
+  gint64 tid = resolve_id (self, event, event->tid, pid);
+  guint index = flame_pool_intern (self->thread_ids, (gint64[]){ pid, tid }) - 1;
 
-  ids.pid = resolve_id (self, event, event->pid, 0);
-  ids.tid = resolve_id (self, event, event->tid, ids.pid);
-
-  if (self->threads->len > 0 &&
-      equal_ids (&ids, &flame_trace_store_get_thread (self, self->last_thread)->info))
-    return self->last_thread;
-
-  self->last_thread = g_hash_table_lookup_extended (self->index_of_thread, &ids, NULL, &index)
-                          ? GPOINTER_TO_UINT (index)
-                          : add_thread (self, event, ids.pid, ids.tid);
-  return self->last_thread;
+  if (index == self->threads->len)
+    add_thread (self, event, pid, tid);
+  return index;
 }
 
 /* Prefers a thread with scopes, and after that the one whose tid is the pid. */

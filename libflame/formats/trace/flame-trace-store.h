@@ -2,6 +2,7 @@
 
 #include "libflame/formats/trace/flame-trace-event.h"
 #include "libflame/formats/trace/flame-trace-nest.h"
+#include "libflame/model/flame-pool.h"
 
 /* A trace's events may come in any order, so they are gathered here until the file ends. */
 
@@ -10,8 +11,8 @@ typedef struct _FlameTraceThread FlameTraceThread;
 typedef struct
 {
   gint64 pid;
-  char *name;
-  char *problem;
+  const char *name;
+  const char *problem;
   FlameTraceThread *main;
 } FlameTraceProcess;
 
@@ -19,7 +20,7 @@ struct _FlameTraceThread
 {
   FlameThreadInfo info;
   FlameTraceProcess *process;
-  char *name;
+  const char *name;
   gboolean is_described; /* by a "thread_name" event */
   GArray *scopes;        /* FlameTraceItem */
   GArray *others;        /* FlameTraceItem */
@@ -51,14 +52,14 @@ typedef struct
   gint64 last_ns;
   GPtrArray *processes; /* in the order of the file */
   GPtrArray *threads;
+  GStringChunk *texts; /* their names and problems */
   GArray *async_edges;
   GPtrArray *stalls; /* FlameStall, without times, and with its culprit's stack as its id */
 
   /*< private >*/
-  GHashTable *process_of_pid;
-  GHashTable *index_of_thread;
+  FlamePool *pids; /* these two number the processes and the threads, from 1 */
+  FlamePool *thread_ids;
   GHashTable *named_ids;
-  guint last_thread;
   FlameTraceProcess *main_process;
 } FlameTraceStore;
 

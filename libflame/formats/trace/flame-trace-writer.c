@@ -214,13 +214,6 @@ write_track_event (Writer *self, FlameTrackKind kind, const FlameEvent *event)
 }
 
 static void
-write_track (Writer *self, const FlameTrack *track)
-{
-  for (gsize i = 0; i < flame_series_get_length (track->events); i++)
-    write_track_event (self, track->kind, flame_series_get (track->events, i));
-}
-
-static void
 write_stall (Writer *self, const FlameCulprit *culprit)
 {
   g_autofree char *summary = flame_culprit_describe (self->profile, culprit);
@@ -310,7 +303,9 @@ write_thread (Writer *self, const FlameThread *thread)
 
   write_scopes (self, thread);
   for (guint i = 0; i < thread->n_tracks; i++)
-    write_track (self, &thread->tracks[i]);
+    for (gsize j = 0; j < flame_series_get_length (thread->tracks[i].events); j++)
+      write_track_event (self, thread->tracks[i].kind,
+                         flame_series_get (thread->tracks[i].events, j));
 }
 
 static void
