@@ -4,6 +4,7 @@
 
 #include "libflame/analysis/flame-diff.h"
 #include "libflame/analysis/flame-select.h"
+#include "libflame/base/flame-rc-box.h"
 
 /* Percentiles read the whole timeline. Up to here that is cheap enough for every live update. */
 #define MAX_SCOPES_WHILE_GROWING 5000
@@ -169,17 +170,9 @@ flame_digest_new (const FlameQuery *query, const FlameDigest *previous)
   return self;
 }
 
-FlameDigest *
-flame_digest_ref (FlameDigest *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
-clear_digest (gpointer data)
+flame_digest_clear (FlameDigest *self)
 {
-  FlameDigest *self = data;
-
   g_clear_pointer (&self->matches, flame_matches_free);
   g_clear_pointer (&self->baseline_table, flame_table_unref);
   g_free (self->baseline_totals_ns);
@@ -191,11 +184,7 @@ clear_digest (gpointer data)
   flame_query_clear (&self->query);
 }
 
-void
-flame_digest_unref (FlameDigest *self)
-{
-  g_atomic_rc_box_release_full (self, clear_digest);
-}
+FLAME_DEFINE_RC_BOX (FlameDigest, flame_digest);
 
 const FlameCulprit *
 flame_digest_find_culprit (const FlameDigest *self, FlameSpot spot)

@@ -2,6 +2,8 @@
 
 #include "gtk-viewer/document/flame-job.h"
 
+#include "libflame/base/flame-rc-box.h"
+
 static void
 set_fraction (double fraction, gpointer user_data)
 {
@@ -22,26 +24,14 @@ flame_job_new (char *title)
   return self;
 }
 
-FlameJob *
-flame_job_ref (FlameJob *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
-clear_job (gpointer data)
+flame_job_clear (FlameJob *self)
 {
-  FlameJob *self = data;
-
   g_free (self->title);
   g_object_unref (self->monitor.cancellable);
 }
 
-void
-flame_job_unref (FlameJob *self)
-{
-  g_atomic_rc_box_release_full (self, clear_job);
-}
+FLAME_DEFINE_RC_BOX (FlameJob, flame_job);
 
 double
 flame_job_get_fraction (FlameJob *self)

@@ -3,6 +3,7 @@
 #include "gtk-viewer/layout/flame-lanes.h"
 
 #include "libflame/base/flame-bisect.h"
+#include "libflame/base/flame-rc-box.h"
 
 #define COUNTER_ROWS 2
 
@@ -168,17 +169,9 @@ flame_lanes_add_peaks (FlameLanes *self)
     }
 }
 
-FlameLanes *
-flame_lanes_ref (FlameLanes *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
-clear_lanes (gpointer data)
+flame_lanes_clear (FlameLanes *self)
 {
-  FlameLanes *self = data;
-
   for (guint i = 0; i < self->n_lanes; i++)
     g_clear_pointer (&self->lanes[i].peaks, g_ptr_array_unref);
 
@@ -187,11 +180,7 @@ clear_lanes (gpointer data)
   g_object_unref (self->profile);
 }
 
-void
-flame_lanes_unref (FlameLanes *self)
-{
-  g_atomic_rc_box_release_full (self, clear_lanes);
-}
+FLAME_DEFINE_RC_BOX (FlameLanes, flame_lanes);
 
 guint
 flame_lanes_find_row (const FlameLanes *self, guint row)

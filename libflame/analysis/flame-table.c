@@ -3,6 +3,7 @@
 #include "libflame/analysis/flame-table.h"
 
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/base/flame-rc-box.h"
 #include "libflame/model/flame-pool.h"
 
 /* An edge while it is being summed. Its key in the pool is its caller and its callee. */
@@ -189,17 +190,9 @@ flame_table_new_for_tree (FlameTree *tree)
   return self;
 }
 
-FlameTable *
-flame_table_ref (FlameTable *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
-flame_table_clear (gpointer data)
+flame_table_clear (FlameTable *self)
 {
-  FlameTable *self = data;
-
   g_hash_table_unref (self->row_of_text);
   g_free (self->row_of_name);
   g_free (self->edges);
@@ -207,11 +200,7 @@ flame_table_clear (gpointer data)
   flame_tree_unref (self->tree);
 }
 
-void
-flame_table_unref (FlameTable *self)
-{
-  g_atomic_rc_box_release_full (self, flame_table_clear);
-}
+FLAME_DEFINE_RC_BOX (FlameTable, flame_table);
 
 const FlameRow *
 flame_table_find (const FlameTable *self, const char *name)

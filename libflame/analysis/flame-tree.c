@@ -4,6 +4,7 @@
 
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-trie.h"
+#include "libflame/base/flame-rc-box.h"
 
 /* Inverting visits about twice this many callers at most, or a few for each node. */
 #define MIN_INVERT_STEPS 500000
@@ -250,23 +251,11 @@ flame_tree_invert (const FlameTree *self)
   return inverted;
 }
 
-FlameTree *
-flame_tree_ref (FlameTree *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
-flame_tree_clear (gpointer data)
+flame_tree_clear (FlameTree *self)
 {
-  FlameTree *self = data;
-
   g_object_unref (self->profile);
   g_free (self->nodes);
 }
 
-void
-flame_tree_unref (FlameTree *self)
-{
-  g_atomic_rc_box_release_full (self, flame_tree_clear);
-}
+FLAME_DEFINE_RC_BOX (FlameTree, flame_tree);
