@@ -46,25 +46,10 @@ flame_table_item_init (FlameTableItem *self)
 const char *
 flame_column_get_title (guint column)
 {
-  static const char *const titles[FLAME_N_VIEW_COLUMNS] = {
-    [FLAME_COLUMN_NAME] = N_ ("Name"),
-    [FLAME_COLUMN_CALLS] = N_ ("Calls"),
-    [FLAME_COLUMN_SELF] = N_ ("Self"),
-    [FLAME_COLUMN_SELF_PER_CALL] = N_ ("Self/Call"),
-    [FLAME_COLUMN_TOTAL] = N_ ("Total"),
-    [FLAME_COLUMN_TOTAL_PER_CALL] = N_ ("Total/Call"),
-    [FLAME_COLUMN_P50] = N_ ("p50"),
-    [FLAME_COLUMN_P95] = N_ ("p95"),
-    [FLAME_COLUMN_P99] = N_ ("p99"),
-    [FLAME_COLUMN_MAX] = N_ ("Max"),
-    [FLAME_COLUMN_CPU] = N_ ("CPU"),
-    [FLAME_COLUMN_LOCATION] = N_ ("Location"),
-    [FLAME_COLUMN_BASELINE] = N_ ("Baseline"),
-    [FLAME_COLUMN_CHANGE] = N_ ("Change"),
-    [FLAME_COLUMN_CHANGE_PERCENT] = N_ ("Percent"),
-  };
+  static const char *const added[] = { N_ ("Baseline"), N_ ("Change"), N_ ("Percent") };
 
-  return _ (titles[column]);
+  return _ (column < FLAME_N_COLUMNS ? flame_column_get_heading (column)
+                                     : added[column - FLAME_N_COLUMNS]);
 }
 
 guint32

@@ -1,22 +1,40 @@
 /* A table's cells: their values, their text and their order. */
 
+#include <glib/gi18n-lib.h>
+
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-table.h"
 #include "libflame/analysis/flame-text.h"
 
+static const struct
+{
+  const char *id;
+  const char *heading;
+} columns[FLAME_N_COLUMNS] = {
+  [FLAME_COLUMN_NAME] = { "name", N_ ("Name") },
+  [FLAME_COLUMN_CALLS] = { "calls", N_ ("Calls") },
+  [FLAME_COLUMN_SELF] = { "self", N_ ("Self") },
+  [FLAME_COLUMN_SELF_PER_CALL] = { "self/call", N_ ("Self/Call") },
+  [FLAME_COLUMN_TOTAL] = { "total", N_ ("Total") },
+  [FLAME_COLUMN_TOTAL_PER_CALL] = { "total/call", N_ ("Total/Call") },
+  [FLAME_COLUMN_P50] = { "p50", N_ ("p50") },
+  [FLAME_COLUMN_P95] = { "p95", N_ ("p95") },
+  [FLAME_COLUMN_P99] = { "p99", N_ ("p99") },
+  [FLAME_COLUMN_MAX] = { "max", N_ ("Max") },
+  [FLAME_COLUMN_CPU] = { "cpu", N_ ("CPU") },
+  [FLAME_COLUMN_LOCATION] = { "location", N_ ("Location") },
+};
+
 const char *
 flame_column_get_id (FlameColumn column)
 {
-  static const char *const ids[FLAME_N_COLUMNS] = {
-    [FLAME_COLUMN_NAME] = "name",   [FLAME_COLUMN_CALLS] = "calls",
-    [FLAME_COLUMN_SELF] = "self",   [FLAME_COLUMN_SELF_PER_CALL] = "self/call",
-    [FLAME_COLUMN_TOTAL] = "total", [FLAME_COLUMN_TOTAL_PER_CALL] = "total/call",
-    [FLAME_COLUMN_P50] = "p50",     [FLAME_COLUMN_P95] = "p95",
-    [FLAME_COLUMN_P99] = "p99",     [FLAME_COLUMN_MAX] = "max",
-    [FLAME_COLUMN_CPU] = "cpu",     [FLAME_COLUMN_LOCATION] = "location",
-  };
+  return columns[column].id;
+}
 
-  return ids[column];
+const char *
+flame_column_get_heading (FlameColumn column)
+{
+  return columns[column].heading;
 }
 
 gboolean

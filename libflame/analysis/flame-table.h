@@ -97,6 +97,9 @@ const FlameRow *flame_table_find_label (const FlameTable *self, guint32 label);
 /* As a report's title and --sort spell it: "self/call". */
 const char *flame_column_get_id (FlameColumn column);
 
+/* For the page and the panel: "Self/Call". Not yet translated. */
+const char *flame_column_get_heading (FlameColumn column);
+
 /* Whether @profile has anything to show in @column that no other column shows. */
 gboolean flame_column_applies (FlameColumn column, FlameProfile *profile);
 

@@ -31,17 +31,11 @@ typedef struct
 
 static const FlameLabel root_label = { .name = FLAME_CAPTION_ROOT, .file = "" };
 
-static const struct
-{
-  FlameColumn column;
-  const char *title;
-} columns[] = {
-  { FLAME_COLUMN_NAME, "Name" },         { FLAME_COLUMN_CALLS, "Calls" },
-  { FLAME_COLUMN_SELF, "Self" },         { FLAME_COLUMN_SELF_PER_CALL, "Self/Call" },
-  { FLAME_COLUMN_TOTAL, "Total" },       { FLAME_COLUMN_TOTAL_PER_CALL, "Total/Call" },
-  { FLAME_COLUMN_P50, "p50" },           { FLAME_COLUMN_P95, "p95" },
-  { FLAME_COLUMN_MAX, "Max" },           { FLAME_COLUMN_CPU, "CPU" },
-  { FLAME_COLUMN_LOCATION, "Location" },
+static const FlameColumn columns[] = {
+  FLAME_COLUMN_NAME,          FLAME_COLUMN_CALLS,    FLAME_COLUMN_SELF,
+  FLAME_COLUMN_SELF_PER_CALL, FLAME_COLUMN_TOTAL,    FLAME_COLUMN_TOTAL_PER_CALL,
+  FLAME_COLUMN_P50,           FLAME_COLUMN_P95,      FLAME_COLUMN_MAX,
+  FLAME_COLUMN_CPU,           FLAME_COLUMN_LOCATION,
 };
 
 /* @key is NULL for an element of an array, here and below. */
@@ -164,7 +158,7 @@ put_column (Page *self, Cells cells, guint index)
 {
   g_autoptr (GArray) order = g_array_sized_new (FALSE, FALSE, sizeof (guint), cells.n_rows);
 
-  cells.column = columns[index].column;
+  cells.column = columns[index];
   if (!flame_output_progress (self->output, 0, 0) ||
       !flame_column_applies (cells.column, cells.table->tree->profile))
     {
@@ -177,7 +171,7 @@ put_column (Page *self, Cells cells, guint index)
   g_array_sort_with_data (order, compare_cells, &cells);
 
   begin (self, NULL, "{");
-  put (self, "title", flame_json_quote (self->quoter, columns[index].title));
+  put (self, "title", flame_json_quote (self->quoter, flame_column_get_heading (cells.column)));
   PUT_ARRAY (self, "order", i, cells.n_rows, put_int (self, NULL, g_array_index (order, guint, i)));
   if (!flame_column_is_text (cells.column))
     PUT_ARRAY (
