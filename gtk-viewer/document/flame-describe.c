@@ -54,14 +54,9 @@ G_GNUC_PRINTF (2, 3)
 static void
 add_line (FlameText *text, const char *format, ...)
 {
-  va_list args;
+  g_autofree char *line = FLAME_FORMAT_ARGUMENTS (format);
 
-  if (text->body->len > 0)
-    g_string_append_c (text->body, '\n');
-
-  va_start (args, format);
-  g_string_append_vprintf (text->body, format, args);
-  va_end (args);
+  g_string_append_printf (text->body, "%s%s", text->body->len > 0 ? "\n" : "", line);
 }
 
 static char *

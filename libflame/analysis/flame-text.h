@@ -11,6 +11,18 @@ char *flame_format_count (gint64 count);
  * the line, are spelt out as in C. */
 char *flame_text_make_printable (const char *text);
 
+/* In a function with printf-like arguments: the text that they make. @format is the last named one.
+ */
+#define FLAME_FORMAT_ARGUMENTS(format)                       \
+  ({                                                         \
+    va_list format_arguments;                                \
+    char *formatted;                                         \
+    va_start (format_arguments, format);                     \
+    formatted = g_strdup_vprintf (format, format_arguments); \
+    va_end (format_arguments);                               \
+    formatted;                                               \
+  })
+
 /* @name without "[SLOT] " or "[SIG] ". */
 const char *flame_name_skip_prefix (const char *name);
 

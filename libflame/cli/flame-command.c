@@ -2,15 +2,14 @@
 
 #include "libflame/cli/flame-command.h"
 
+#include "libflame/analysis/flame-text.h"
+
 int
 flame_usage_error (GError **error, const char *format, ...)
 {
-  va_list arguments;
+  g_autofree char *message = FLAME_FORMAT_ARGUMENTS (format);
 
-  va_start (arguments, format);
-  g_propagate_error (error,
-                     g_error_new_valist (G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
-  va_end (arguments);
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, message);
   return FLAME_EXIT_TROUBLE;
 }
 

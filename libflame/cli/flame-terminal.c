@@ -19,15 +19,9 @@
 void
 flame_terminal_say (const char *format, ...)
 {
-  g_autofree char *message = NULL;
-  g_autofree char *printable = NULL;
-  va_list arguments;
+  g_autofree char *message = FLAME_FORMAT_ARGUMENTS (format);
+  g_autofree char *printable = flame_text_make_printable (message);
 
-  va_start (arguments, format);
-  message = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  printable = flame_text_make_printable (message);
   flame_message ("%s", printable);
 }
 

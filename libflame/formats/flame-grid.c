@@ -96,15 +96,9 @@ flame_output_styled (FlameOutput *self, const char *style, const char *text)
 void
 flame_output_line (FlameOutput *self, const char *format, ...)
 {
-  g_autofree char *line = NULL;
-  g_autofree char *printable = NULL;
-  va_list arguments;
+  g_autofree char *line = FLAME_FORMAT_ARGUMENTS (format);
+  g_autofree char *printable = flame_text_make_printable (line);
 
-  va_start (arguments, format);
-  line = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  printable = flame_text_make_printable (line);
   flame_output_printf (self, "%s\n", printable);
 }
 

@@ -7,7 +7,6 @@ libflame_sources += files(
   'flame-format-text.c',
   'flame-grid.c',
   'flame-import.c',
-  'flame-read-write.c',
   'flame-registry.c',
   'graph/flame-call-graph.c',
   'graph/flame-format-callgrind.c',

@@ -14,6 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "libflame/analysis/flame-text.h"
 #include "libflame/formats/io/flame-file-state.h"
 
 #define BLOCK_SIZE (64 * 1024)
@@ -356,12 +357,7 @@ flame_input_stops_short (FlameInput *self)
 gboolean
 flame_input_fail (FlameInput *self, FlameError code, const char *format, ...)
 {
-  g_autofree char *cause = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  cause = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
+  g_autofree char *cause = FLAME_FORMAT_ARGUMENTS (format);
 
   flame_file_state_fail (&self->state, code, cause);
   return FALSE;

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/analysis/flame-text.h"
 #include "libflame/base/flame-write.h"
 #include "libflame/formats/io/flame-destination.h"
 #include "libflame/formats/io/flame-file-state.h"
@@ -131,12 +132,7 @@ flame_output_decimal (FlameOutput *self, gint64 value, guint n_decimals)
 void
 flame_output_printf (FlameOutput *self, const char *format, ...)
 {
-  g_autofree char *text = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  text = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
+  g_autofree char *text = FLAME_FORMAT_ARGUMENTS (format);
 
   flame_output_text (self, text);
 }

@@ -153,23 +153,13 @@ read_event (Reader *self, Profile *profile)
 }
 
 static void
-read_stack_frame (Reader *self, Profile *profile)
-{
-  guint32 frame = read_frame_index (self);
-
-  g_array_append_val (profile->stacks, frame);
-}
-
-static void
 read_sample (Reader *self, Profile *profile)
 {
-  if (flame_json_peek (self->json) == FLAME_JSON_ARRAY)
-    read_list (self, read_stack_frame, profile);
+  if (flame_json_enter (self->json, FLAME_JSON_ARRAY))
+    while (flame_json_element (self->json))
+      g_array_append_vals (profile->stacks, &(guint32){ read_frame_index (self) }, 1);
   else
-    {
-      flame_json_skip (self->json);
-      g_array_append_vals (profile->stacks, &(guint32){ NO_FRAME }, 1);
-    }
+    g_array_append_vals (profile->stacks, &(guint32){ NO_FRAME }, 1);
 
   if (!self->json->at_end)
     g_array_append_val (profile->stack_ends, profile->stacks->len);
@@ -178,9 +168,7 @@ read_sample (Reader *self, Profile *profile)
 static void
 read_weight (Reader *self, Profile *profile)
 {
-  double weight = read_value (self);
-
-  g_array_append_val (profile->weights, weight);
+  g_array_append_vals (profile->weights, &(double){ read_value (self) }, 1);
 }
 
 static void
