@@ -83,13 +83,16 @@ on_chosen (GObject *object, GAsyncResult *result, gpointer user_data)
     g_task_return_error (task, g_error_copy (error));
 }
 
-static void
-show_chooser (GtkWindow *parent,
-              const char *title,
-              const char *name,
-              GListModel *filters,
-              GTask *task)
+void
+flame_compat_choose_file (GtkWidget *widget,
+                          const char *title,
+                          const char *name,
+                          GListModel *filters,
+                          GAsyncReadyCallback callback,
+                          gpointer user_data)
 {
+  GtkWindow *parent = GTK_WINDOW (gtk_widget_get_ancestor (widget, GTK_TYPE_WINDOW));
+  GTask *task = flame_task_new (widget, NULL, callback, user_data);
   g_autoptr (GtkFileDialog) dialog = gtk_file_dialog_new ();
 
   gtk_file_dialog_set_title (dialog, title);
@@ -117,13 +120,16 @@ on_response (GtkNativeDialog *dialog, int response, gpointer user_data)
   g_object_unref (dialog);
 }
 
-static void
-show_chooser (GtkWindow *parent,
-              const char *title,
-              const char *name,
-              GListModel *filters,
-              GTask *task)
+void
+flame_compat_choose_file (GtkWidget *widget,
+                          const char *title,
+                          const char *name,
+                          GListModel *filters,
+                          GAsyncReadyCallback callback,
+                          gpointer user_data)
 {
+  GtkWindow *parent = GTK_WINDOW (gtk_widget_get_ancestor (widget, GTK_TYPE_WINDOW));
+  GTask *task = flame_task_new (widget, NULL, callback, user_data);
   GtkFileChooserNative *dialog = gtk_file_chooser_native_new (
       title, parent, name != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN,
       NULL, NULL);
@@ -144,20 +150,6 @@ show_chooser (GtkWindow *parent,
 }
 
 #endif
-
-void
-flame_compat_choose_file (GtkWidget *widget,
-                          const char *title,
-                          const char *name,
-                          GListModel *filters,
-                          GAsyncReadyCallback callback,
-                          gpointer user_data)
-{
-  GtkRoot *root = gtk_widget_get_root (widget);
-
-  show_chooser (GTK_IS_WINDOW (root) ? GTK_WINDOW (root) : NULL, title, name, filters,
-                flame_task_new (widget, NULL, callback, user_data));
-}
 
 GFile *
 flame_compat_choose_file_finish (GAsyncResult *result, GError **error)

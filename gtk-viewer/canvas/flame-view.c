@@ -13,19 +13,6 @@ typedef struct
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FlameView, flame_view, GTK_TYPE_WIDGET)
 
 void
-flame_excuse_set (FlameExcuse *self, const char *icon_name, const char *title, const char *text)
-{
-  *self = (FlameExcuse){ icon_name, g_strdup (title), g_strdup (text) };
-}
-
-void
-flame_excuse_clear (FlameExcuse *self)
-{
-  g_free (self->title);
-  g_free (self->description);
-}
-
-void
 flame_view_sync (FlameView *self)
 {
   FLAME_PROFILER_SCOPE ();
@@ -174,14 +161,11 @@ flame_view_explain_empty_tree (FlameView *self, FlameDigest *digest, FlameExcuse
     return;
 
   if (flame_query_get_range (&digest->query) == NULL)
-    {
-      flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("No Scopes"),
-                        _ ("Add FLAME_SCOPE to the code, or start it with “flame-profiler run”."));
-      return;
-    }
-
-  flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("No Scopes in This Range"),
-                    _ ("Only the timeline’s scopes count in a range."));
-  excuse->button_label = _ ("Show Everything");
-  excuse->action_name = "view.clear-range";
+    *excuse =
+        (FlameExcuse){ FLAME_INFO_ICON, _ ("No Scopes"),
+                       _ ("Add FLAME_SCOPE to the code, or start it with “flame-profiler run”.") };
+  else
+    *excuse = (FlameExcuse){ FLAME_INFO_ICON, _ ("No Scopes in This Range"),
+                             _ ("Only the timeline’s scopes count in a range."),
+                             _ ("Show Everything"), "view.clear-range" };
 }

@@ -9,22 +9,17 @@
 
 #define FLAME_INFO_ICON "dialog-information-symbolic"
 
-/* Why there is nothing to see. The panel shows it in place of the view. */
+/* Why there is nothing to see. The panel shows it in place of the view. Its texts are static
+ * or interned. */
 typedef struct
 {
   const char *icon_name; /* NULL for the profiler's own picture */
-  char *title;
-  char *description;
+  const char *title;
+  const char *description;
   const char *button_label; /* may be NULL */
   const char *action_name;
   const char *action_target; /* may be NULL */
 } FlameExcuse;
-
-void
-flame_excuse_set (FlameExcuse *self, const char *icon_name, const char *title, const char *text);
-void flame_excuse_clear (FlameExcuse *self);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameExcuse, flame_excuse_clear)
 
 /* A widget that shows a document. While it is hidden it is told nothing, and catches up later. */
 #define FLAME_TYPE_VIEW (flame_view_get_type ())

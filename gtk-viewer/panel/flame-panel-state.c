@@ -75,26 +75,24 @@ static void
 explain_no_data (FlamePanel *self, FlameDigest *digest, gboolean is_recording, FlameExcuse *excuse)
 {
   if (self->is_live && !flame_is_enabled ())
-    flame_excuse_set (excuse, NULL, _ ("The Profiler Is Off"),
-                      _ ("Start the application with FLAME_PROFILER=1 in its environment."));
+    *excuse =
+        (FlameExcuse){ NULL, _ ("The Profiler Is Off"),
+                       _ ("Start the application with FLAME_PROFILER=1 in its environment.") };
   else if (self->is_live && is_recording)
-    flame_excuse_set (excuse, NULL, _ ("Recording"),
-                      _ ("Use the application. What it does will appear here."));
+    *excuse = (FlameExcuse){ NULL, _ ("Recording"),
+                             _ ("Use the application. What it does will appear here.") };
   else if (self->is_live && (digest == NULL || digest->profile->info.duration_ns == 0))
-    flame_excuse_set (excuse, NULL, _ ("Not Recording Yet"),
-                      _ ("Press Record, do what is slow, then press Stop."));
+    *excuse = (FlameExcuse){ NULL, _ ("Not Recording Yet"),
+                             _ ("Press Record, do what is slow, then press Stop.") };
   else if (digest != NULL)
-    flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("Nothing Was Recorded"),
-                      _ ("No scope ran in these threads."));
+    *excuse = (FlameExcuse){ FLAME_INFO_ICON, _ ("Nothing Was Recorded"),
+                             _ ("No scope ran in these threads.") };
   else if (self->openings[FALSE] != NULL || flame_document_is_busy (self->document))
-    flame_excuse_set (excuse, "content-loading-symbolic", _ ("Loading"), NULL);
+    *excuse = (FlameExcuse){ "content-loading-symbolic", _ ("Loading"), NULL };
   else
-    {
-      flame_excuse_set (excuse, NULL, _ ("No Profile"),
-                        _ ("Open a recording, a trace or folded stacks, or drop one here."));
-      excuse->button_label = _ ("Open…");
-      excuse->action_name = "win.open";
-    }
+    *excuse = (FlameExcuse){ NULL, _ ("No Profile"),
+                             _ ("Open a recording, a trace or folded stacks, or drop one here."),
+                             _ ("Open…"), "win.open" };
 }
 
 void
@@ -106,7 +104,7 @@ flame_panel_update (FlamePanel *self)
   FlameDigest *digest = flame_document_get_digest (self->document);
   gboolean has_data = digest != NULL && (digest->table->n_rows > 0 || digest->lanes->n_lanes > 0 ||
                                          flame_query_get_range (&digest->query) != NULL);
-  g_auto (FlameExcuse) excuse = { NULL };
+  FlameExcuse excuse = { NULL };
 
   if (has_data)
     flame_view_explain (flame_panel_get_view (self), &excuse);

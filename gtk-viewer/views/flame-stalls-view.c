@@ -81,11 +81,12 @@ flame_stalls_view_explain (FlameView *view, FlameDigest *digest, FlameExcuse *ex
     return;
 
   if (!flame_stalls_were_watched (digest->profile))
-    flame_excuse_set (excuse, FLAME_INFO_ICON, _ ("No Main Loop"),
-                      _ ("No main loop was watched in these threads."));
+    *excuse = (FlameExcuse){ FLAME_INFO_ICON, _ ("No Main Loop"),
+                             _ ("No main loop was watched in these threads.") };
   else
-    flame_excuse_set (excuse, "object-select-symbolic",
-                      has_range ? _ ("No Stalls in This Range") : _ ("No Stalls"), text);
+    *excuse = (FlameExcuse){ "object-select-symbolic",
+                             has_range ? _ ("No Stalls in This Range") : _ ("No Stalls"),
+                             g_intern_string (text) };
 }
 
 static void

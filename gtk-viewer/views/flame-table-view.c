@@ -300,8 +300,8 @@ flame_table_view_explain (FlameView *view, FlameDigest *digest, FlameExcuse *exc
   flame_view_sync (view);
   flame_view_explain_empty_tree (view, digest, excuse);
   if (excuse->title == NULL && get_n_items (FLAME_TABLE_VIEW (view)) == 0)
-    flame_excuse_set (excuse, "edit-find-symbolic", _ ("No Matches"),
-                      _ ("No name or location contains that text."));
+    *excuse = (FlameExcuse){ "edit-find-symbolic", _ ("No Matches"),
+                             _ ("No name or location contains that text.") };
 }
 
 static gboolean

@@ -74,13 +74,14 @@ flame_timeline_explain (FlameView *view, FlameDigest *digest, FlameExcuse *excus
   if (digest->lanes->n_lanes > 0)
     return;
 
-  flame_excuse_set (excuse, FLAME_INFO_ICON,
-                    digest->profile->info.min_duration_ns > 0 ? title : _ ("No Timeline"),
-                    _ ("The graph and the table count every scope. Set "
-                       "FLAME_PROFILER_MIN_DURATION to see shorter ones here."));
-  excuse->button_label = _ ("Show the Graph");
-  excuse->action_name = "view.page";
-  excuse->action_target = "graph";
+  *excuse = (FlameExcuse){ FLAME_INFO_ICON,
+                           digest->profile->info.min_duration_ns > 0 ? g_intern_string (title)
+                                                                     : _ ("No Timeline"),
+                           _ ("The graph and the table count every scope. Set "
+                              "FLAME_PROFILER_MIN_DURATION to see shorter ones here."),
+                           _ ("Show the Graph"),
+                           "view.page",
+                           "graph" };
 }
 
 static void
