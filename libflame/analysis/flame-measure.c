@@ -63,6 +63,7 @@ copy_scopes (FlameThreadBuilder *copy,
         }
       tally.n_kept -= n_removed[i];
       flame_thread_builder_set_tally (copy, i, &tally);
+      flame_thread_builder_set_path_flags (copy, i, thread->paths[i].flags);
     }
 }
 
@@ -88,6 +89,10 @@ copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread)
 
   for (guint i = 0; i < thread->n_samples; i++)
     flame_thread_builder_add_sample (copy, &thread->samples[i]);
+  for (guint i = 0; i < thread->n_sample_totals; i++)
+    flame_thread_builder_add_to_totals (copy, &thread->sample_totals[i]);
+  if (thread->startup != NULL)
+    flame_thread_builder_set_startup (copy, thread->startup);
   *flame_thread_builder_get_info (copy) = thread->info;
   return copy;
 }

@@ -5,5 +5,12 @@
 #define FLAME_NAME_OTHER "(other)"
 #define FLAME_NAME_PROFILER "(profiler)"
 #define FLAME_NAME_UNNAMED "(unnamed)"
+
+/* Frames that stand for what a sample lacks. The first two are outermost, in place of the callers.
+ */
+#define FLAME_NAME_DEEP_STACK "(stack too deep)"
+#define FLAME_NAME_BROKEN_STACK "(callers unknown)"
+#define FLAME_NAME_KERNEL "(in the kernel)"
+
 #define FLAME_PREFIX_SLOT "[SLOT] "
 #define FLAME_PREFIX_SIGNAL "[SIG] "

@@ -119,7 +119,11 @@ static void
 forget_stall (FlameReaderStall *known)
 {
   if (known->stall != NULL)
-    flame_thread_builder_remove_stall (known->builder, known->stall);
+    {
+      flame_thread_builder_remove_stall (known->builder, known->stall);
+      flame_thread_builder_drop_samples (known->builder, known->stall->event.start_ns,
+                                         known->stall->event.start_ns);
+    }
   g_clear_pointer (&known->stall, flame_stall_unref);
   known->revision = 0;
 }

@@ -7,6 +7,10 @@ const FlameField flame_profile_fields[] = {
   { "duration_ns", offsetof (FlameProfileInfo, duration_ns) },
   { "min_duration_ns", offsetof (FlameProfileInfo, min_duration_ns) },
   { "stall_ns", offsetof (FlameProfileInfo, stall_ns) },
+  { "n_missing_processes", offsetof (FlameProfileInfo, n_missing_processes) },
+  { "sample_rate", offsetof (FlameProfileInfo, sample_rate) },
+  { "n_computing_samples", offsetof (FlameProfileInfo, n_computing_samples) },
+  { "unsampled_ns", offsetof (FlameProfileInfo, unsampled_ns) },
   { NULL },
 };
 

@@ -222,7 +222,7 @@ get_thread_end (const FlameThread *thread)
     end_ns = MAX (end_ns, flame_series_get_end (thread->tracks[i].events));
   for (guint i = 0; i < thread->n_stalls; i++)
     end_ns = MAX (end_ns, thread->stalls[i]->event.end_ns);
-  return end_ns;
+  return MAX (end_ns, thread->startup != NULL ? thread->startup->event.end_ns : 0);
 }
 
 static void

@@ -52,9 +52,12 @@ typedef struct
 /* These values are stored in .flame files. */
 typedef enum
 {
-  FLAME_PROFILE_CPU_TIME = 1 << 0,  /* scopes and tallies have their CPU time */
-  FLAME_PROFILE_CPU_CLOCK = 1 << 1, /* made by flame_profile_measure_by() */
-  FLAME_PROFILE_SAMPLED = 1 << 2,   /* from weighted stacks: totals are true, calls are not */
+  FLAME_PROFILE_CPU_TIME = 1 << 0,    /* scopes and tallies have their CPU time */
+  FLAME_PROFILE_CPU_CLOCK = 1 << 1,   /* made by flame_profile_measure_by() */
+  FLAME_PROFILE_SAMPLED = 1 << 2,     /* from weighted stacks: totals are true, calls are not */
+  FLAME_PROFILE_PERF_EVENTS = 1 << 3, /* threads were sampled with perf events */
+  FLAME_PROFILE_CPU_TIMERS = 1 << 4,  /* threads were sampled with timers on their CPU time */
+  FLAME_PROFILE_SANDBOXED = 1 << 5,   /* sampling ended when a process added a seccomp filter */
 } FlameProfileFlags;
 
 typedef struct
@@ -64,6 +67,11 @@ typedef struct
   gint64 min_duration_ns; /* see flame_duration_is_kept() */
   gint64 stall_ns;        /* 0 if stalls were not watched for */
   guint32 flags;
+  gint64
+      n_missing_processes; /* that are left out: past the cap, or with a recording of their own */
+  gint64 sample_rate; /* as asked for, in a second of CPU time; 0 unless all threads were sampled */
+  gint64 n_computing_samples; /* how many were taken, from which the true rate follows */
+  gint64 unsampled_ns;        /* the CPU time that no sample stands for */
 } FlameProfileInfo;
 
 /* Nothing here changes once it is built, so any thread may read it. Successive collections of one

@@ -8,6 +8,15 @@
 #include "libflame/model/flame-pool.h"
 #include "libflame/model/flame-tracks.h"
 
+typedef struct
+{
+  guint32 path;
+  guint32 stack;
+  guint32 state;
+  guint32 outer_stack;
+  gint64 weight_ns;
+} Total;
+
 struct _FlameThreadBuilder
 {
   FlameThreadInfo info;
@@ -17,6 +26,8 @@ struct _FlameThreadBuilder
   FlameTracks *tracks;
   GPtrArray *stalls;
   GArray *samples;
+  FlamePool *sample_totals; /* Total */
+  FlameStall *startup;
   GArray *unfinished_scopes;
   GArray *unfinished_spans;
 
@@ -49,6 +60,7 @@ flame_thread_builder_new (gint64 pid, gint64 tid)
   self->tracks = flame_tracks_new ();
   self->stalls = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_stall_unref);
   self->samples = g_array_new (FALSE, FALSE, sizeof (FlameSample));
+  self->sample_totals = flame_pool_new (offsetof (Total, weight_ns), sizeof (Total));
   self->unfinished_scopes = g_array_new (FALSE, FALSE, sizeof (FlameEvent));
   self->unfinished_spans = g_array_new (FALSE, FALSE, sizeof (FlameEvent));
   return self;
@@ -64,6 +76,8 @@ flame_thread_builder_free (FlameThreadBuilder *self)
   flame_tracks_free (self->tracks);
   g_ptr_array_unref (self->stalls);
   g_array_unref (self->samples);
+  flame_pool_free (self->sample_totals);
+  g_clear_pointer (&self->startup, flame_stall_unref);
   g_array_unref (self->unfinished_scopes);
   g_array_unref (self->unfinished_spans);
   g_free (self);
@@ -134,6 +148,14 @@ flame_thread_builder_set_tally (FlameThreadBuilder *self, guint32 path, const Fl
     }
 }
 
+void
+flame_thread_builder_set_path_flags (FlameThreadBuilder *self, guint32 path, FlamePathFlags flags)
+{
+  if (get_path (self, path)->flags != flags)
+    invalidate (self);
+  get_path (self, path)->flags = flags;
+}
+
 static gboolean
 times_are_sound (const FlameEvent *event)
 {
@@ -176,6 +198,8 @@ append_scope (FlameThreadBuilder *self, GPtrArray *rows, const FlameEvent *scope
   if (scope->start_ns < flame_series_get_end (row))
     return FALSE;
 
+  if (scope->flags & FLAME_EVENT_UNFINISHED && rows == self->rows)
+    get_path (self, scope->id)->flags |= FLAME_PATH_UNFINISHED;
   flame_series_append (row, scope);
   return TRUE;
 }
@@ -207,6 +231,8 @@ flame_thread_builder_add_scopes (FlameThreadBuilder *self, GBytes *scopes)
       if (!scope_is_sound (self, &events[i]) || events[i].start_ns < end_ns ||
           get_path (self, events[i].id)->depth != get_path (self, events->id)->depth)
         return FALSE;
+      if (events[i].flags & FLAME_EVENT_UNFINISHED)
+        get_path (self, events[i].id)->flags |= FLAME_PATH_UNFINISHED;
       end_ns = events[i].end_ns;
     }
 
@@ -273,29 +299,69 @@ flame_thread_builder_add_stall (FlameThreadBuilder *self, FlameStall *stall)
 void
 flame_thread_builder_remove_stall (FlameThreadBuilder *self, FlameStall *stall)
 {
-  FlameSample *samples = (FlameSample *) self->samples->data;
-  guint n_kept = 0;
+  if (g_ptr_array_remove (self->stalls, stall))
+    invalidate (self);
+}
 
-  for (guint i = 0; i < self->samples->len; i++)
-    if (samples[i].time_ns != stall->event.start_ns)
-      samples[n_kept++] = samples[i];
+gboolean
+flame_thread_builder_set_startup (FlameThreadBuilder *self, FlameStall *startup)
+{
+  if (!stall_is_sound (self, startup))
+    return FALSE;
 
-  g_array_set_size (self->samples, n_kept);
-  g_ptr_array_remove (self->stalls, stall);
+  g_clear_pointer (&self->startup, flame_stall_unref);
+  self->startup = flame_stall_ref (startup);
   invalidate (self);
+  return TRUE;
+}
+
+static gboolean
+sample_is_sound (FlameThreadBuilder *self, const FlameSample *sample)
+{
+  return sample->path < flame_pool_get_length (self->paths) &&
+         (guint64) sample->time_ns <= FLAME_MAX_TIME_NS &&
+         (guint64) sample->weight_ns <= FLAME_MAX_TIME_NS;
 }
 
 gboolean
 flame_thread_builder_add_sample (FlameThreadBuilder *self, const FlameSample *sample)
 {
-  if (sample->path >= flame_pool_get_length (self->paths) ||
-      (guint64) sample->time_ns > FLAME_MAX_TIME_NS ||
-      (guint64) sample->weight_ns > FLAME_MAX_TIME_NS)
+  if (!sample_is_sound (self, sample))
     return FALSE;
 
   g_array_append_vals (self->samples, sample, 1);
   invalidate (self);
   return TRUE;
+}
+
+gboolean
+flame_thread_builder_add_to_totals (FlameThreadBuilder *self, const FlameSample *sample)
+{
+  Total key = { sample->path, sample->stack, sample->state, sample->outer_stack };
+  Total *total;
+
+  if (!sample_is_sound (self, sample))
+    return FALSE;
+
+  total = flame_pool_get (self->sample_totals, flame_pool_intern (self->sample_totals, &key));
+  total->weight_ns = MIN (total->weight_ns + sample->weight_ns, FLAME_MAX_TIME_NS);
+  invalidate (self);
+  return TRUE;
+}
+
+void
+flame_thread_builder_drop_samples (FlameThreadBuilder *self, gint64 start_ns, gint64 end_ns)
+{
+  FlameSample *samples = (FlameSample *) self->samples->data;
+  guint n_kept = 0;
+
+  for (guint i = 0; i < self->samples->len; i++)
+    if (samples[i].time_ns < start_ns || samples[i].time_ns > end_ns)
+      samples[n_kept++] = samples[i];
+
+  if (n_kept < self->samples->len)
+    invalidate (self);
+  g_array_set_size (self->samples, n_kept);
 }
 
 void
@@ -374,6 +440,7 @@ build_stalls (FlameThreadBuilder *self, FlameThread *thread)
 {
   g_ptr_array_sort (self->stalls, compare_stalls);
 
+  thread->startup = self->startup != NULL ? flame_stall_ref (self->startup) : NULL;
   thread->n_stalls = self->stalls->len;
   thread->stalls = g_new (FlameStall *, thread->n_stalls);
   for (guint i = 0; i < thread->n_stalls; i++)
@@ -392,6 +459,16 @@ build_samples (FlameThreadBuilder *self, FlameThread *thread)
   g_array_sort (self->samples, compare_samples);
   thread->n_samples = self->samples->len;
   thread->samples = g_memdup2 (self->samples->data, thread->n_samples * sizeof (FlameSample));
+
+  thread->sample_totals = g_new (FlameSample, flame_pool_get_length (self->sample_totals));
+  for (guint i = 1; i < flame_pool_get_length (self->sample_totals); i++)
+    {
+      const Total *total = flame_pool_get (self->sample_totals, i);
+
+      thread->sample_totals[thread->n_sample_totals++] = (FlameSample){
+        0, total->weight_ns, total->path, total->stack, total->state, { total->outer_stack }
+      };
+    }
 }
 
 FlameThread *

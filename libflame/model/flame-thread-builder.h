@@ -22,6 +22,10 @@ const FlamePath *flame_thread_builder_get_paths (FlameThreadBuilder *self, guint
 void
 flame_thread_builder_set_tally (FlameThreadBuilder *self, guint32 path, const FlameTally *tally);
 
+/* A scope that is added as unfinished sets that flag of its path by itself. */
+void
+flame_thread_builder_set_path_flags (FlameThreadBuilder *self, guint32 path, FlamePathFlags flags);
+
 /* Adds to the timeline, and not to the tallies. Within one depth, scopes must come in order. */
 gboolean flame_thread_builder_add_scope (FlameThreadBuilder *self, const FlameEvent *scope);
 
@@ -38,12 +42,15 @@ gboolean flame_thread_builder_add_event (FlameThreadBuilder *self,
 
 /* Takes a reference; @stall must not change afterwards. */
 gboolean flame_thread_builder_add_stall (FlameThreadBuilder *self, FlameStall *stall);
-
-/* With the samples that are summed at its start. */
 void flame_thread_builder_remove_stall (FlameThreadBuilder *self, FlameStall *stall);
+gboolean flame_thread_builder_set_startup (FlameThreadBuilder *self, FlameStall *startup);
 
-/* In any order. */
+/* The first adds to the timeline, in any order, and the second to the totals. */
 gboolean flame_thread_builder_add_sample (FlameThreadBuilder *self, const FlameSample *sample);
+gboolean flame_thread_builder_add_to_totals (FlameThreadBuilder *self, const FlameSample *sample);
+
+/* Takes those from @start_ns to @end_ns, both included, out of the timeline. */
+void flame_thread_builder_drop_samples (FlameThreadBuilder *self, gint64 start_ns, gint64 end_ns);
 
 /* A scope or span whose end is not final: it is in the next profile only. */
 void flame_thread_builder_add_unfinished_scope (FlameThreadBuilder *self, const FlameEvent *scope);

@@ -20,6 +20,8 @@ thread_clear (gpointer data)
   g_free (self->tracks);
   g_free (self->stalls);
   g_free (self->samples);
+  g_free (self->sample_totals);
+  g_clear_pointer (&self->startup, flame_stall_unref);
 }
 
 FlameThread *

@@ -17,12 +17,21 @@ typedef struct
   gint64 max_cpu_ns;
 } FlameTally;
 
+/* These values are stored in .flame files. */
+typedef enum
+{
+  FLAME_PATH_UNFINISHED = 1 << 0, /* a call was cut, is still open, or died with its process */
+  FLAME_PATH_ASTRAY =
+      1 << 1, /* a call was left by longjmp(), or interleaved with others by fibers */
+} FlamePathFlags;
+
 /* One stack of scopes. A parent comes before its children. A path may have no calls. */
 typedef struct
 {
   guint32 parent;
   guint32 label;
   guint32 depth; /* 0 for the root, which has no tally; its children's scopes are in row 0 */
+  guint32 flags;
   FlameTally tally;
 } FlamePath;
 
@@ -51,18 +60,29 @@ typedef enum
   FLAME_SAMPLE_UNKNOWN, /* the file that it came from does not say */
   FLAME_SAMPLE_COMPUTING,
   FLAME_SAMPLE_WAITING,
+  FLAME_SAMPLE_BLOCKED, /* waiting for another thread: for a lock, a condition or its end */
+  FLAME_SAMPLE_STOPPED, /* the whole process was, from the sample's time on; it has no stack */
+
+  /* These are no time of the thread's own. They name the thread that it was blocked by, for as long
+   * as their weight, and their stack is that thread's. */
+  FLAME_SAMPLE_BLOCKER,
+  FLAME_SAMPLE_LIKELY_BLOCKER, /* inferred: it alone ran as the wait ended */
 } FlameSampleState;
 
-/* Where a thread was seen. The equal samples of a stall are summed into one, at the stall's start.
- */
+/* Where a thread was seen. Once the timeline has dropped a stall's samples, the equal ones are
+ * summed into one, at the stall's start. */
 typedef struct
 {
   gint64 time_ns;
-  gint64 weight_ns; /* how much of the thread's time it stands for */
+  gint64 weight_ns; /* CPU time if it was computing, and else wall time */
   guint32 path;     /* the scopes that were open */
   guint32 stack;
   guint32 state;
-  guint32 reserved;
+  union
+  {
+    guint32 outer_stack; /* @stack down to the function in which the innermost scope began, or 0 */
+    guint32 blocker_tid;
+  };
 } FlameSample;
 
 /* A range of time. The thread's samples in that range tell what happened in it. */
@@ -106,10 +126,19 @@ typedef struct
   guint n_rows;
   FlameTrack *tracks; /* by kind */
   guint n_tracks;
-  FlameStall **stalls; /* by start */
+  FlameStall **stalls; /* by start; others may lie within a spin */
   guint n_stalls;
   FlameSample *samples; /* by time */
   guint n_samples;
+
+  /* The sum of each kind of sample, with no time, and exact however many the timeline has dropped.
+   * There are none unless every thread was sampled all the time. */
+  FlameSample *sample_totals;
+  guint n_sample_totals;
+
+  /* From its process's launch to the end of the first frame or, with no frames, to the loop's first
+   * iteration. NULL if that was not seen. It is none of the stalls. */
+  FlameStall *startup;
 } FlameThread;
 
 FlameThread *flame_thread_ref (FlameThread *self);

@@ -37,7 +37,8 @@ test_reads_version_1 (void)
   assert_loads (
       FIXTURE, DUMP_ALL & ~DUMP_TALLIES,
       "started_at_us=1700000000000000 duration_ns=200000000 min_duration_ns=1000000 "
-      "stall_ns=50000000 flags=1 [editor 100/main 100 main] n_threads=1 n_dropped=7 "
+      "stall_ns=50000000 n_missing_processes=0 sample_rate=0 n_computing_samples=0 "
+      "unsampled_ns=0 flags=1 [editor 100/main 100 main] n_threads=1 n_dropped=7 "
       "dropped_until_ns=1000000 n_iterations=40 busy_ns=120000000 idle_ns=80000000 n_stalls=1 "
       "stalled_ns=80000000 open 2000 20000 { read 3000 9000 } "
       "[SLOT] on_save @editor.c:42 100000 179000 flags=1 cpu=30000000 "

@@ -156,7 +156,8 @@ read_process (Reader *self, GVariant *entries, gpointer user_data)
 static gboolean
 read_paths (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
 {
-  gsize n_paths;
+  gsize n_paths, n_flags;
+  const guint32 *flags = get_column (entries, "path_flags", "u", sizeof *flags, &n_flags);
   const FlameNativePath *paths =
       get_column (entries, "paths", FLAME_NATIVE_PATH, sizeof *paths, &n_paths);
 
@@ -172,6 +173,7 @@ read_paths (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
         return FALSE;
 
       flame_thread_builder_set_tally (thread, path, &paths[i].tally);
+      flame_thread_builder_set_path_flags (thread, path, i < n_flags ? flags[i] : 0);
     }
 
   return TRUE;
@@ -271,9 +273,8 @@ read_old_samples (Reader *self, GVariant *entries, FlameThreadBuilder *thread, g
 }
 
 static gboolean
-read_stall (Reader *self, GVariant *entries, gpointer thread)
+fill_stall (FlameStall *stall, GVariant *entries)
 {
-  g_autoptr (FlameStall) stall = flame_stall_new ();
   FlameEvent *event = &stall->event;
   gsize n_scopes;
   const FlameEvent *scopes =
@@ -281,25 +282,47 @@ read_stall (Reader *self, GVariant *entries, gpointer thread)
 
   g_array_append_vals (stall->scopes, scopes, n_scopes);
   g_variant_lookup (entries, "n_iterations", "x", &stall->n_iterations);
+  return g_variant_lookup (entries, "event", FLAME_NATIVE_EVENT, &event->start_ns, &event->end_ns,
+                           &event->cpu_ns, NULL, &event->flags);
+}
 
-  return (g_variant_lookup (entries, "event", FLAME_NATIVE_EVENT, &event->start_ns, &event->end_ns,
-                            &event->cpu_ns, NULL, &event->flags) &&
-          flame_thread_builder_add_stall (thread, stall) &&
-          read_old_samples (self, entries, thread, event->start_ns)) ||
+static gboolean
+read_stall (Reader *self, GVariant *entries, gpointer thread)
+{
+  g_autoptr (FlameStall) stall = flame_stall_new ();
+
+  return (fill_stall (stall, entries) && flame_thread_builder_add_stall (thread, stall) &&
+          read_old_samples (self, entries, thread, stall->event.start_ns)) ||
          fail (self, "stalls");
 }
 
 static gboolean
-read_samples (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
+read_startup (Reader *self, GVariant *entries, FlameThreadBuilder *thread)
+{
+  g_autoptr (GVariant) stored = g_variant_lookup_value (entries, "startup", G_VARIANT_TYPE_VARDICT);
+  g_autoptr (FlameStall) startup = flame_stall_new ();
+
+  return stored == NULL ||
+         (fill_stall (startup, stored) && flame_thread_builder_set_startup (thread, startup)) ||
+         fail (self, "startup");
+}
+
+static gboolean
+read_samples (Reader *self,
+              GVariant *entries,
+              const char *key,
+              FlameThreadBuilder *thread,
+              gboolean (*add) (FlameThreadBuilder *, const FlameSample *))
 {
   gsize n_samples;
   const FlameSample *samples =
-      get_column (entries, "samples", FLAME_NATIVE_SAMPLE, sizeof *samples, &n_samples);
+      get_column (entries, key, FLAME_NATIVE_SAMPLE, sizeof *samples, &n_samples);
 
   for (gsize i = 0; i < n_samples; i++)
     if (samples[i].stack > self->last_stack ||
-        !flame_thread_builder_add_sample (thread, &samples[i]))
-      return fail (self, "samples");
+        (samples[i].state < FLAME_SAMPLE_BLOCKER && samples[i].outer_stack > samples[i].stack) ||
+        !add (thread, &samples[i]))
+      return fail (self, key);
   return TRUE;
 }
 
@@ -322,7 +345,10 @@ read_thread (Reader *self, GVariant *entries, gpointer user_data)
 
   return flame_input_check_threads (self->input, ++self->n_threads) &&
          read_paths (self, entries, thread) && read_rows (self, entries, thread) &&
-         read_tracks (self, entries, thread) && read_samples (self, entries, thread) &&
+         read_tracks (self, entries, thread) && read_startup (self, entries, thread) &&
+         read_samples (self, entries, "samples", thread, flame_thread_builder_add_sample) &&
+         read_samples (self, entries, "sample_totals", thread,
+                       flame_thread_builder_add_to_totals) &&
          read_list (self, entries, "stalls", read_stall, thread);
 }
 

@@ -114,6 +114,7 @@ static void
 put_paths (GVariantBuilder *entries, const FlameThread *thread)
 {
   g_autoptr (GArray) paths = g_array_new (FALSE, FALSE, sizeof (FlameNativePath));
+  g_autoptr (GArray) flags = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (guint i = FLAME_ROOT_PATH + 1; i < thread->n_paths; i++)
     {
@@ -121,9 +122,11 @@ put_paths (GVariantBuilder *entries, const FlameThread *thread)
       FlameNativePath stored = { path->parent, path->label, path->tally };
 
       g_array_append_val (paths, stored);
+      g_array_append_val (flags, path->flags);
     }
 
   put_column (entries, "paths", FLAME_NATIVE_PATH, paths);
+  put_column (entries, "path_flags", "u", flags);
 }
 
 static guint64
@@ -185,6 +188,10 @@ describe_thread (const FlameThread *thread, GArray *runs)
   put_series (&entries, thread, runs);
   put_array (&entries, "samples", FLAME_NATIVE_SAMPLE, thread->samples, thread->n_samples,
              sizeof (FlameSample));
+  put_array (&entries, "sample_totals", FLAME_NATIVE_SAMPLE, thread->sample_totals,
+             thread->n_sample_totals, sizeof (FlameSample));
+  if (thread->startup != NULL)
+    put (&entries, "startup", describe_stall (thread->startup));
   put (&entries, "stalls", g_variant_builder_end (&stalls));
   return g_variant_builder_end (&entries);
 }
