@@ -6,7 +6,6 @@
 
 #include "gtk-viewer/document/flame-describe.h"
 #include "libflame/analysis/flame-diff.h"
-#include "libflame/analysis/flame-text.h"
 #include "libflame/base/flame-units.h"
 
 struct _FlameTableItem

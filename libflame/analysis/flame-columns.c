@@ -2,7 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-table.h"
 #include "libflame/analysis/flame-text.h"
 

@@ -5,8 +5,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "libflame/analysis/flame-figures.h"
-
 static void
 add_change (GArray *changes, const FlameLabel *label, const FlameRow *before, const FlameRow *after)
 {

@@ -4,7 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/analysis/flame-notes.h"
 #include "libflame/flame-error.h"
 
 #define MAX_LISTED 20

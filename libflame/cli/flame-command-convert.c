@@ -1,4 +1,3 @@
-#include "libflame/analysis/flame-select.h"
 #include "libflame/base/flame-units.h"
 #include "libflame/cli/flame-profiles.h"
 #include "libflame/cli/flame-terminal.h"

@@ -7,7 +7,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/analysis/flame-figures.h"
 #include "libflame/base/flame-units.h"
 #include "libflame/formats/flame-registry.h"
 #include "libflame/formats/graph/flame-call-graph.h"

@@ -3,7 +3,6 @@
 
 #include "libflame/formats/html/flame-page-data.h"
 
-#include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-hue.h"
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stall-tree.h"

@@ -37,6 +37,7 @@ typedef struct
   GString *program;
   GArray *labels; /* of the frames */
   GArray *profiles;
+  double origin_ns; /* the earliest start of any of them */
 } Reader;
 
 static const struct
@@ -236,6 +237,7 @@ read_profile (Reader *self, Profile *unused)
   else if (isnan (profile.start))
     profile.start = 0;
 
+  self->origin_ns = fmin (self->origin_ns, profile.start * profile.ns_per_unit);
   g_array_append_val (self->profiles, profile);
   flame_input_check_threads (self->import->input, self->profiles->len);
 }
@@ -248,9 +250,9 @@ round_time (double time_ns)
 }
 
 static gint64
-get_time (const Profile *profile, double origin_ns, double value)
+get_time (Reader *self, const Profile *profile, double value)
 {
-  double start_ns = fmax (profile->start * profile->ns_per_unit - origin_ns, 0);
+  double start_ns = fmax (profile->start * profile->ns_per_unit - self->origin_ns, 0);
 
   return round_time (start_ns + (value - profile->start) * profile->ns_per_unit);
 }
@@ -262,7 +264,7 @@ get_label (Reader *self, guint32 frame)
 }
 
 static void
-add_events (Reader *self, const Profile *profile, double origin_ns, FlameNest *nest)
+add_events (Reader *self, const Profile *profile, FlameNest *nest)
 {
   gint64 now_ns = 0;
 
@@ -270,7 +272,7 @@ add_events (Reader *self, const Profile *profile, double origin_ns, FlameNest *n
     {
       const Event *event = &g_array_index (profile->events, Event, i);
       guint32 label = get_label (self, event->frame);
-      gint64 at_ns = get_time (profile, origin_ns, event->at);
+      gint64 at_ns = get_time (self, profile, event->at);
 
       if (label == NO_FRAME || at_ns < now_ns ||
           (!event->opens &&
@@ -290,7 +292,7 @@ add_events (Reader *self, const Profile *profile, double origin_ns, FlameNest *n
   while (nest->depth > 0)
     {
       nest->scopes[nest->depth - 1].flags = FLAME_EVENT_CUT;
-      flame_nest_leave (nest, MAX (now_ns, get_time (profile, origin_ns, profile->end)));
+      flame_nest_leave (nest, MAX (now_ns, get_time (self, profile, profile->end)));
     }
 }
 
@@ -323,9 +325,9 @@ move_to_stack (Reader *self, FlameNest *nest, const guint32 *frames, guint n_fra
 }
 
 static void
-add_samples (Reader *self, const Profile *profile, double origin_ns, FlameNest *nest)
+add_samples (Reader *self, const Profile *profile, FlameNest *nest)
 {
-  gint64 now_ns = MAX (get_time (profile, origin_ns, profile->start), 0);
+  gint64 now_ns = MAX (get_time (self, profile, profile->start), 0);
   guint start = 0;
 
   for (guint i = 0; i < profile->stack_ends->len; i++)
@@ -352,15 +354,6 @@ add_samples (Reader *self, const Profile *profile, double origin_ns, FlameNest *
 static void
 add_threads (Reader *self)
 {
-  double origin_ns = INFINITY;
-
-  for (guint i = 0; i < self->profiles->len; i++)
-    {
-      const Profile *profile = &g_array_index (self->profiles, Profile, i);
-
-      origin_ns = fmin (origin_ns, profile->start * profile->ns_per_unit);
-    }
-
   for (guint i = 0; i < self->profiles->len && flame_input_check (self->import->input, NULL); i++)
     {
       const Profile *profile = &g_array_index (self->profiles, Profile, i);
@@ -369,9 +362,9 @@ add_threads (Reader *self)
 
       flame_thread_builder_set_name (nest.thread, profile->name->str);
       if (profile->events->len > 0)
-        add_events (self, profile, origin_ns, &nest);
+        add_events (self, profile, &nest);
       else
-        add_samples (self, profile, origin_ns, &nest);
+        add_samples (self, profile, &nest);
     }
 }
 
@@ -388,7 +381,7 @@ read_speedscope (FlameInput *input, GError **error)
   g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) profiles = g_array_new (FALSE, FALSE, sizeof (Profile));
   g_auto (FlameImport) import = { 0 };
-  Reader reader = { &import, &import.json, program, labels, profiles };
+  Reader reader = { &import, &import.json, program, labels, profiles, INFINITY };
   FlameSlice member;
 
   flame_import_init_json (&import, input);

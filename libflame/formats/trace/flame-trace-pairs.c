@@ -1,6 +1,5 @@
 /* Finds the beginning that each end belongs to. */
 
-#include "libflame/analysis/flame-figures.h"
 #include "libflame/formats/trace/flame-trace-store.h"
 
 /* How far an end looks for its name, which keeps the cost linear. */
