@@ -227,30 +227,30 @@ parse_block (FlameJsonTokens *self)
 #endif
 
 void
-flame_json_init (FlameJsonReader *reader, FlameInput *input)
+flame_json_init (FlameJsonReader *self, FlameInput *input)
 {
-  FlameJsonTokens *self = g_new0 (FlameJsonTokens, 1);
+  FlameJsonTokens *tokens = g_new0 (FlameJsonTokens, 1);
 
-  self->input = input;
-  self->block.data = "";
-  self->copies = g_string_chunk_new (MIN_BLOCK_SIZE);
-  reader->tokens = self;
-  flame_json_refill (reader);
+  tokens->input = input;
+  tokens->block.data = "";
+  tokens->copies = g_string_chunk_new (MIN_BLOCK_SIZE);
+  self->tokens = tokens;
+  flame_json_refill (self);
 }
 
 void
-flame_json_clear (FlameJsonReader *reader)
+flame_json_clear (FlameJsonReader *self)
 {
-  g_autofree FlameJsonTokens *self = g_steal_pointer (&reader->tokens);
+  g_autofree FlameJsonTokens *tokens = g_steal_pointer (&self->tokens);
 
-  if (self == NULL)
+  if (tokens == NULL)
     return;
 
 #if FLAME_HAVE_YAJL
-  g_clear_pointer (&self->parser, yajl_free);
+  g_clear_pointer (&tokens->parser, yajl_free);
 #endif
-  g_string_chunk_free (self->copies);
-  g_free (self->batch);
+  g_string_chunk_free (tokens->copies);
+  g_free (tokens->batch);
 }
 
 static void
@@ -270,51 +270,51 @@ next_block (FlameJsonTokens *self)
 }
 
 void
-flame_json_refill (FlameJsonReader *reader)
+flame_json_refill (FlameJsonReader *self)
 {
-  FlameJsonTokens *self = reader->tokens;
+  FlameJsonTokens *tokens = self->tokens;
 
-  self->n_tokens = 0;
-  g_string_chunk_clear (self->copies);
+  tokens->n_tokens = 0;
+  g_string_chunk_clear (tokens->copies);
 
-  for (self->n_silent = 0; self->n_tokens == 0 && !self->at_end;
-       self->n_silent += self->block.length)
+  for (tokens->n_silent = 0; tokens->n_tokens == 0 && !tokens->at_end;
+       tokens->n_silent += tokens->block.length)
     {
-      if (self->n_silent > FLAME_MAX_TOKEN_SIZE)
+      if (tokens->n_silent > FLAME_MAX_TOKEN_SIZE)
         {
-          g_autofree char *place = describe_offset (self, self->block.length);
+          g_autofree char *place = describe_offset (tokens, tokens->block.length);
 
-          flame_input_fail (self->input, FLAME_ERROR_TOO_LARGE,
+          flame_input_fail (tokens->input, FLAME_ERROR_TOO_LARGE,
                             _ ("at %s, a value is longer than the limit of %d MiB"), place,
                             FLAME_MAX_TOKEN_MIB);
         }
 
-      next_block (self);
-      if (!self->at_end)
-        parse_block (self);
+      next_block (tokens);
+      if (!tokens->at_end)
+        parse_block (tokens);
     }
 
-  reader->at_end = self->n_tokens == 0;
-  if (reader->at_end)
-    add_token (self, FLAME_JSON_END, "", 0);
+  self->at_end = tokens->n_tokens == 0;
+  if (self->at_end)
+    add_token (tokens, FLAME_JSON_END, "", 0);
 
-  reader->next = self->batch;
-  reader->end = self->batch + self->n_tokens;
+  self->next = tokens->batch;
+  self->end = tokens->batch + tokens->n_tokens;
 }
 
 char *
-flame_json_locate (FlameJsonReader *reader)
+flame_json_locate (FlameJsonReader *self)
 {
-  const FlameJsonToken *taken = reader->next - (reader->next > reader->tokens->batch);
+  const FlameJsonToken *taken = self->next - (self->next > self->tokens->batch);
 
-  return describe_offset (reader->tokens, taken->offset);
+  return describe_offset (self->tokens, taken->offset);
 }
 
 gboolean
-flame_json_finish (FlameJsonReader *reader)
+flame_json_finish (FlameJsonReader *self)
 {
-  while (!reader->at_end)
-    flame_json_refill (reader);
+  while (!self->at_end)
+    flame_json_refill (self);
 
-  return reader->tokens->depth > 0;
+  return self->tokens->depth > 0;
 }
