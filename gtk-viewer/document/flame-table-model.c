@@ -131,14 +131,19 @@ set_item (FlameTableItem *item, FlameDigest *digest, const FlameChange *change)
 void
 flame_table_items_update (GListStore *items, FlameDigest *digest)
 {
-  g_autoptr (GArray) changes = digest != NULL
-                                   ? flame_diff_tables (digest->baseline_table, digest->table)
-                                   : g_array_new (FALSE, FALSE, sizeof (FlameChange));
+  g_autoptr (GArray) changes = NULL;
   g_autoptr (GHashTable) wanted = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_object_unref);
   guint n_items = g_list_model_get_n_items (G_LIST_MODEL (items));
   guint n_kept = 0;
 
+  if (digest == NULL)
+    {
+      g_list_store_remove_all (items);
+      return;
+    }
+
+  changes = flame_diff_tables (digest->baseline_table, digest->table);
   for (guint i = 0; i < changes->len; i++)
     {
       FlameChange *change = &g_array_index (changes, FlameChange, i);
