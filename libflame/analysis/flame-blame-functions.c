@@ -2,6 +2,7 @@
 
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-sample-frames.h"
 #include "libflame/analysis/flame-text.h"
 #include "libflame/analysis/flame-trie.h"
 
@@ -14,15 +15,6 @@ typedef struct
   const guint32 *begin;
   const guint32 *end;
 } Stack;
-
-/* The scopes around the samples. */
-typedef struct
-{
-  GHashTable *names; /* without their prefixes */
-  const FlameLabel *innermost_located;
-  gboolean ends_in_slot;
-  gboolean spins;
-} Scopes;
 
 typedef struct
 {
@@ -80,54 +72,22 @@ get_dispatched (FlameProfile *profile, Stack whole, gboolean spins)
   return stack;
 }
 
-static const char *
-get_base_name (const char *path)
+/* The function that holds a scope is around it, but is named if the application has no frame from
+ * @inside on. */
+static gboolean
+names_holder (FlameProfile *profile,
+              const FlameThread *thread,
+              guint32 path,
+              const guint32 *inside,
+              const guint32 *end)
 {
-  const char *slash = strrchr (path, '/');
+  const char *scope = flame_profile_get_path_label (profile, thread, path)->name;
 
-  return slash != NULL ? slash + 1 : path;
-}
-
-/* The frame of the function that has @scope in its body, or NULL. A frame has its function's first
- * line, so this is the one that begins last in the scope's file, but not after the scope. */
-static const guint32 *
-find_holder (FlameProfile *profile, Stack whole, const FlameLabel *scope)
-{
-  const guint32 *holder = NULL;
-  guint32 line = 1;
-
-  for (const guint32 *frame = whole.begin; scope != NULL && frame < whole.end; frame++)
-    {
-      const FlameLabel *function = &profile->labels[*frame];
-
-      if (function->line >= line && function->line <= scope->line &&
-          g_str_equal (get_base_name (function->file), get_base_name (scope->file)))
-        {
-          holder = frame;
-          line = function->line;
-        }
-    }
-  return holder;
-}
-
-/* The first frame of @stack that lies inside all of @scopes. The function that holds a scope is
- * around it, and is named only if the application has no frame below. */
-static const guint32 *
-skip_scopes (FlameProfile *profile, Stack whole, Stack stack, const Scopes *scopes)
-{
-  const guint32 *holder = find_holder (profile, whole, scopes->innermost_located);
-  const guint32 *frame = stack.end;
-  gboolean has_application = FALSE;
-
-  for (; frame > stack.begin; frame--)
-    {
-      if (g_hash_table_contains (scopes->names, profile->labels[frame[-1]].name))
-        break;
-      if (frame - 1 == holder)
-        return has_application ? frame : holder;
-      has_application |= !is_system (profile, frame[-1]);
-    }
-  return frame;
+  for (const guint32 *frame = inside; frame < end; frame++)
+    if (!is_system (profile, *frame))
+      return FALSE;
+  return flame_name_skip_prefix (scope) == scope &&
+         !flame_path_names_function (profile, thread, path, inside[-1]);
 }
 
 static gboolean
@@ -181,24 +141,34 @@ add_function (FlameTrie *trie, FlameProfile *profile, guint32 parent, Function f
 }
 
 static void
-add_stack (FlameTrie *trie,
-           FlameProfile *profile,
-           const Scopes *scopes,
-           Stack whole,
-           gint64 weight_ns)
+add_sample (FlameTrie *trie,
+            FlameProfile *profile,
+            const FlameThread *thread,
+            const FlameSample *sample,
+            gboolean spins)
 {
-  Stack stack = get_dispatched (profile, whole, scopes->spins);
+  const char *scope = flame_profile_get_path_label (profile, thread, sample->path)->name;
+  guint n_outside;
+  g_autoptr (GArray) frames = flame_sample_list_frames (profile, thread, sample, &n_outside);
+  const guint32 *first = (const guint32 *) frames->data;
+  Stack stack = get_dispatched (profile, (Stack){ first, first + frames->len }, spins);
+  const guint32 *inside = MAX (first + n_outside, stack.begin);
   gboolean has_application;
-  guint32 system_call = find_system_call (profile, stack, scopes->ends_in_slot, &has_application);
-  gboolean names_system = !has_application && g_hash_table_size (scopes->names) == 0;
+  guint32 system_call = find_system_call (
+      profile, stack, g_str_has_prefix (scope, FLAME_PREFIX_SLOT), &has_application);
+  gboolean names_system = !has_application && sample->path == FLAME_ROOT_PATH;
+  gint64 weight_ns = sample->weight_ns;
   guint32 node = 0;
 
   /* Most of a spin goes by in the loop itself, but its cause is what keeps being dispatched. */
-  if (scopes->spins && !has_application)
+  if (spins && !has_application)
     return;
 
-  for (const guint32 *frame = skip_scopes (profile, whole, stack, scopes); frame < stack.end;
-       frame++)
+  if (n_outside > 0 && inside > stack.begin &&
+      names_holder (profile, thread, sample->path, inside, stack.end))
+    inside--;
+
+  for (const guint32 *frame = inside; frame < stack.end; frame++)
     if (!is_system (profile, *frame) ||
         (names_system && (system_call == 0 || has_symbol (profile, *frame))))
       node = add_function (trie, profile, node, (Function){ *frame, .total_ns = weight_ns });
@@ -240,32 +210,15 @@ void
 flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culprit)
 {
   const FlameStall *stall = culprit->stall;
-  g_autoptr (GHashTable) scope_names = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (FlameTrie) trie = flame_trie_new (sizeof (Function));
-  Scopes scopes = { scope_names, .spins = (stall->event.flags & FLAME_EVENT_SPIN) != 0 };
+  gboolean spins = (stall->event.flags & FLAME_EVENT_SPIN) != 0;
   guint n_samples;
   const FlameSample *samples =
       flame_thread_find_samples (culprit->thread, &stall->event, &n_samples);
 
-  for (guint i = 0; i < culprit->path->len; i++)
-    {
-      const FlameLabel *label = &profile->labels[g_array_index (culprit->path, guint32, i)];
-
-      g_hash_table_add (scope_names, (gpointer) flame_name_skip_prefix (label->name));
-      scopes.ends_in_slot = g_str_has_prefix (label->name, FLAME_PREFIX_SLOT);
-      if (label->line != 0)
-        scopes.innermost_located = label;
-    }
-
   for (guint i = 0; i < n_samples; i++)
     if (samples[i].path == path && samples[i].stack != 0 && samples[i].weight_ns > 0)
-      {
-        g_autoptr (GArray) labels = flame_profile_list_stack (profile, samples[i].stack);
-        const guint32 *first = (const guint32 *) labels->data;
-
-        add_stack (trie, profile, &scopes, (Stack){ first, first + labels->len },
-                   samples[i].weight_ns);
-      }
+      add_sample (trie, profile, culprit->thread, &samples[i], spins);
 
   descend_by_weight (flame_trie_get (trie, 0), flame_trie_get_length (trie), culprit);
 }

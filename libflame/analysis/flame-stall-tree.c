@@ -3,6 +3,7 @@
 #include "libflame/analysis/flame-stall-tree.h"
 
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-sample-frames.h"
 #include "libflame/model/flame-builder.h"
 
 /* What is known of one path of the stall's own profile. */
@@ -104,10 +105,12 @@ static guint32
 copy_stack (Draft *self, const FlameSample *sample)
 {
   guint32 path = copy_path (self, sample->path);
-  g_autoptr (GArray) labels = flame_profile_list_stack (self->profile, sample->stack);
+  guint n_outside;
+  g_autoptr (GArray) labels =
+      flame_sample_list_frames (self->profile, self->culprit->thread, sample, &n_outside);
   gboolean was_system = FALSE;
 
-  for (guint i = 0; i < labels->len; i++)
+  for (guint i = n_outside; i < labels->len; i++)
     {
       guint32 label = g_array_index (labels, guint32, i);
       gboolean is_system = (self->profile->labels[label].flags & FLAME_LABEL_SYSTEM) != 0;

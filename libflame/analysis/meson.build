@@ -8,6 +8,7 @@ libflame_sources += files(
   'flame-notes.c',
   'flame-percentiles.c',
   'flame-measure.c',
+  'flame-sample-frames.c',
   'flame-select.c',
   'flame-stall-tree.c',
   'flame-stalls.c',

@@ -4,7 +4,7 @@
 
 #define MS FLAME_NS_PER_MS
 
-/* Functions whose names begin with "g_" are a library's. */
+/* Functions whose names begin with "g_" are a library's. The innermost scope began before "|". */
 static void
 add_sample (FlameBuilder *builder,
             FlameThreadBuilder *thread,
@@ -21,7 +21,10 @@ add_sample (FlameBuilder *builder,
       guint32 label = flame_builder_add_label (
           builder, names[i], NULL, 0, g_str_has_prefix (names[i], "g_") ? FLAME_LABEL_SYSTEM : 0);
 
-      sample.stack = flame_builder_add_named_stack (builder, sample.stack, label);
+      if (g_str_equal (names[i], "|"))
+        sample.outer_stack = sample.stack;
+      else
+        sample.stack = flame_builder_add_named_stack (builder, sample.stack, label);
     }
   flame_thread_builder_add_sample (thread, &sample);
 }
@@ -60,6 +63,40 @@ test_samples_share_self_time (void)
                             (int) (tree->nodes[i].total_ns / MS));
   g_assert_cmpstr (text->str, ==,
                    "1:outer=80 1:tidy=20 2:inner=40 2:load=30 2:short=10 3:g_read=30 3:hash=10 ");
+}
+
+static void
+test_has_only_the_frames_inside_a_scope (void)
+{
+  static const char *const stacks[] = {
+    "_start main g_run g_dispatch | g_timeout_dispatch on_click reflow",
+    "_start main g_run on_click | reflow",
+    "_start main g_run holder | reflow",
+    "_start main g_run on_click reflow",
+    "_start main g_run g_main_context_dispatch reflow",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (stacks); i++)
+    {
+      g_autoptr (FlameBuilder) builder = flame_builder_new ();
+      FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+      g_autoptr (FlameStall) stall = flame_stall_new ();
+      g_autoptr (FlameProfile) profile = NULL;
+      g_autoptr (GArray) culprits = NULL;
+      g_autoptr (FlameTree) tree = NULL;
+
+      flame_test_add_scopes (builder, thread, "on_click 0 100");
+      stall->event = (FlameEvent){ .end_ns = 100 * MS };
+      g_array_append_val (stall->scopes, ((FlameEvent){ .end_ns = 100 * MS, .id = 1 }));
+      add_sample (builder, thread, stall, 1, 100 * MS, stacks[i]);
+      g_assert_true (flame_thread_builder_add_stall (thread, stall));
+
+      profile = flame_builder_build (builder);
+      culprits = flame_stalls_list (profile);
+      tree = flame_tree_new_for_stall (profile, &g_array_index (culprits, FlameCulprit, 0));
+      g_assert_cmpuint (tree->n_nodes, ==, 3);
+      g_assert_cmpstr (tree->profile->labels[tree->nodes[2].label].name, ==, "reflow");
+    }
 }
 
 static void
@@ -114,6 +151,8 @@ main (int argc, char **argv)
   g_test_add_func ("/stall-tree/samples-share-self-time", test_samples_share_self_time);
   g_test_add_func ("/stall-tree/has-a-culprit-inside-a-library",
                    test_has_a_culprit_inside_a_library);
+  g_test_add_func ("/stall-tree/has-only-the-frames-inside-a-scope",
+                   test_has_only_the_frames_inside_a_scope);
   g_test_add_func ("/stall-tree/never-exceeds-the-stall", test_never_exceeds_the_stall);
 
   return g_test_run ();
