@@ -37,9 +37,8 @@ static guint32
 descend (Draft *self, guint32 parent, guint32 original_label)
 {
   const FlameLabel *label = &self->profile->labels[original_label];
-  guint32 path = flame_thread_builder_add_path (
-      self->thread, parent,
-      flame_builder_add_label (self->builder, label->name, label->file, label->line, label->flags));
+  guint32 path = flame_thread_builder_add_path (self->thread, parent,
+                                                flame_builder_copy_label (self->builder, label));
 
   if (path == self->parts->len)
     g_array_append_val (self->parts, ((Part){ .parent = parent }));

@@ -99,12 +99,20 @@ flame_builder_add_label (FlameBuilder *self,
                          guint32 line,
                          FlameLabelFlags flags)
 {
-  FlameLabel key = { intern (self, name), intern (self, file), line, flags };
+  return flame_builder_copy_label (self, &(FlameLabel){ name, file, line, flags });
+}
+
+guint32
+flame_builder_copy_label (FlameBuilder *self, const FlameLabel *label)
+{
+  gboolean is_short = label->full_name != NULL && label->full_name[0] != '\0';
+  FlameLabel key = { intern (self, label->name), intern (self, label->file), label->line,
+                     label->flags, is_short ? intern (self, label->full_name) : NULL };
   guint n_labels = flame_pool_get_length (self->labels);
   gpointer name_id = GUINT_TO_POINTER (n_labels);
   guint32 id;
 
-  if (key.name[0] == '\0' && key.file[0] == '\0' && line == 0 && flags == 0)
+  if (key.name[0] == '\0' && key.file[0] == '\0' && key.line == 0 && key.flags == 0)
     return 0;
   if ((id = flame_pool_intern (self->labels, &key)) < n_labels)
     return id;
@@ -118,8 +126,16 @@ flame_builder_add_label (FlameBuilder *self,
 guint32
 flame_builder_add_module (FlameBuilder *self, const char *path, const char *build_id)
 {
-  return flame_pool_intern (self->modules,
-                            &(FlameModule){ intern (self, path), intern (self, build_id) });
+  return flame_builder_copy_module (self, &(FlameModule){ path, build_id });
+}
+
+guint32
+flame_builder_copy_module (FlameBuilder *self, const FlameModule *module)
+{
+  FlameModule key = { intern (self, module->path), intern (self, module->build_id), module->stamp,
+                      module->state };
+
+  return flame_pool_intern (self->modules, &key);
 }
 
 guint32
@@ -134,6 +150,26 @@ flame_builder_add_stack (FlameBuilder *self, guint32 caller, guint32 frame)
   return flame_pool_intern (self->stacks, &(FlameStack){ caller, frame });
 }
 
+static const FlameLabel *
+get_frame_label (FlameBuilder *self, guint32 frame)
+{
+  return flame_pool_get (self->labels,
+                         ((FlameStackFrame *) flame_pool_get (self->frames, frame))->label);
+}
+
+guint32
+flame_builder_add_native_stack (FlameBuilder *self, guint32 caller, guint32 frame)
+{
+  const FlameStack *stack = flame_pool_get (self->stacks, caller);
+  const FlameLabel *outer = get_frame_label (self, stack->frame);
+  const FlameLabel *inner = get_frame_label (self, frame);
+
+  if (outer->name_id == inner->name_id &&
+      (outer->flags & FLAME_LABEL_WRAPPER || inner->flags & ~outer->flags & FLAME_LABEL_PART))
+    caller = stack->caller;
+  return flame_builder_add_stack (self, caller, frame);
+}
+
 guint32
 flame_builder_add_named_stack (FlameBuilder *self, guint32 caller, guint32 label)
 {
@@ -145,10 +181,9 @@ void
 flame_builder_copy_names (FlameBuilder *self, FlameProfile *profile)
 {
   for (guint i = 1; i < profile->n_labels; i++)
-    flame_builder_add_label (self, profile->labels[i].name, profile->labels[i].file,
-                             profile->labels[i].line, profile->labels[i].flags);
+    flame_builder_copy_label (self, &profile->labels[i]);
   for (guint i = 1; i < profile->n_modules; i++)
-    flame_builder_add_module (self, profile->modules[i].path, profile->modules[i].build_id);
+    flame_builder_copy_module (self, &profile->modules[i]);
   for (guint i = 1; i < profile->n_frames; i++)
     flame_builder_add_frame (self, &profile->frames[i]);
   for (guint i = 1; i < profile->n_stacks; i++)

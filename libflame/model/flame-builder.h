@@ -27,6 +27,14 @@ guint32 flame_builder_add_module (FlameBuilder *self, const char *path, const ch
 guint32 flame_builder_add_frame (FlameBuilder *self, const FlameStackFrame *frame);
 guint32 flame_builder_add_stack (FlameBuilder *self, guint32 caller, guint32 frame);
 
+/* The same for a label or a module that has all of its members. */
+guint32 flame_builder_copy_label (FlameBuilder *self, const FlameLabel *label);
+guint32 flame_builder_copy_module (FlameBuilder *self, const FlameModule *module);
+
+/* Like flame_builder_add_stack(), but where a compiler has made two frames of one call, @frame
+ * takes the place of its caller. */
+guint32 flame_builder_add_native_stack (FlameBuilder *self, guint32 caller, guint32 frame);
+
 /* A stack whose innermost frame has nothing but a name. */
 guint32 flame_builder_add_named_stack (FlameBuilder *self, guint32 caller, guint32 label);
 

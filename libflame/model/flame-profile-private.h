@@ -10,7 +10,12 @@ FLAME_SHARED_BEGIN
 /* These values are stored in .flame files. */
 typedef enum
 {
-  FLAME_LABEL_SYSTEM = 1 << 0, /* a function of a system library, not of the application */
+  FLAME_LABEL_SYSTEM = 1 << 0,  /* a function of a system library, not of the application */
+  FLAME_LABEL_ADDRESS = 1 << 1, /* no name was found, so it reads "module+0x1234" */
+
+  /* Code that a compiler made of the function that has this name in the source. */
+  FLAME_LABEL_WRAPPER = 1 << 2, /* it only calls that function */
+  FLAME_LABEL_PART = 1 << 3,    /* it was split off, and that function calls it */
 } FlameLabelFlags;
 
 /* A name and where it comes from. Label 0 is the empty name. All text in a profile is valid UTF-8,
@@ -21,14 +26,26 @@ typedef struct
   const char *file; /* empty if not known */
   guint32 line;     /* 0 if not known */
   guint32 flags;
-  guint32 name_id; /* the first label with this name: group by it */
+  const char *full_name; /* if the name is a short form, as in C++; or else NULL */
+  guint32 name_id;       /* the first label with this name: group by it */
 } FlameLabel;
+
+/* Why a module's functions may lack names. These values are stored in .flame files. */
+typedef enum
+{
+  FLAME_MODULE_FINE,
+  FLAME_MODULE_STRIPPED, /* its file names only what it exports, and no debug file was found */
+  FLAME_MODULE_CHANGED,  /* the file at its path is not the one that ran */
+  FLAME_MODULE_MISSING,
+} FlameModuleState;
 
 /* A program or a library. Module 0 stands for none. */
 typedef struct
 {
   const char *path;
   const char *build_id; /* in hexadecimal; empty if it has none */
+  guint32 stamp;        /* without a build id, what tells its file from a later one; or 0 */
+  guint32 state;
 } FlameModule;
 
 /* A function at one place in the code. It keeps the place beside the name, so that it can be named

@@ -91,16 +91,17 @@ read_labels (Reader *self, GVariant *entries)
   gsize n_labels;
   const FlameNativeLabel *labels =
       get_column (entries, "labels", FLAME_NATIVE_LABEL, sizeof *labels, &n_labels);
-  FlameSlice text;
+  FlameSlice text, full_names;
 
+  full_names.data = get_column (entries, "full_names", "y", sizeof (char), &full_names.length);
   text.data = get_column (entries, "text", "y", sizeof (char), &text.length);
   for (gsize i = 0; i < n_labels; i++)
     {
       const char *name = take_string (&text);
       const char *file = take_string (&text);
+      FlameLabel label = { name, file, labels[i].line, labels[i].flags, take_string (&full_names) };
 
-      if (file == NULL || flame_builder_add_label (self->builder, name, file, labels[i].line,
-                                                   labels[i].flags) != i + 1)
+      if (file == NULL || flame_builder_copy_label (self->builder, &label) != i + 1)
         return fail (self, "labels");
     }
 
@@ -112,16 +113,17 @@ static gboolean
 read_stacks (Reader *self, GVariant *entries)
 {
   g_autoptr (GVariantIter) modules = NULL;
-  const char *path, *build_id;
+  FlameModule module;
   gsize n_modules = 0, n_frames, n_stacks;
   const FlameStackFrame *frames =
       get_column (entries, "frames", FLAME_NATIVE_FRAME, sizeof *frames, &n_frames);
   const FlameStack *stacks =
       get_column (entries, "stacks", FLAME_NATIVE_STACK, sizeof *stacks, &n_stacks);
 
-  g_variant_lookup (entries, "modules", "a(ss)", &modules);
-  while (modules != NULL && g_variant_iter_next (modules, "(&s&s)", &path, &build_id))
-    if (flame_builder_add_module (self->builder, path, build_id) != ++n_modules)
+  g_variant_lookup (entries, "modules", "a(ssuu)", &modules);
+  while (modules != NULL && g_variant_iter_next (modules, "(&s&suu)", &module.path,
+                                                 &module.build_id, &module.stamp, &module.state))
+    if (flame_builder_copy_module (self->builder, &module) != ++n_modules)
       return fail (self, "modules");
 
   for (gsize i = 0; i < n_frames; i++)

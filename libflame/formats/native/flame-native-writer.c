@@ -48,33 +48,39 @@ put_labels (GVariantBuilder *entries, FlameProfile *profile)
 {
   g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (FlameNativeLabel));
   g_autoptr (GArray) text = g_array_new (FALSE, FALSE, sizeof (char));
+  g_autoptr (GArray) full_names = g_array_new (FALSE, FALSE, sizeof (char));
 
   for (guint i = 1; i < profile->n_labels; i++)
     {
       const FlameLabel *label = &profile->labels[i];
       FlameNativeLabel stored = { label->line, label->flags };
+      const char *full_name = label->full_name ?: "";
 
       g_array_append_val (labels, stored);
       g_array_append_vals (text, label->name, strlen (label->name) + 1);
       g_array_append_vals (text, label->file, strlen (label->file) + 1);
+      g_array_append_vals (full_names, full_name, strlen (full_name) + 1);
     }
 
   put_column (entries, "labels", FLAME_NATIVE_LABEL, labels);
   put_column (entries, "text", "y", text);
+  if (full_names->len > labels->len)
+    put_column (entries, "full_names", "y", full_names);
 }
 
 static void
 put_stacks (GVariantBuilder *entries, FlameProfile *profile)
 {
-  GVariantBuilder modules = G_VARIANT_BUILDER_INIT ((const GVariantType *) "a(ss)");
+  GVariantBuilder modules = G_VARIANT_BUILDER_INIT ((const GVariantType *) "a(ssuu)");
 
   /* Each table begins with an empty item, which is left out. */
   if (profile->n_frames <= 1)
     return;
 
   for (guint i = 1; i < profile->n_modules; i++)
-    g_variant_builder_add (&modules, "(ss)", profile->modules[i].path,
-                           profile->modules[i].build_id);
+    g_variant_builder_add (&modules, "(ssuu)", profile->modules[i].path,
+                           profile->modules[i].build_id, profile->modules[i].stamp,
+                           profile->modules[i].state);
   put (entries, "modules", g_variant_builder_end (&modules));
   put_array (entries, "frames", FLAME_NATIVE_FRAME, profile->frames + 1, profile->n_frames - 1,
              sizeof (FlameStackFrame));
