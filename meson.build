@@ -21,6 +21,8 @@ dl_dep = dependency('dl')
 math_dep = cc.find_library('m', required: false)
 yajl_dep = dependency('yajl', required: get_option('json-import'))
 libdw_dep = dependency('libdw', required: get_option('symbols'))
+lzma_dep = dependency('liblzma', required: libdw_dep.found())
+libiberty_dep = cc.find_library('iberty', required: get_option('symbols').require(libdw_dep.found()))
 gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gtk'))
 
 # An application that builds the profiler for itself has no use for bindings, unless it asks.
@@ -61,6 +63,7 @@ config = configuration_data()
 config.set_quoted('FLAME_LOCALEDIR', get_option('prefix') / get_option('localedir'))
 config.set10('FLAME_HAVE_YAJL', yajl_dep.found())
 config.set10('FLAME_HAVE_LIBDW', libdw_dep.found())
+config.set10('FLAME_HAVE_LIBIBERTY', libiberty_dep.found())
 configure_file(output: 'flame-config.h', configuration: config)
 
 subdir('libflame')
@@ -85,6 +88,7 @@ summary({
   'Panel and viewer': gtk_dep.found(),
   'JSON import': yajl_dep.found(),
   'Function names': libdw_dep.found(),
+  'Names of C++ and Rust': libiberty_dep.found(),
   'Unmodified programs': get_option('preload').allowed(),
   'Introspection': gir_scanner.found(),
 }, bool_yn: true)

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-missing-names.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-text.h"
 
@@ -99,6 +100,7 @@ flame_profile_get_notes (FlameProfile *self)
                                    "times, but no single calls.")));
   if (flame_profile_get_measure (self) == FLAME_MEASURE_CPU)
     take_note (notes, g_strdup (_ ("Scopes are measured in CPU time, which leaves out waiting.")));
+  flame_profile_note_missing_names (self, notes);
 
   g_ptr_array_add (notes, NULL);
   return (GStrv) g_ptr_array_free (notes, FALSE);

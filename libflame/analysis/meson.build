@@ -5,6 +5,7 @@ libflame_sources += files(
   'flame-columns.c',
   'flame-diff.c',
   'flame-figures.c',
+  'flame-missing-names.c',
   'flame-notes.c',
   'flame-percentiles.c',
   'flame-measure.c',

@@ -11,6 +11,18 @@ flame_format_build_id (const guint8 *build_id, gsize size, char text[FLAME_BUILD
   *text = '\0';
 }
 
+guint32
+flame_module_get_stamp (const struct stat *status)
+{
+  const guint64 facts[] = { status->st_ino, status->st_size, status->st_mtim.tv_sec,
+                            status->st_mtim.tv_nsec };
+  guint64 hash = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (facts); i++)
+    hash = (hash ^ hash >> 32 ^ facts[i]) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  return hash >> 32 ?: 1;
+}
+
 gboolean
 flame_module_is_system (const char *path)
 {

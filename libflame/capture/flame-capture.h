@@ -84,7 +84,7 @@ typedef enum
   FLAME_ENTRY_SLOT,
   FLAME_ENTRY_SIGNAL,
   FLAME_ENTRY_PROFILER = 100, /* the profiler's own work */
-  FLAME_ENTRY_MODULE = 200,   /* the name is its path, the file its build id */
+  FLAME_ENTRY_MODULE = 200,   /* name: path, file: build id, line: the file's stamp */
 
   FLAME_ENTRY_KIND_MASK = 0xff,
   FLAME_ENTRY_DYNAMIC = 1 << 8,  /* the parent, if any, has its file and line */

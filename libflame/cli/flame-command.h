@@ -48,6 +48,7 @@ typedef struct
   ROW (check) \
   ROW (bundle) \
   ROW (recover) \
+  ROW (symbolize) \
   /* end */
 /* clang-format on */
 

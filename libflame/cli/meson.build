@@ -10,6 +10,7 @@ flame_cli_sources = files(
   'flame-command-report.c',
   'flame-command-run.c',
   'flame-command-stalls.c',
+  'flame-command-symbolize.c',
   'flame-command.c',
   'flame-main.c',
   'flame-preloading.c',
@@ -36,7 +37,7 @@ programs_rpath = '$ORIGIN/@0@:$ORIGIN/@0@/flame-profiler-1'.format(libdir_from_b
 
 flame_cli = executable('flame-profiler', flame_cli_sources,
   c_args: '-DFLAME_PKGLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir / 'flame-profiler-1'),
-  dependencies: [libflame_tools_dep, json_glib_dep],
+  dependencies: [libflame_tools_dep, json_glib_dep, dl_dep],
   gnu_symbol_visibility: 'hidden',
   export_dynamic: true,
   install_rpath: programs_rpath,

@@ -86,72 +86,72 @@ get_entry (FlameLabeller *self, guint32 id, Entry *entry)
          memchr (entry->file, '\0', end - entry->file) != NULL;
 }
 
-static guint32
-add_label (FlameLabeller *self,
-           guint32 kind,
-           const char *name,
-           const char *file,
-           guint32 line,
-           FlameLabelFlags flags)
+static const char *
+get_prefix (guint32 kind)
 {
   guint32 site_kind = kind & FLAME_ENTRY_KIND_MASK;
-  const char *prefix = site_kind == FLAME_ENTRY_SLOT     ? FLAME_PREFIX_SLOT
-                       : site_kind == FLAME_ENTRY_SIGNAL ? FLAME_PREFIX_SIGNAL
-                                                         : "";
-  g_autofree char *full_name = g_strconcat (prefix, name, NULL);
 
-  return flame_builder_add_label (self->builder, full_name, file, line, flags);
+  return site_kind == FLAME_ENTRY_SLOT     ? FLAME_PREFIX_SLOT
+         : site_kind == FLAME_ENTRY_SIGNAL ? FLAME_PREFIX_SIGNAL
+                                           : "";
 }
 
-/* Appends the frames of the function at @code's address and of those that are inlined there, and
- * gives the label of the first. With NULL for @frames, only that first one is made. */
 static guint32
-add_frames (FlameLabeller *self, FlameSymbols *symbols, const Entry *code, GArray *frames)
+add_label (FlameLabeller *self, guint32 kind, const char *name, const char *file, guint32 line)
+{
+  g_autofree char *full_name = g_strconcat (get_prefix (kind), name, NULL);
+
+  return flame_builder_add_label (self->builder, full_name, file, line, 0);
+}
+
+/* Gives the frames of the function at @code's address and of those that are inlined there, and sets
+ * @label to that of the first. Code outside all modules has a label, but no frame. */
+static GArray *
+add_frames (FlameLabeller *self, FlameSymbols *symbols, const Entry *code, guint32 *label)
 {
   FlameStackFrame frame = { .address = code->line };
   g_autoptr (GArray) found = NULL;
-  guint32 first_label = 0;
-  Entry module;
+  FlameModule module;
+  GArray *frames;
+  Entry entry;
 
-  if (!get_entry (self, code->parent, &module) || module.kind != FLAME_ENTRY_MODULE)
-    return add_label (self, code->kind, code->parent == 0 ? "(generated code)" : FLAME_NAME_OTHER,
-                      NULL, 0, 0);
-
-  frame.module = flame_builder_add_module (self->builder, module.name, module.file);
-  found = flame_symbols_find (symbols, module.name, module.file, frame.address);
-  for (; frame.inline_depth < (frames != NULL ? found->len : 1); frame.inline_depth++)
+  if (!get_entry (self, code->parent, &entry) || entry.kind != FLAME_ENTRY_MODULE)
     {
-      const FlameSymbol *symbol = &g_array_index (found, FlameSymbol, frame.inline_depth);
-      guint32 id;
-
-      frame.label = add_label (self, code->kind, symbol->name, symbol->file, symbol->line,
-                               symbol->is_system ? FLAME_LABEL_SYSTEM : 0);
-      first_label = first_label ?: frame.label;
-      id = flame_builder_add_frame (self->builder, &frame);
-      if (frames != NULL)
-        g_array_append_val (frames, id);
+      *label = add_label (self, code->kind,
+                          code->parent == 0 ? "(generated code)" : FLAME_NAME_OTHER, NULL, 0);
+      return g_array_new (FALSE, FALSE, sizeof (guint32));
     }
 
-  return first_label;
+  module = (FlameModule){ entry.name, entry.file, entry.line };
+  module.state = flame_symbols_get_state (symbols, &module);
+  frame.module = flame_builder_copy_module (self->builder, &module);
+  found = flame_symbols_find (symbols, &module, frame.address);
+  frames = flame_symbols_add_frames (found, get_prefix (code->kind), self->builder, &frame);
+  *label = frame.label;
+  return frames;
 }
 
 static guint32
 make_label (FlameLabeller *self, FlameSymbols *symbols, guint32 id)
 {
   Entry entry, site;
+  guint32 label;
 
   if (!get_entry (self, id, &entry))
     {
       self->file->is_damaged = TRUE;
-      return add_label (self, FLAME_ENTRY_SCOPE, FLAME_NAME_OTHER, NULL, 0, 0);
+      return add_label (self, FLAME_ENTRY_SCOPE, FLAME_NAME_OTHER, NULL, 0);
     }
 
   if (entry.kind & FLAME_ENTRY_FUNCTION)
-    return add_frames (self, symbols, &entry, NULL);
+    {
+      g_array_unref (add_frames (self, symbols, &entry, &label));
+      return label;
+    }
 
   if (!get_entry (self, entry.parent, &site))
     site = entry;
-  return add_label (self, entry.kind, entry.name, site.file, site.line, 0);
+  return add_label (self, entry.kind, entry.name, site.file, site.line);
 }
 
 guint32
@@ -178,13 +178,15 @@ flame_labeller_add_stack (FlameLabeller *self,
 
   if (frames == NULL)
     {
-      frames = g_array_new (FALSE, FALSE, sizeof (guint32));
-      add_frames (self, symbols, &(Entry){ .parent = stored->module, .line = stored->address },
-                  frames);
+      Entry code = { .parent = stored->module, .line = stored->address };
+      guint32 label;
+
+      frames = add_frames (self, symbols, &code, &label);
       g_hash_table_insert (self->frames, g_memdup2 (&key, sizeof key), frames);
     }
 
   for (guint i = 0; i < frames->len; i++)
-    stack = flame_builder_add_stack (self->builder, stack, g_array_index (frames, guint32, i));
+    stack =
+        flame_builder_add_native_stack (self->builder, stack, g_array_index (frames, guint32, i));
   return stack;
 }

@@ -5,6 +5,7 @@
 #include "libflame/base/flame-reserved-names.h"
 #include "libflame/preload/flame-memo.h"
 #include "libflame/preload/flame-segment.h"
+#include "libflame/preload/flame-unloading.h"
 
 #define MAX_SOURCE_NAME_LENGTH 200
 
@@ -25,10 +26,14 @@ static FlameSite anonymous_slot_site = SITE (FLAME_SITE_SLOT, NAME_ANONYMOUS);
 static FlameSite no_site;
 
 /* A table each, so that a flood of one sort does not cost the others their names. */
-static FlameMemo functions;
+static FlameMemo functions; /* by address, kind and module */
 static FlameMemo signals;
 static FlameMemo detailed_signals;
 static FlameMemo source_names;
+
+/* The same sites by address and kind alone, which is quick, but holds only until a library goes. */
+static FlameMemo loaded_functions;
+static int n_unloading;
 
 FlameSite *
 flame_auto_site_get_profiler (void)
@@ -39,7 +44,7 @@ flame_auto_site_get_profiler (void)
 static gpointer
 make_function_site (FlameMemoKey key, gconstpointer function)
 {
-  guint32 kind = key.b;
+  guint32 kind = (guint32) key.b;
   FlameSegment segment;
 
   if (!flame_segment_find (function, &segment))
@@ -49,12 +54,52 @@ make_function_site (FlameMemoKey key, gconstpointer function)
   return flame_site_new_for_function (kind, function);
 }
 
+/* Nothing is remembered until dlclose() has returned, since destructors may call handlers. */
+static void
+on_unload (gboolean is_over)
+{
+  g_atomic_int_add (&n_unloading, is_over ? -1 : 1);
+  if (!is_over)
+    flame_memo_clear_values (&loaded_functions);
+}
+
+static gpointer
+make_nothing (FlameMemoKey key, gconstpointer unused)
+{
+  return NULL;
+}
+
+static G_GNUC_NO_INLINE FlameSite *
+find_function_site (FlameMemoKey key, gconstpointer function)
+{
+  FlameMemoKey lasting_key = { key.a, (guint64) flame_hooks_get_module (function) << 32 | key.b };
+  FlameSite *site =
+      flame_memo_get (&functions, lasting_key, make_function_site, function) ?: &other_site;
+  gpointer *place;
+
+  if (&flame_preload_on_unload != NULL)
+    __atomic_store_n (&flame_preload_on_unload, on_unload, __ATOMIC_RELAXED);
+
+  if (flame_memo_find (&loaded_functions, key) == NULL)
+    flame_memo_add (&loaded_functions, key, make_nothing, NULL);
+  if ((place = flame_memo_find (&loaded_functions, key)) != NULL &&
+      g_atomic_int_get (&n_unloading) == 0)
+    __atomic_store_n (place, site, __ATOMIC_RELEASE); /* publishes the site */
+  return site;
+}
+
 FlameSite *
 flame_auto_site_get_function (guint32 kind, gconstpointer function)
 {
   FlameMemoKey key = { (guintptr) function, kind };
+  gpointer *place = flame_memo_find (&loaded_functions, key);
+  FlameSite *site = G_LIKELY (place != NULL) ? __atomic_load_n (place, __ATOMIC_ACQUIRE) : NULL;
 
-  return flame_memo_get (&functions, key, make_function_site, function) ?: &other_site;
+  if (G_LIKELY (site != NULL))
+    return site;
+  if (place == NULL && flame_memo_is_full (&loaded_functions))
+    return &other_site;
+  return find_function_site (key, function);
 }
 
 static gpointer

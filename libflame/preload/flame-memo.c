@@ -7,11 +7,17 @@
 /* Half of the slots stay empty, which keeps every search short. */
 #define MAX_ENTRIES (FLAME_MEMO_SIZE / 2)
 
+gboolean
+flame_memo_is_full (FlameMemo *self)
+{
+  return __atomic_load_n (&self->n_entries, __ATOMIC_RELAXED) >= MAX_ENTRIES;
+}
+
 static gboolean
 reserve_entry (FlameMemo *self)
 {
-  /* Only a count: it orders nothing. The load keeps it from wrapping around. */
-  return __atomic_load_n (&self->n_entries, __ATOMIC_RELAXED) < MAX_ENTRIES &&
+  /* Only a count: it orders nothing. The first test keeps it from wrapping around. */
+  return !flame_memo_is_full (self) &&
          __atomic_fetch_add (&self->n_entries, 1, __ATOMIC_RELAXED) < MAX_ENTRIES;
 }
 
@@ -22,6 +28,7 @@ flame_memo_add (FlameMemo *self, FlameMemoKey key, FlameMemoFunc make, gconstpoi
   int saved_errno = errno;
   FlameMemoEntry *entry;
   FlameMemoEntry *found;
+  gpointer value;
   gsize i;
 
   if (!reserve_entry (self))
@@ -29,7 +36,7 @@ flame_memo_add (FlameMemo *self, FlameMemoKey key, FlameMemoFunc make, gconstpoi
 
   entry = g_new (FlameMemoEntry, 1);
   entry->key = key;
-  entry->value = make (key, data);
+  entry->value = value = make (key, data);
 
   /* Publishes the entry and its value. */
   i = flame_memo_probe (self, key, &found) - self->slots;
@@ -37,5 +44,18 @@ flame_memo_add (FlameMemo *self, FlameMemoKey key, FlameMemoFunc make, gconstpoi
     i = (i + 1) % FLAME_MEMO_SIZE;
 
   errno = saved_errno;
-  return entry->value;
+  return value;
+}
+
+void
+flame_memo_clear_values (FlameMemo *self)
+{
+  for (gsize i = 0; i < FLAME_MEMO_SIZE; i++)
+    {
+      /* Acquires the entry. A NULL publishes nothing. */
+      FlameMemoEntry *entry = __atomic_load_n (&self->slots[i], __ATOMIC_ACQUIRE);
+
+      if (entry != NULL)
+        __atomic_store_n (&entry->value, NULL, __ATOMIC_RELAXED);
+    }
 }

@@ -25,10 +25,15 @@ typedef struct
   FlameMemoEntry *slots[FLAME_MEMO_SIZE];
 } FlameMemo;
 
-/* Makes a value that is not NULL, and that is never freed. */
+/* Makes a value that is never freed. */
 typedef gpointer (*FlameMemoFunc) (FlameMemoKey key, gconstpointer user_data);
 
 gpointer flame_memo_add (FlameMemo *self, FlameMemoKey key, FlameMemoFunc make, gconstpointer data);
+
+gboolean flame_memo_is_full (FlameMemo *self);
+
+/* Sets every value to NULL. The keys stay, and flame_memo_find() gives their places. */
+void flame_memo_clear_values (FlameMemo *self);
 
 static inline guint64
 flame_memo_mix (guint64 hash, guint64 word)
@@ -47,6 +52,16 @@ flame_memo_probe (FlameMemo *self, FlameMemoKey key, FlameMemoEntry **entry)
          ((*entry)->key.a != key.a || (*entry)->key.b != key.b))
     i = (i + 1) % FLAME_MEMO_SIZE;
   return &self->slots[i];
+}
+
+/* Where the value for @key is, or NULL if it has not been added. */
+static inline gpointer *
+flame_memo_find (FlameMemo *self, FlameMemoKey key)
+{
+  FlameMemoEntry *entry;
+
+  flame_memo_probe (self, key, &entry);
+  return G_LIKELY (entry != NULL) ? &entry->value : NULL;
 }
 
 /* The value for @key, made if it is new. NULL if it is new and the table is full. Keeps errno. */

@@ -6,6 +6,7 @@ if get_option('preload').allowed()
     'flame-interpose.c',
     'flame-route.c',
     'flame-segment.c',
+    'flame-unloading.c',
     '../base/flame-message.c',
     '../base/flame-write.c',
     include_directories: root_inc,

@@ -31,6 +31,10 @@ FlameSite *flame_site_new (guint32 kind, const char *name);
  * and the function has a FLAME_PROFILE_SLOT of its own, only that one is recorded. */
 FlameSite *flame_site_new_for_function (guint32 kind, gconstpointer function);
 
+/* A number for the module that holds @function now, which is the same if that module is loaded
+ * again and differs for another in its place. Only while recording. */
+guint32 flame_hooks_get_module (gconstpointer function);
+
 /* The recorder's clock, for flame_hooks_add_frame(); 0 while nothing is being recorded. */
 guint64 flame_hooks_now (void);
 

@@ -3,9 +3,12 @@
 #include "libflame/record/flame-modules.h"
 
 #include <link.h>
-#include <stdlib.h>
+#include <unistd.h>
 
 #include "libflame/record/scopes/flame-catalog.h"
+
+#define DELETED " (deleted)"
+#define N_KNOWN_BITS 8
 
 typedef struct
 {
@@ -46,8 +49,9 @@ visit (struct dl_phdr_info *info, size_t size, void *data)
   const Visitor *visitor = data;
   const ElfW (Phdr) *end = info->dlpi_phdr + info->dlpi_phnum;
   FlameLoadedModule module = {
-    .name = info->dlpi_name[0] != '\0' ? info->dlpi_name : "/proc/self/exe",
+    .name = info->dlpi_name,
     .bias = info->dlpi_addr,
+    .n_unloads = info->dlpi_subs,
   };
 
   for (const ElfW (Phdr) *header = info->dlpi_phdr; header < end; header++)
@@ -60,6 +64,11 @@ visit (struct dl_phdr_info *info, size_t size, void *data)
   for (const ElfW (Phdr) *header = info->dlpi_phdr; header < end; header++)
     if (header->p_type == PT_NOTE)
       read_build_id (GSIZE_TO_POINTER (module.bias + header->p_vaddr), header->p_memsz, &module);
+    else if (header->p_type == PT_LOAD && module.first_end == 0)
+      {
+        module.first_start = module.bias + header->p_vaddr;
+        module.first_end = module.first_start + header->p_filesz;
+      }
     else if (header->p_type == PT_GNU_EH_FRAME)
       {
         module.function_table = GSIZE_TO_POINTER (module.bias + header->p_vaddr);
@@ -115,17 +124,75 @@ flame_modules_after_fork (gboolean in_child)
     pthread_rwlock_unlock (&fork_lock);
 }
 
+/* Writes backwards from @end, and gives the beginning. Unlike printf(), it needs no locale. */
+static char *
+prepend_hex (char *end, guintptr number)
+{
+  do
+    *--end = "0123456789abcdef"[number % 16];
+  while ((number /= 16) != 0);
+  return end;
+}
+
+/* The kernel knows which file is mapped: whatever the working directory has become, even if the
+ * program was started as "ld.so ./app", and even if that file has been deleted or replaced. */
+static gssize
+read_mapped_path (const FlameLoadedModule *self, char *path, gsize size)
+{
+  static const char directory[] = "/proc/self/map_files/";
+  guintptr page_mask = getpagesize () - 1;
+  char buffer[sizeof directory + 4 * sizeof (guintptr) + 1] = "";
+  char *link = prepend_hex (&buffer[sizeof buffer - 1], (self->first_end + page_mask) & ~page_mask);
+  gssize length;
+
+  *--link = '-';
+  link = prepend_hex (link, self->first_start & ~page_mask) - strlen (directory);
+  memcpy (link, directory, sizeof directory - 1);
+
+  length = readlink (link, path, size);
+  return length < 0 && self->name[0] == '\0' ? readlink ("/proc/self/exe", path, size) : length;
+}
+
+static guint32
+add_module (const FlameLoadedModule *self)
+{
+  FlameEntry entry = { .kind = FLAME_ENTRY_MODULE, .name = self->name, .file = self->build_id };
+  gboolean is_path = self->name[0] == '/' && !g_str_has_prefix (self->name, "/proc/");
+  gboolean has_id = self->build_id[0] != '\0';
+  char path[FLAME_MAX_NAME_LENGTH + 1];
+  gssize length = is_path && has_id ? 0 : read_mapped_path (self, path, sizeof path - 1);
+  struct stat status;
+
+  path[MAX (length, 0)] = '\0';
+  if (length > 0 && !is_path)
+    entry.name = path;
+
+  /* A file that was replaced before now gets no stamp, so no file will be taken for it. */
+  if (g_str_has_suffix (path, DELETED))
+    path[length - strlen (DELETED)] = '\0';
+  else if (!has_id && stat (length > 0 ? path : self->name, &status) == 0)
+    entry.line = flame_module_get_stamp (&status);
+
+  return flame_catalog_intern (&entry);
+}
+
+/* Until something is unloaded, an address stands for a module. Each word of the table has a hash of
+ * those two above an entry, which the catalog has published. */
 guint32
 flame_module_intern (const FlameLoadedModule *self)
 {
-  gboolean is_path = self->name[0] == '/' && !g_str_has_prefix (self->name, "/proc/");
-  char path[PATH_MAX];
+  static guint64 known[1 << N_KNOWN_BITS];
+  const guint64 multiplier = G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  guint64 hash = ((self->first_start >> 12) + self->n_unloads * multiplier) * multiplier;
+  guint64 *slot = &known[hash >> (64 - N_KNOWN_BITS)];
+  guint64 word = FLAME_ACQUIRE (*slot);
 
-  return flame_catalog_intern (&(FlameEntry){
-      .kind = FLAME_ENTRY_MODULE,
-      .name = !is_path && realpath (self->name, path) != NULL ? path : self->name,
-      .file = self->build_id,
-  });
+  if (word == 0 || (word ^ hash) > FLAME_ID_MASK)
+    {
+      word = (hash & ~(guint64) FLAME_ID_MASK) | add_module (self);
+      FLAME_RELEASE (*slot, word);
+    }
+  return word & FLAME_ID_MASK;
 }
 
 static void

@@ -8,12 +8,15 @@
 /* The program or a library, as it is loaded here. */
 typedef struct
 {
-  const char *name; /* as the loader has it */
+  const char *name; /* as the loader has it, which for the program is empty */
   char build_id[FLAME_BUILD_ID_LENGTH + 1];
   guintptr bias;                /* what is added to the addresses in its file */
   guintptr code_start;          /* of the segment that has the address by which it was found */
   gconstpointer function_table; /* its section .eh_frame_hdr, or NULL */
   gsize function_table_size;
+  guintptr first_start; /* of its first segment, as far as that comes from the file */
+  guintptr first_end;
+  guint64 n_unloads; /* in the whole process so far */
 } FlameLoadedModule;
 
 typedef void (*FlameModuleFunc) (const FlameLoadedModule *module, gpointer user_data);

@@ -1,101 +1,128 @@
-/* Opens the file of a module, and finds its separate debug file. */
+/* Opens all that can name the functions of one module. */
 
 #include "libflame/symbols/flame-binary.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <lzma.h>
 
 #include "libflame/base/flame-module-file.h"
 
-#define DEBUG_DIRECTORY "/usr/lib/debug"
+#define MAX_UNPACKED_SIZE (256 << 20)
 
-static gboolean
-has_build_id (Elf *elf, const char *build_id)
-{
-  char text[FLAME_BUILD_ID_LENGTH + 1];
-  const void *bytes = NULL;
-  gssize size = dwelf_elf_gnu_build_id (elf, &bytes);
-
-  flame_format_build_id (bytes, MAX (size, 0), text);
-  return *build_id == '\0' || g_str_equal (text, build_id);
-}
-
-/* NULL unless it is a regular ELF file with that build id, if one is given. Keeps no descriptor. */
-static Elf *
-open_elf (const char *path, const char *build_id)
+static void
+open_module (FlameBinary *self, const FlameModule *module)
 {
   struct stat status;
-  Elf *elf;
-  int fd;
+  g_autoptr (Elf) elf = flame_elf_open (module->path, &status);
+  g_autofree char *build_id = flame_elf_get_build_id (elf);
 
-  if (stat (path, &status) != 0 || !S_ISREG (status.st_mode) ||
-      (fd = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) < 0)
-    return NULL;
-
-  /* A private mapping, since libdw decompresses sections in place. */
-  elf_version (EV_CURRENT);
-  elf = elf_begin (fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-  if (elf != NULL && (elf_kind (elf) != ELF_K_ELF || !has_build_id (elf, build_id) ||
-                      elf_cntl (elf, ELF_C_FDREAD) != 0))
+  if (elf == NULL)
+    self->state = FLAME_MODULE_MISSING;
+  else if (!g_str_equal (build_id, module->build_id) ||
+           (build_id[0] == '\0' && flame_module_get_stamp (&status) != module->stamp))
+    self->state = FLAME_MODULE_CHANGED;
+  else
     {
-      elf_end (elf);
-      elf = NULL;
+      self->state = FLAME_MODULE_STRIPPED;
+      self->elf = g_steal_pointer (&elf);
     }
-
-  close (fd);
-  return elf;
 }
 
-static Elf *
-open_in (const char *directory, const char *subdirectory, const char *name, const char *build_id)
+static void
+unpack_symbols (FlameBinary *self)
 {
-  g_autofree char *path = g_build_filename (directory, subdirectory, name, NULL);
+  const Elf_Data *packed = flame_elf_find_section (self->elf, ".gnu_debugdata");
+  lzma_ret result = LZMA_BUF_ERROR;
+  size_t size = 0;
 
-  return open_elf (path, build_id);
-}
+  if (packed == NULL || packed->d_size == 0)
+    return;
 
-/* The places that gdb looks in. */
-static Elf *
-open_debug_file (Elf *elf, const char *path, const char *build_id)
-{
-  g_autofree char *directory = g_path_get_dirname (path);
-  GElf_Word checksum;
-  const char *link = elf != NULL ? dwelf_elf_gnu_debuglink (elf, &checksum) : NULL;
-  Elf *debug_elf = NULL;
-
-  if (strlen (build_id) > 2)
+  for (gsize room = packed->d_size * 8; result == LZMA_BUF_ERROR && room <= MAX_UNPACKED_SIZE;
+       room *= 2)
     {
-      g_autofree char *name = g_strdup_printf ("%.2s/%s.debug", build_id, build_id + 2);
+      uint64_t memory_limit = MAX_UNPACKED_SIZE;
+      size_t n_read = 0;
 
-      debug_elf = open_in (DEBUG_DIRECTORY, ".build-id", name, build_id);
+      self->unpacked = g_realloc (self->unpacked, room);
+      result = lzma_stream_buffer_decode (&memory_limit, 0, NULL, packed->d_buf, &n_read,
+                                          packed->d_size, self->unpacked, &size, room);
     }
 
-  if (debug_elf == NULL && link != NULL)
-    debug_elf = open_in (directory, "", link, build_id);
-  if (debug_elf == NULL && link != NULL)
-    debug_elf = open_in (directory, ".debug", link, build_id);
-  if (debug_elf == NULL && link != NULL)
-    debug_elf = open_in (DEBUG_DIRECTORY, directory, link, build_id);
-  return debug_elf;
+  if (result == LZMA_OK)
+    self->packed_elf = elf_memory ((char *) self->unpacked, size);
+}
+
+/* Left alone, libdw would take any file under the shared one's name, even that of a later build. */
+static void
+open_dwarf (FlameBinary *self, Elf *elf, const char *path, const FlameDebugPlaces *places)
+{
+  char build_id[FLAME_BUILD_ID_LENGTH + 1];
+  FlameDebugSearch search = { build_id, .linked_by = path, .wanted = FLAME_DETAIL_EXPORTS };
+  Dwarf *dwarf = dwarf_begin_elf (elf, DWARF_C_READ, NULL);
+  Dwarf *shared = NULL;
+  const void *bytes;
+  gssize size;
+
+  if (dwarf == NULL)
+    return;
+
+  if ((size = dwelf_dwarf_gnu_debugaltlink (dwarf, &search.link, &bytes)) > 0)
+    {
+      flame_format_build_id (bytes, size, build_id);
+      flame_debug_places_search (places, &search);
+      g_free (search.path);
+      self->shared_elf = search.elf;
+      shared = search.elf != NULL ? dwarf_begin_elf (search.elf, DWARF_C_READ, NULL) : NULL;
+    }
+
+  if (size == 0 || shared != NULL)
+    self->dwarf = flame_dwarf_new (dwarf, shared);
+  else
+    dwarf_end (dwarf);
 }
 
 FlameBinary *
-flame_binary_new (const char *path, const char *build_id)
+flame_binary_new (const FlameModule *module, const FlameDebugPlaces *places)
 {
   FlameBinary *self = g_new0 (FlameBinary, 1);
+  FlameDebugSearch search = { module->build_id, .linked_by = module->path };
 
-  self->is_system = flame_module_is_system (path);
-  self->elf = open_elf (path, build_id);
-  self->debug_elf = open_debug_file (self->elf, path, build_id);
+  /* A system library's DWARF takes long to unpack, and its lines are of no use to the user. */
+  search.wanted = flame_module_is_system (module->path) ? FLAME_DETAIL_SYMBOLS : FLAME_DETAIL_DWARF;
+
+  open_module (self, module);
+  search.detail = flame_elf_get_detail (self->elf);
+  if (self->elf != NULL)
+    search.link = dwelf_elf_gnu_debuglink (self->elf, &search.checksum);
+  flame_debug_places_search (places, &search);
+  self->debug_elf = search.elf;
+
+  if (search.detail < FLAME_DETAIL_SYMBOLS)
+    unpack_symbols (self);
+  else if (search.wanted == FLAME_DETAIL_DWARF)
+    open_dwarf (self, search.elf ?: self->elf, search.path ?: module->path, places);
+
+  if (search.detail >= FLAME_DETAIL_SYMBOLS || self->packed_elf != NULL)
+    self->state = FLAME_MODULE_FINE;
+  g_free (search.path);
   return self;
 }
 
 void
 flame_binary_free (FlameBinary *self)
 {
+  g_clear_pointer (&self->dwarf, flame_dwarf_free);
+  elf_end (self->shared_elf);
+  elf_end (self->packed_elf);
   elf_end (self->debug_elf);
   elf_end (self->elf);
+  g_free (self->unpacked);
   g_free (self);
+}
+
+FlameModuleState
+flame_binary_get_state (FlameBinary *self)
+{
+  return self->state;
 }

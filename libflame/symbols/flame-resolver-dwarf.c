@@ -1,89 +1,95 @@
 /* Adds what debug data knows: where a function is in the source, and which ones are inlined in it.
  */
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-
+#include "flame-config.h"
 #include "libflame/symbols/flame-binary.h"
 
-/* A system library's DWARF takes long to unpack, and its lines are of no use to the user. */
-static gpointer
-open_dwarf (FlameBinary *binary)
-{
-  Elf *elf = binary->debug_elf ?: binary->elf;
+/* Damaged data may nest without end. */
+#define MAX_SCOPES 32
 
-  return elf != NULL && !binary->is_system ? dwarf_begin_elf (elf, DWARF_C_READ, NULL) : NULL;
-}
-
-static void
-close_dwarf (gpointer dwarf)
-{
-  dwarf_end (dwarf);
-}
-
-/* clang writes no table of addresses, so each unit may have to be asked. */
 static gboolean
-find_unit (Dwarf *dwarf, guint64 address, Dwarf_Die *unit)
+is_system_source (const char *file)
 {
-  Dwarf_CU *next = NULL;
+  /* Clang reaches the headers by way of "/usr/bin/../lib/gcc". */
+  g_autofree char *path = g_path_is_absolute (file) ? g_canonicalize_filename (file, NULL) : NULL;
+  static const char *const directories[] = { "/usr/include/", "/usr/lib/gcc/", "/usr/lib/llvm",
+                                             "/rustc/",       "/rust/deps/",   "/usr/src/rustc-" };
 
-  if (dwarf_addrdie (dwarf, address, unit) != NULL)
-    return TRUE;
-
-  while (dwarf_get_units (dwarf, next, &next, NULL, NULL, unit, NULL) == 0)
-    if (dwarf_haspc (unit, address) > 0)
+  for (guint i = 0; path != NULL && i < G_N_ELEMENTS (directories); i++)
+    if (g_str_has_prefix (path, directories[i]))
       return TRUE;
-  return FALSE;
-}
-
-/* The entries around @address, innermost first. dwarf_getscopes() would leave an inlined function
- * for its abstract definition, so it serves only to find the innermost. */
-static int
-find_scopes (Dwarf *dwarf, guint64 address, Dwarf_Die **scopes)
-{
-  g_autofree Dwarf_Die *innermost = NULL;
-  Dwarf_Die unit;
-
-  if (dwarf == NULL || !find_unit (dwarf, address, &unit) ||
-      dwarf_getscopes (&unit, address, &innermost) <= 0)
-    return 0;
-  return dwarf_getscopes_die (innermost, scopes);
+  return path != NULL && strstr (path, "/include/c++/") != NULL;
 }
 
 static void
-set_location (FlameSymbol *symbol, Dwarf_Die *function)
+set_location (FlameDwarf *dwarf, FlameSymbol *symbol, Dwarf_Die *function)
 {
-  int line = 0;
+  Dwarf_Die die = *function;
 
-  dwarf_decl_line (function, &line);
-  symbol->file = g_strdup (dwarf_decl_file (function));
-  symbol->line = line;
-  symbol->is_system = symbol->file != NULL && g_str_has_prefix (symbol->file, "/usr/include/");
-}
+  /* GCC gives a lambda's place only to its class. */
+  if (flame_dwarf_get_file (&die) == NULL)
+    flame_dwarf_get_scope (dwarf, function, &die);
 
-static void
-resolve (gpointer dwarf, FlameLookup *lookup)
-{
-  g_autofree Dwarf_Die *scopes = NULL;
-
-  if (lookup->symbols->len == 0)
+  symbol->file = g_strdup (flame_dwarf_get_file (&die));
+  if (symbol->file == NULL)
     return;
 
-  for (int i = find_scopes (dwarf, lookup->address, &scopes); i-- > 0;)
+  symbol->line = flame_dwarf_get_number (&die, DW_AT_decl_line);
+  if (is_system_source (symbol->file))
+    symbol->flags |= FLAME_LABEL_SYSTEM;
+}
+
+/* Puts @die's name before @name, without the arguments of a template. */
+static void
+qualify (GString *name, Dwarf_Die *die)
+{
+  const char *part = dwarf_diename (die) ?: "";
+  gsize length = strcspn (part, "<");
+
+  if (g_str_has_prefix (part, "operator<"))
+    length = strcspn (part, " ");
+
+  if (length == 0 && g_str_equal (name->str, "operator()"))
+    g_string_assign (name, "{lambda}");
+  else if (length > 0)
+    g_string_prepend_len (g_string_prepend (name, name->len > 0 ? "::" : ""), part, length);
+}
+
+/* The mangled name, for the demangler. GCC gives none to what is local to a file. */
+static char *
+get_name (FlameDwarf *dwarf, Dwarf_Die *function)
+{
+  const char *mangled = flame_dwarf_get_string (function, DW_AT_linkage_name);
+  Dwarf_Die die = *function;
+  GString *name;
+  int n_scopes = 0;
+
+  if (FLAME_HAVE_LIBIBERTY && mangled != NULL && flame_name_is_mangled (mangled))
+    return g_strdup (mangled);
+
+  name = g_string_new (NULL);
+  do
+    qualify (name, &die);
+  while (n_scopes++ < MAX_SCOPES && flame_dwarf_get_scope (dwarf, &die, &die));
+  return g_string_free (name, FALSE);
+}
+
+static void
+resolve (gpointer unused, FlameLookup *lookup)
+{
+  FlameDwarf *dwarf = lookup->binary->dwarf;
+  g_autoptr (GArray) functions = flame_dwarf_find_functions (dwarf, lookup->address);
+
+  g_array_set_size (lookup->symbols, MAX (lookup->symbols->len, functions->len));
+  for (guint i = 0; i < functions->len; i++)
     {
-      FlameSymbol *outermost = &g_array_index (lookup->symbols, FlameSymbol, 0);
-      const char *name = dwarf_diename (&scopes[i]);
+      FlameSymbol *symbol = &g_array_index (lookup->symbols, FlameSymbol, i);
+      Dwarf_Die *function = &g_array_index (functions, Dwarf_Die, i);
 
-      if (dwarf_tag (&scopes[i]) == DW_TAG_subprogram && outermost->file == NULL)
-        set_location (outermost, &scopes[i]);
-      else if (dwarf_tag (&scopes[i]) == DW_TAG_inlined_subroutine && name != NULL)
-        {
-          FlameSymbol inlined = { g_strdup (name) };
-
-          set_location (&inlined, &scopes[i]);
-          g_array_append_val (lookup->symbols, inlined);
-        }
+      if (symbol->name == NULL)
+        symbol->name = get_name (dwarf, function);
+      set_location (dwarf, symbol, function);
     }
 }
 
-const FlameResolver flame_resolver_dwarf = { open_dwarf, close_dwarf, resolve };
+const FlameResolver flame_resolver_dwarf = { .resolve = resolve };

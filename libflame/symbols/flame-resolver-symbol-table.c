@@ -37,7 +37,7 @@ add_functions (GArray *functions, Elf *elf)
                                 elf_strptr (elf, header.sh_link, symbol.st_name) };
 
           if (GELF_ST_TYPE (symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
-              function.name != NULL)
+              function.name != NULL && function.name[0] != '\0')
             g_array_append_val (functions, function);
         }
     }
@@ -66,6 +66,7 @@ open_table (FlameBinary *binary)
   self->functions = g_array_new (FALSE, FALSE, sizeof (Function));
   add_functions (self->functions, binary->elf);
   add_functions (self->functions, binary->debug_elf);
+  add_functions (self->functions, binary->packed_elf);
   g_array_sort (self->functions, compare_functions);
 
   for (int i = 0; image != NULL && gelf_getphdr (binary->elf, i, &header) != NULL; i++)
@@ -104,6 +105,25 @@ find_function (const Table *self, guint64 address)
              : NULL;
 }
 
+/* Without what compilers and linkers append, as in "parse.part.0" and "poll@GLIBC_2.2.5". Other
+ * dots belong to the name, as in Go and in Rust. */
+static FlameSymbol
+make_symbol (const char *name)
+{
+  static const char *const suffixes[] = {
+    ".cold", ".constprop.", ".isra.", ".llvm.", ".localalias", ".lto_priv.", ".part.", ".__uniq.",
+  };
+  gsize length = strcspn (name, "@");
+
+  for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    for (const char *at = name; (at = strstr (at + 1, suffixes[i])) != NULL;)
+      if (at[-1] != '.')
+        length = MIN (length, (gsize) (at - name));
+
+  return (FlameSymbol){ g_strndup (name, length),
+                        .flags = strstr (name + length, ".part.") != NULL ? FLAME_LABEL_PART : 0 };
+}
+
 static void
 resolve (gpointer data, FlameLookup *lookup)
 {
@@ -116,11 +136,12 @@ resolve (gpointer data, FlameLookup *lookup)
   if (row != NULL)
     lookup->function = self->rows_header.p_vaddr + row->start;
 
-  /* Without what compilers and linkers append, as in "parse.part.0" and "poll@GLIBC_2.2.5". */
   if (function != NULL)
-    g_array_append_vals (
-        lookup->symbols,
-        &(FlameSymbol){ g_strndup (function->name, strcspn (function->name, ".@")) }, 1);
+    {
+      FlameSymbol symbol = make_symbol (function->name);
+
+      g_array_append_val (lookup->symbols, symbol);
+    }
 }
 
 const FlameResolver flame_resolver_symbol_table = { open_table, close_table, resolve };

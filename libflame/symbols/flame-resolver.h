@@ -8,6 +8,7 @@ typedef struct _FlameBinary FlameBinary;
 /* What is known of one address so far. */
 typedef struct
 {
+  FlameBinary *binary;
   guint64 address;
   guint64 function; /* where the function around it begins */
   GArray *symbols;  /* FlameSymbol, outermost first; empty until a resolver has a name */
@@ -25,4 +26,12 @@ typedef struct
 
 extern const FlameResolver flame_resolver_symbol_table;
 extern const FlameResolver flame_resolver_dwarf;
+extern const FlameResolver flame_resolver_vala;
 extern const FlameResolver flame_resolver_demangler;
+
+/* Whether it looks like a symbol of C++ or of Rust. */
+static inline gboolean
+flame_name_is_mangled (const char *name)
+{
+  return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
+}

@@ -4,6 +4,8 @@
 
 #include "flame-config.h"
 #include "libflame/base/flame-module-file.h"
+#include "libflame/flame-error.h"
+#include "libflame/symbols/flame-debug-files.h"
 #include "libflame/symbols/flame-resolver.h"
 
 #if FLAME_HAVE_LIBDW
@@ -12,13 +14,17 @@
 static const FlameResolver *const resolvers[] = {
   &flame_resolver_symbol_table,
   &flame_resolver_dwarf,
+  &flame_resolver_vala,
+#if FLAME_HAVE_LIBIBERTY
   &flame_resolver_demangler,
+#endif
   NULL,
 };
 #else
 static const FlameResolver *const resolvers[] = { NULL };
-#define flame_binary_new(path, build_id) NULL
+#define flame_binary_new(module, places) NULL
 #define flame_binary_free(binary)
+#define flame_binary_get_state(binary) ((void) (binary), FLAME_MODULE_FINE)
 #endif
 
 typedef struct
@@ -29,7 +35,8 @@ typedef struct
 
 struct _FlameSymbols
 {
-  GHashTable *modules; /* by build id and path */
+  GHashTable *modules; /* by all that tells one from another */
+  FlameDebugPlaces places;
 };
 
 static void
@@ -38,6 +45,7 @@ symbol_clear (gpointer data)
   FlameSymbol *symbol = data;
 
   g_free (symbol->name);
+  g_free (symbol->full_name);
   g_free (symbol->file);
 }
 
@@ -56,9 +64,11 @@ module_free (gpointer data)
 FlameSymbols *
 flame_symbols_new (void)
 {
-  FlameSymbols *self = g_new (FlameSymbols, 1);
+  FlameSymbols *self = g_new0 (FlameSymbols, 1);
 
   self->modules = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, module_free);
+  self->places.files =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
   return self;
 }
 
@@ -66,19 +76,38 @@ void
 flame_symbols_free (FlameSymbols *self)
 {
   g_hash_table_unref (self->modules);
+  g_hash_table_unref (self->places.files);
   g_free (self);
 }
 
-static Module *
-ensure_module (FlameSymbols *self, const char *path, const char *build_id)
+gboolean
+flame_symbols_add_directory (FlameSymbols *self, const char *directory, GError **error)
 {
-  g_autofree char *key = g_strconcat (build_id, " ", path, NULL);
+#if FLAME_HAVE_LIBDW
+  return flame_debug_places_add (&self->places, directory, error);
+#else
+  g_set_error_literal (error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED, "Built without libdw");
+  return FALSE;
+#endif
+}
+
+void
+flame_symbols_set_fetch_func (FlameSymbols *self, FlameFetchFunc func, gpointer user_data)
+{
+  self->places.fetch = func;
+  self->places.fetch_data = user_data;
+}
+
+static Module *
+ensure_module (FlameSymbols *self, const FlameModule *which)
+{
+  g_autofree char *key = g_strdup_printf ("%s %x %s", which->build_id, which->stamp, which->path);
   Module *module = g_hash_table_lookup (self->modules, key);
 
   if (module == NULL)
     {
       module = g_new0 (Module, 1);
-      module->binary = flame_binary_new (path, build_id);
+      module->binary = flame_binary_new (which, &self->places);
       for (guint i = 0; resolvers[i] != NULL; i++)
         module->opened[i] = resolvers[i]->open != NULL ? resolvers[i]->open (module->binary) : NULL;
       g_hash_table_insert (self->modules, g_steal_pointer (&key), module);
@@ -87,26 +116,59 @@ ensure_module (FlameSymbols *self, const char *path, const char *build_id)
   return module;
 }
 
-GArray *
-flame_symbols_find (FlameSymbols *self, const char *path, const char *build_id, guint64 address)
+FlameModuleState
+flame_symbols_get_state (FlameSymbols *self, const FlameModule *module)
 {
-  Module *module = ensure_module (self, path, build_id);
-  FlameLookup lookup = { address, address, g_array_new (FALSE, FALSE, sizeof (FlameSymbol)) };
+  return flame_binary_get_state (ensure_module (self, module)->binary);
+}
+
+GArray *
+flame_symbols_find (FlameSymbols *self, const FlameModule *module, guint64 address)
+{
+  Module *known = ensure_module (self, module);
+  FlameLookup lookup = { known->binary, address, address,
+                         g_array_new (FALSE, TRUE, sizeof (FlameSymbol)) };
 
   g_array_set_clear_func (lookup.symbols, symbol_clear);
   for (guint i = 0; resolvers[i] != NULL; i++)
-    resolvers[i]->resolve (module->opened[i], &lookup);
+    resolvers[i]->resolve (known->opened[i], &lookup);
 
   if (lookup.symbols->len == 0)
     {
-      g_autofree char *name = g_path_get_basename (path);
+      g_autofree char *name = g_path_get_basename (module->path);
       FlameSymbol symbol = { g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", name,
-                                              lookup.function) };
+                                              lookup.function),
+                             .flags = FLAME_LABEL_ADDRESS };
 
       g_array_append_val (lookup.symbols, symbol);
     }
 
-  for (guint i = 0; i < lookup.symbols->len && flame_module_is_system (path); i++)
-    g_array_index (lookup.symbols, FlameSymbol, i).is_system = TRUE;
+  for (guint i = 0; i < lookup.symbols->len && flame_module_is_system (module->path); i++)
+    g_array_index (lookup.symbols, FlameSymbol, i).flags |= FLAME_LABEL_SYSTEM;
   return lookup.symbols;
+}
+
+GArray *
+flame_symbols_add_frames (GArray *found,
+                          const char *prefix,
+                          FlameBuilder *builder,
+                          FlameStackFrame *frame)
+{
+  GArray *frames = g_array_sized_new (FALSE, FALSE, sizeof (guint32), found->len);
+
+  for (guint i = 0; i < found->len; i++)
+    {
+      const FlameSymbol *symbol = &g_array_index (found, FlameSymbol, i);
+      g_autofree char *name = g_strconcat (i == 0 ? prefix : "", symbol->name, NULL);
+      FlameLabel label = { name, symbol->file, symbol->line, symbol->flags, symbol->full_name };
+      FlameStackFrame added = { frame->address, frame->module,
+                                flame_builder_copy_label (builder, &label), i };
+      guint32 id = flame_builder_add_frame (builder, &added);
+
+      g_array_append_val (frames, id);
+      if (i == 0)
+        *frame = added;
+    }
+
+  return frames;
 }

@@ -35,6 +35,15 @@ flame_site_new_for_function (guint32 kind, gconstpointer function)
   return site;
 }
 
+guint32
+flame_hooks_get_module (gconstpointer function)
+{
+  FLAME_KEEP_ERRNO ();
+  guint32 address;
+
+  return flame_module_locate (function, &address);
+}
+
 static G_GNUC_NO_INLINE guint32
 add_site (FlameSite *site)
 {

@@ -1,0 +1,67 @@
+#include "libflame/symbols/flame-elf.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "libflame/base/flame-module-file.h"
+
+Elf *
+flame_elf_open (const char *path, struct stat *status)
+{
+  Elf *elf;
+  int fd;
+
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) ||
+      (fd = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) < 0)
+    return NULL;
+
+  /* A private mapping, since libdw decompresses sections in place. */
+  elf_version (EV_CURRENT);
+  elf = elf_begin (fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+  if (elf_kind (elf) != ELF_K_ELF || elf_cntl (elf, ELF_C_FDREAD) != 0 ||
+      (status != NULL && fstat (fd, status) != 0))
+    g_clear_pointer (&elf, elf_end);
+
+  close (fd);
+  return elf;
+}
+
+char *
+flame_elf_get_build_id (Elf *self)
+{
+  char text[FLAME_BUILD_ID_LENGTH + 1];
+  const void *bytes = NULL;
+  gssize size = self != NULL ? dwelf_elf_gnu_build_id (self, &bytes) : 0;
+
+  flame_format_build_id (bytes, MAX (size, 0), text);
+  return g_strdup (text);
+}
+
+Elf_Data *
+flame_elf_find_section (Elf *self, const char *name)
+{
+  GElf_Shdr header;
+  size_t names;
+
+  if (elf_getshdrstrndx (self, &names) != 0)
+    return NULL;
+
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (self, section)) != NULL;)
+    if (gelf_getshdr (section, &header) != NULL && header.sh_type != SHT_NOBITS &&
+        g_strcmp0 (elf_strptr (self, names, header.sh_name), name) == 0)
+      return elf_rawdata (section, NULL);
+  return NULL;
+}
+
+FlameDetail
+flame_elf_get_detail (Elf *self)
+{
+  if (self == NULL)
+    return FLAME_DETAIL_NO_FILE;
+  if (flame_elf_find_section (self, ".debug_info") != NULL ||
+      flame_elf_find_section (self, ".zdebug_info") != NULL)
+    return FLAME_DETAIL_DWARF;
+  return flame_elf_find_section (self, ".symtab") != NULL ? FLAME_DETAIL_SYMBOLS
+                                                          : FLAME_DETAIL_EXPORTS;
+}

@@ -1,0 +1,29 @@
+/* For each NAME, loads ./NAME.so, runs its function from another directory, and unloads it. Prints
+ * each function's address. */
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "busy.h"
+
+int
+main (int argc, char **argv)
+{
+  g_autofree char *directory = g_get_current_dir ();
+
+  for (int i = 1; i < argc; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("./%s.so", argv[i]);
+      void *library = dlopen (path, RTLD_NOW);
+
+      if (library == NULL || chdir ("/") != 0)
+        return 1;
+
+      g_print ("%p\n", dlsym (library, argv[i]));
+      g_timeout_add (1, dlsym (library, argv[i]), NULL);
+      run_timeouts ();
+      if (dlclose (library) != 0 || chdir (directory) != 0)
+        return 1;
+    }
+  return 0;
+}

@@ -1,0 +1,56 @@
+// Each kind of callback once. The async method stalls in a virtual one.
+
+[CCode (cheader_filename = "time.h")]
+extern long clock ();
+
+MainLoop loop;
+
+namespace Mail.Ui {
+    public class IMAPFolder : Object {
+        public signal void arrived ();
+
+        public virtual void sort_threads () {
+            for (long end = clock () + 125000; clock () < end;) {
+            }
+        }
+
+        public async void fetch_all () {
+            Timeout.add (1, fetch_all.callback);
+            yield;
+            sort_threads ();
+            Idle.add (() => {
+                arrived ();
+                return false;
+            });
+        }
+
+        public void on_arrived () {
+            Idle.add (expire);
+        }
+
+        static bool expire () {
+            Idle.add (say_goodbye);
+            return false;
+        }
+    }
+
+    bool say_goodbye () {
+        loop.quit ();
+        return false;
+    }
+}
+
+class MainWindow : Object {
+    public bool show_inbox () {
+        var folder = new Mail.Ui.IMAPFolder ();
+        folder.arrived.connect (folder.on_arrived);
+        folder.fetch_all.begin ();
+        return false;
+    }
+}
+
+void main () {
+    loop = new MainLoop ();
+    Idle.add (new MainWindow ().show_inbox);
+    loop.run ();
+}
