@@ -46,8 +46,8 @@ append_part (GString *name, Component *part)
   if (part->type == DEMANGLE_COMPONENT_LAMBDA)
     g_string_append_printf (name, "{lambda#%d}", part->u.s_unary_num.num + 1);
   else
-    g_string_append_len (name, text,
-                         g_str_has_prefix (text, "operator") ? strlen (text) : strcspn (text, "<"));
+    g_string_append_len (
+        name, text, g_str_has_prefix (text, "operator<") ? strlen (text) : strcspn (text, "<"));
 }
 
 /* Only the scopes and the name: no result, parameters, arguments of templates or ABI tags. */

@@ -8,11 +8,11 @@
 
 #define MAX_SOURCE_SIZE (4 << 20)
 
-/* The words of a source file. Both sets are empty if it cannot be read. */
+/* The names in a source file. Both sets are empty if it cannot be read. */
 typedef struct
 {
-  GHashTable *words;
-  GHashTable *scopes; /* the names of its namespaces and types, by their spelling in C */
+  GHashTable *methods; /* that it declares or calls */
+  GHashTable *scopes;  /* the names of its namespaces and types, by their spelling in C */
 } Source;
 
 typedef struct
@@ -61,7 +61,7 @@ read_words (Source *source, const char *text)
   while (*text != '\0')
     {
       gsize length = strspn (text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
-      char *word = length > 0 ? g_strndup (text, length) : NULL;
+      g_autofree char *word = length > 0 ? g_strndup (text, length) : NULL;
 
       text += MAX (length, 1);
       if (word == NULL)
@@ -70,7 +70,9 @@ read_words (Source *source, const char *text)
       if (is_declared && g_ascii_isupper (word[0]))
         g_hash_table_insert (source->scopes, make_prefix (word), g_strdup (word));
       is_declared = (is_declared && *text == '.') || g_strv_contains (keywords, word);
-      g_hash_table_add (source->words, word);
+      text += strspn (text, " \t");
+      if (*text == '(' || *text == '<')
+        g_hash_table_add (source->methods, g_steal_pointer (&word));
     }
 }
 
@@ -79,7 +81,7 @@ source_free (gpointer data)
 {
   Source *source = data;
 
-  g_hash_table_unref (source->words);
+  g_hash_table_unref (source->methods);
   g_hash_table_unref (source->scopes);
   g_free (source);
 }
@@ -95,7 +97,7 @@ ensure_source (GHashTable *sources, const char *path)
     return source;
 
   source = g_new (Source, 1);
-  source->words = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  source->methods = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   source->scopes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_hash_table_insert (sources, g_strdup (path), source);
 
@@ -105,23 +107,40 @@ ensure_source (GHashTable *sources, const char *path)
   return source;
 }
 
-/* Appends the scopes with which @c_name begins, each with its dot, and gives the rest. */
-static const char *
-take_scopes (const Source *source, const char *c_name, GString *name)
+/* If @c_name begins with a namespace or type, moves that to @name, with a dot. */
+static gboolean
+take_scope (const Source *source, const char **c_name, GString *name)
 {
-  for (gsize length = strlen (c_name); length > 0; length--)
+  for (gsize length = strlen (*c_name); length > 0; length--)
     {
-      g_autofree char *prefix = g_strndup (c_name, length);
+      g_autofree char *prefix = g_strndup (*c_name, length);
       const char *scope = g_hash_table_lookup (source->scopes, prefix);
 
       if (scope != NULL)
         {
           g_string_append_printf (name, "%s.", scope);
-          c_name += length;
-          length = strlen (c_name) + 1;
+          *c_name += length;
+          return TRUE;
         }
     }
-  return c_name;
+  return FALSE;
+}
+
+/* With no "self" to tell where the scopes end, the source must allow just one reading. */
+static char *
+get_static_name (const Source *source, const char *c_name)
+{
+  g_autoptr (GString) scopes = g_string_new (NULL);
+  g_autofree char *name = NULL;
+
+  while (take_scope (source, &c_name, scopes))
+    if (g_hash_table_contains (source->methods, c_name))
+      {
+        if (name != NULL)
+          return NULL;
+        name = g_strconcat (scopes->str, c_name, NULL);
+      }
+  return g_steal_pointer (&name);
 }
 
 static gboolean
@@ -163,7 +182,9 @@ get_class (Dwarf_Die *function)
 static void
 append_class (GString *name, const Source *source, const char *class, const char *prefix)
 {
-  if (*take_scopes (source, prefix, name) != '\0')
+  while (take_scope (source, &prefix, name))
+    ;
+  if (*prefix != '\0')
     g_string_printf (name, "%s.", class);
 }
 
@@ -173,7 +194,7 @@ get_member (const Source *source, Dwarf_Die *function, const char *member, Flame
 {
   Dwarf_Die unused;
 
-  if (g_str_has_prefix (member, "real_") && !g_hash_table_contains (source->words, member))
+  if (g_str_has_prefix (member, "real_") && !g_hash_table_contains (source->methods, member))
     {
       member += strlen ("real_");
       *flags |= FLAME_LABEL_PART;
@@ -183,6 +204,13 @@ get_member (const Source *source, Dwarf_Die *function, const char *member, Flame
     {
       *flags |= FLAME_LABEL_PART;
       return g_strndup (member, strlen (member) - strlen ("_co"));
+    }
+
+  if (g_str_has_suffix (member, "_ready") && find_variable (function, "_data_", &unused) &&
+      find_variable (function, "source_object", &unused))
+    {
+      *flags |= FLAME_LABEL_WRAPPER;
+      return g_strndup (member, strlen (member) - strlen ("_ready"));
     }
 
   if (g_str_has_prefix (member, "construct") && find_variable (function, "object_type", &unused))
@@ -221,18 +249,15 @@ get_name (const Source *source, Dwarf_Die *function, FlameLabelFlags *flags)
       member = g_strdup_printf ("{lambda#%" G_GUINT64_FORMAT "}",
                                 g_ascii_strtoull (bare + strlen ("lambda"), NULL, 10));
     }
-  else if (class != NULL && g_str_has_prefix (c_name, prefix))
+  else if (class != NULL && g_str_has_prefix (bare, prefix))
     {
+      /* valac moves a method's leading underscore to the very front. */
       append_class (name, source, class, prefix);
-      member = get_member (source, function, c_name + strlen (prefix), flags);
+      g_string_append_len (name, c_name, bare - c_name);
+      member = get_member (source, function, bare + strlen (prefix), flags);
     }
   else
-    {
-      /* With no "self", the source must bear out where the scopes end. */
-      member = get_member (source, function, take_scopes (source, c_name, name), flags);
-      if (!g_hash_table_contains (source->words, member))
-        return NULL;
-    }
+    return get_static_name (source, c_name);
 
   return g_strconcat (name->str, member, NULL);
 }
@@ -327,10 +352,24 @@ unwrap (FlameDwarf *dwarf, Dwarf_Die *function)
   return FALSE;
 }
 
+/* The function that begins an async method has no line of its own, so its body stands for it. */
+static gboolean
+skip_to_coroutine (FlameDwarf *dwarf, Dwarf_Die *function)
+{
+  g_autofree char *c_name = g_strconcat (dwarf_diename (function), "_co", NULL);
+  Dwarf_Die origin = flame_dwarf_get_origin (function);
+
+  return find_variable (function, "_callback_", &(Dwarf_Die){ NULL }) &&
+         flame_dwarf_find_by_name (dwarf, &origin, c_name, function);
+}
+
 static void
 translate (Vala *self, Dwarf_Die function, FlameSymbol *symbol)
 {
-  FlameLabelFlags flags = unwrap (self->dwarf, &function) ? FLAME_LABEL_WRAPPER : 0;
+  FlameLabelFlags flags =
+      unwrap (self->dwarf, &function) || skip_to_coroutine (self->dwarf, &function)
+          ? FLAME_LABEL_WRAPPER
+          : 0;
   g_autofree char *path = NULL;
   const char *directory;
   const char *file;

@@ -49,7 +49,8 @@ class BuildingTest(RecordingTest):
     def assert_fully_named(self):
         """For inlined.c."""
         self.assertEqual(self.culprit(), ["on_resize", "wrap_lines"])
-        self.assertIn(f"inlined.c:{find_line('inlined.c', 'wrap_lines (void)')}]", self.stall_list())
+        line = find_line("inlined.c", "wrap_lines (void)")
+        self.assertIn(f"inlined.c:{line}]", self.stall_list())
 
     def assert_only_addresses(self):
         self.assertRegex(" ".join(self.culprit()), r"\A(app\+0x[0-9a-f]+ ?)+\Z")

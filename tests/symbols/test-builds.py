@@ -97,8 +97,9 @@ class Files(BuildingTest):
 
     def test_a_replaced_program_never_gets_the_new_names(self):
         for build_id in "sha1", "none":
-            self.build("inlined.c", f"-Wl,--build-id={build_id}", output="old")
-            self.build("inlined.c", f"-Wl,--build-id={build_id}", "-DTIMEOUT=on_rotate", output="new")
+            linking = f"-Wl,--build-id={build_id}"
+            self.build("inlined.c", linking, output="old")
+            self.build("inlined.c", linking, "-DTIMEOUT=on_rotate", output="new")
             for when in [], ["first"]:
                 with self.subTest(build_id=build_id, when=when):
                     self.shell("cp -p old app; cp -p new next")

@@ -53,7 +53,8 @@ class Rust(BuildingTest):
         self.record("./app")
         self.assertRegex(
             " > ".join(self.culprit()),
-            rf"\Aalbum::on_drop > album::import > <album::Photo<{depth}> as album::Develop>::develop\Z",
+            r"\Aalbum::on_drop > album::import > "
+            rf"<album::Photo<{depth}> as album::Develop>::develop\Z",
         )
         self.assertNotIn("(calling", self.stall_list())
 
@@ -79,6 +80,7 @@ class Vala(BuildingTest):
             f"{folder}.{{lambda#4}}": "Idle.add (() =>",
             f"[SLOT] {folder}.on_arrived": "void on_arrived",
             f"{folder}.expire": "bool expire",
+            f"{folder}.log_in": "void log_in",
             "Mail.Ui.say_goodbye": "bool say_goodbye",
         }
         for optimization in "-O0", "-O2", "-O2 -flto":

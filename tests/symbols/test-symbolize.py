@@ -30,7 +30,7 @@ class Directories(StrippedTest):
 
     def test_the_build_is_found_among_other_files(self):
         self.build("inlined.c", "-DTIMEOUT=never_ran", output="kept/app")
-        self.shell("cd kept; ln -s . loop; mkfifo pipe; touch empty; strip 1.0/any-name -o stripped")
+        self.shell("cd kept; ln -s . loop; mkfifo pipe; touch empty; strip 1.0/any-name -o bare")
         before = self.ask("report")["scopes"]
 
         self.assertNotIn("lack names", self.symbolize("--debug-dir", "kept"))

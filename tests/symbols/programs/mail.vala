@@ -24,6 +24,16 @@ namespace Mail.Ui {
             });
         }
 
+        async void pause () {
+            Idle.add (pause.callback);
+            yield;
+        }
+
+        public async void log_in () {
+            yield pause ();
+            fetch_all.begin ();
+        }
+
         public void on_arrived () {
             Idle.add (expire);
         }
@@ -44,7 +54,7 @@ class MainWindow : Object {
     public bool show_inbox () {
         var folder = new Mail.Ui.IMAPFolder ();
         folder.arrived.connect (folder.on_arrived);
-        folder.fetch_all.begin ();
+        folder.log_in.begin ();
         return false;
     }
 }
