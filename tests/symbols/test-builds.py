@@ -126,5 +126,11 @@ class Files(BuildingTest):
                 self.assertEqual((calls["spell"], calls["count"]), (2, 1))
                 self.assertEqual(sorted(self.stall_paths()), [["count"], ["spell"], ["spell"]])
 
+    def test_a_plug_in_that_only_a_forked_child_loads(self):
+        self.build("host.c", "-DFORK")
+        self.build("plug-in.c", "-shared", "-fPIC", "-DNAME=spell", output="spell.so")
+        self.record("./app", "spell")
+        self.assertEqual(self.calls()["spell"], 1)
+
 
 main()

@@ -4,6 +4,7 @@
 
 #include "libflame/base/flame-errno.h"
 #include "libflame/record/flame-modules.h"
+#include "libflame/record/flame-runtime.h"
 
 /* A site's kind is stored as its entry's. */
 G_STATIC_ASSERT ((int) FLAME_SITE_SCOPE == FLAME_ENTRY_SCOPE &&
@@ -41,7 +42,8 @@ flame_hooks_get_module (gconstpointer function)
   FLAME_KEEP_ERRNO ();
   guint32 address;
 
-  return flame_module_locate (function, &address);
+  /* Storage is made on first use, and in a forked child made again. */
+  return flame_runtime_ensure_storage () != NULL ? flame_module_locate (function, &address) : 0;
 }
 
 static G_GNUC_NO_INLINE guint32
