@@ -3,6 +3,7 @@
 #include "libflame/cli/flame-profiles.h"
 
 #include "libflame/analysis/flame-select.h"
+#include "libflame/cli/flame-memory.h"
 #include "libflame/cli/flame-terminal.h"
 
 static char *source;
@@ -53,6 +54,7 @@ read_file (const char *path, GError **error)
     }
 
   has_read_input |= g_str_equal (path, "-");
+  flame_exit_if_memory_runs_out (path);
   return flame_profile_read (path, &progress->monitor, error);
 }
 

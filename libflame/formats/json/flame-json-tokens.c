@@ -142,6 +142,25 @@ on_close (void *self)
   return add_bracket (self, FLAME_JSON_CLOSE);
 }
 
+/* yajl does not check its allocations, and would crash on one that fails. */
+static void *
+allocate (void *context, size_t size)
+{
+  return g_malloc (size);
+}
+
+static void *
+reallocate (void *context, void *memory, size_t size)
+{
+  return g_realloc (memory, size);
+}
+
+static void
+release (void *context, void *memory)
+{
+  g_free (memory);
+}
+
 static gpointer
 parser_new (FlameJsonTokens *self)
 {
@@ -156,7 +175,8 @@ parser_new (FlameJsonTokens *self)
     .yajl_end_map = on_close,
     .yajl_end_array = on_close,
   };
-  yajl_handle parser = yajl_alloc (&callbacks, NULL, self);
+  yajl_handle parser =
+      yajl_alloc (&callbacks, &(yajl_alloc_funcs){ allocate, reallocate, release }, self);
 
   /* Bad UTF-8 in a name is mended later, and is no reason to refuse a file. */
   yajl_config (parser, yajl_dont_validate_strings, 1);
