@@ -6,6 +6,7 @@
 #include "libflame/base/flame-rc-box.h"
 
 #define COUNTER_ROWS 2
+#define N_STALL_LANES 2
 
 static void
 add_lane (FlameLanes *self, GArray *lanes, FlameLane *lane, const FlameSeries *events)
@@ -20,8 +21,15 @@ add_lane (FlameLanes *self, GArray *lanes, FlameLane *lane, const FlameSeries *e
     self->extent.start_ns = MIN (self->extent.start_ns, flame_series_get (events, 0)->start_ns);
 }
 
+/* Spins have a lane of their own, because stalls may lie within them. */
+static guint
+get_stall_lane (const FlameStall *stall)
+{
+  return stall->event.flags & FLAME_EVENT_SPIN ? 1 : 0;
+}
+
 static FlameSeries *
-list_stalls (const FlameThread *thread)
+list_stalls (const FlameThread *thread, guint lane)
 {
   FlameSeries *series = flame_series_new ();
   gint64 end_ns = 0;
@@ -30,8 +38,8 @@ list_stalls (const FlameThread *thread)
     {
       FlameEvent event = thread->stalls[i]->event;
 
-      /* Only a damaged file has stalls that overlap. */
-      if (event.start_ns < end_ns)
+      /* Only a damaged file has stalls of one kind that overlap. */
+      if (get_stall_lane (thread->stalls[i]) != lane || event.start_ns < end_ns)
         continue;
 
       event.id = i;
@@ -66,13 +74,14 @@ add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
   lane.id.kind = FLAME_LANE_THREAD;
   add_lane (self, lanes, &lane, NULL);
 
-  if (thread->n_stalls > 0)
+  lane.id.kind = FLAME_LANE_STALLS;
+  for (lane.id.index = 0; lane.id.index < N_STALL_LANES; lane.id.index++)
     {
-      FlameSeries *stalls = list_stalls (thread);
+      FlameSeries *stalls = list_stalls (thread, lane.id.index);
 
       g_ptr_array_add (self->stall_series, stalls);
-      lane.id.kind = FLAME_LANE_STALLS;
-      add_lane (self, lanes, &lane, stalls);
+      if (flame_series_get_length (stalls) > 0)
+        add_lane (self, lanes, &lane, stalls);
     }
 
   /* The loop's tracks go above the scopes. Marks, spans and counters may be many, and go below. */
@@ -232,7 +241,8 @@ flame_lanes_find_scope (const FlameLanes *self, const FlameThread *thread, const
 FlameSpot
 flame_lanes_find_stall (const FlameLanes *self, const FlameThread *thread, const FlameStall *stall)
 {
-  FlameLaneId id = { thread->info.pid, thread->info.tid, FLAME_LANE_STALLS };
+  FlameLaneId id = { thread->info.pid, thread->info.tid, FLAME_LANE_STALLS, 0,
+                     get_stall_lane (stall) };
 
   return flame_lanes_find (self, &id, stall->event.start_ns);
 }

@@ -122,11 +122,11 @@ update_hottest (FlameDetails *self, FlameDigest *digest, gboolean is_shown)
 static void
 update_culprits (FlameDetails *self, FlameDigest *digest, const FlameCulprit *culprit)
 {
-  guint n_rows = culprit != NULL ? MIN (culprit->path->len, MAX_ROWS) : 0;
+  guint n_rows = culprit != NULL ? MIN (culprit->main.path->len, MAX_ROWS) : 0;
 
   for (guint i = 0; i < n_rows; i++)
     {
-      guint32 id = g_array_index (culprit->path, guint32, culprit->path->len - 1 - i);
+      guint32 id = g_array_index (culprit->main.path, guint32, culprit->main.path->len - 1 - i);
       const FlameLabel *label = &digest->profile->labels[id];
       g_autofree char *location = flame_label_format_location (label);
       g_autofree char *shown = flame_shorten (location);

@@ -220,10 +220,10 @@ name_culprit (const Scene *scene, const FlameLane *lane, const FlameBox *box)
     culprit = flame_digest_find_culprit (scene->digest,
                                          (FlameSpot){ lane, &(FlameEvent){ .id = box->id } });
 
-  if (culprit == NULL || culprit->path->len == 0)
+  if (culprit == NULL || culprit->main.path->len == 0)
     return _ ("stall");
   return scene->digest->profile
-      ->labels[g_array_index (culprit->path, guint32, culprit->path->len - 1)]
+      ->labels[g_array_index (culprit->main.path, guint32, culprit->main.path->len - 1)]
       .name;
 }
 

@@ -61,13 +61,15 @@ is_dispatching (FlameProfile *profile, const guint32 *frame, const guint32 *end,
 static Stack
 get_dispatched (FlameProfile *profile, Stack whole, gboolean spins)
 {
+  static const char *const no_functions[] = { "_start", FLAME_NAME_DEEP_STACK,
+                                              FLAME_NAME_BROKEN_STACK, FLAME_NAME_KERNEL, NULL };
   Stack stack = { whole.end, whole.end };
 
   while (stack.begin > whole.begin && !is_dispatching (profile, stack.begin - 1, stack.end, spins))
     stack.begin--;
 
   /* The entry point lies in the program's file, but is none of its code. */
-  if (stack.begin < stack.end && g_str_equal (profile->labels[*stack.begin].name, "_start"))
+  if (stack.begin < stack.end && g_strv_contains (no_functions, profile->labels[*stack.begin].name))
     stack.begin++;
   return stack;
 }
@@ -140,12 +142,13 @@ add_function (FlameTrie *trie, FlameProfile *profile, guint32 parent, Function f
   return index;
 }
 
-static void
-add_sample (FlameTrie *trie,
-            FlameProfile *profile,
-            const FlameThread *thread,
-            const FlameSample *sample,
-            gboolean spins)
+/* Returns whether the application has a frame in what the loop dispatched. */
+static gboolean
+add_functions (FlamePart *part,
+               FlameProfile *profile,
+               const FlameThread *thread,
+               const FlameSample *sample,
+               gboolean spins)
 {
   const char *scope = flame_profile_get_path_label (profile, thread, sample->path)->name;
   guint n_outside;
@@ -157,12 +160,6 @@ add_sample (FlameTrie *trie,
   guint32 system_call = find_system_call (
       profile, stack, g_str_has_prefix (scope, FLAME_PREFIX_SLOT), &has_application);
   gboolean names_system = !has_application && sample->path == FLAME_ROOT_PATH;
-  gint64 weight_ns = sample->weight_ns;
-  guint32 node = 0;
-
-  /* Most of a spin goes by in the loop itself, but its cause is what keeps being dispatched. */
-  if (spins && !has_application)
-    return;
 
   if (n_outside > 0 && inside > stack.begin &&
       names_holder (profile, thread, sample->path, inside, stack.end))
@@ -171,16 +168,51 @@ add_sample (FlameTrie *trie,
   for (const guint32 *frame = inside; frame < stack.end; frame++)
     if (!is_system (profile, *frame) ||
         (names_system && (system_call == 0 || has_symbol (profile, *frame))))
-      node = add_function (trie, profile, node, (Function){ *frame, .total_ns = weight_ns });
+      g_array_append_vals (part->path, frame, 1);
 
-  flame_accumulate (&((Function *) flame_trie_get (trie, node))->self_ns, weight_ns);
-  if (system_call != 0 && !names_system)
-    add_function (trie, profile, node,
-                  (Function){ system_call, .is_system_call = TRUE, .total_ns = weight_ns });
+  part->system_call = names_system ? 0 : system_call;
+  return has_application;
+}
+
+void
+flame_part_add_functions (FlamePart *part,
+                          FlameProfile *profile,
+                          const FlameThread *thread,
+                          const FlameSample *sample)
+{
+  if (sample->stack != 0)
+    add_functions (part, profile, thread, sample, FALSE);
 }
 
 static void
-descend_by_weight (Function *functions, guint n_functions, FlameCulprit *culprit)
+add_sample (FlameTrie *trie,
+            FlameProfile *profile,
+            const FlameThread *thread,
+            const FlameSample *sample,
+            gboolean spins)
+{
+  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint32));
+  FlamePart place = { .path = path };
+  gint64 weight_ns = sample->weight_ns;
+  guint32 node = 0;
+
+  /* Most of a spin goes by in the loop itself, but its cause is what keeps being dispatched. */
+  if (!add_functions (&place, profile, thread, sample, spins) && spins)
+    return;
+
+  flame_accumulate (&((Function *) flame_trie_get (trie, 0))->total_ns, weight_ns);
+  for (guint i = 0; i < path->len; i++)
+    node = add_function (trie, profile, node,
+                         (Function){ g_array_index (path, guint32, i), .total_ns = weight_ns });
+
+  flame_accumulate (&((Function *) flame_trie_get (trie, node))->self_ns, weight_ns);
+  if (place.system_call != 0)
+    add_function (trie, profile, node,
+                  (Function){ place.system_call, .is_system_call = TRUE, .total_ns = weight_ns });
+}
+
+static void
+descend_by_weight (Function *functions, guint n_functions, FlamePart *part)
 {
   const Function *at = functions;
   const Function *system_call;
@@ -198,27 +230,28 @@ descend_by_weight (Function *functions, guint n_functions, FlameCulprit *culprit
   while (at->heaviest_child != 0 && functions[at->heaviest_child].total_ns >= at->self_ns)
     {
       at = &functions[at->heaviest_child];
-      g_array_append_val (culprit->path, at->label);
+      g_array_append_val (part->path, at->label);
     }
 
   system_call = &functions[at->heaviest_system_call];
-  if (system_call->total_ns > at->self_ns / 2)
-    culprit->system_call = system_call->label;
+  if (system_call->is_system_call && system_call->total_ns > at->self_ns / 2)
+    part->system_call = system_call->label;
+  if (at != functions)
+    part->duration_ns *= (double) at->total_ns / (double) MAX (functions->total_ns, 1);
 }
 
 void
-flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culprit)
+flame_blame_functions (FlameProfile *profile,
+                       const FlameThread *thread,
+                       GArray *samples,
+                       gboolean spins,
+                       FlamePart *part)
 {
-  const FlameStall *stall = culprit->stall;
   g_autoptr (FlameTrie) trie = flame_trie_new (sizeof (Function));
-  gboolean spins = (stall->event.flags & FLAME_EVENT_SPIN) != 0;
-  guint n_samples;
-  const FlameSample *samples =
-      flame_thread_find_samples (culprit->thread, &stall->event, &n_samples);
 
-  for (guint i = 0; i < n_samples; i++)
-    if (samples[i].path == path && samples[i].stack != 0 && samples[i].weight_ns > 0)
-      add_sample (trie, profile, culprit->thread, &samples[i], spins);
+  for (guint i = 0; i < samples->len; i++)
+    if (g_array_index (samples, FlameSample, i).stack != 0)
+      add_sample (trie, profile, thread, &g_array_index (samples, FlameSample, i), spins);
 
-  descend_by_weight (flame_trie_get (trie, 0), flame_trie_get_length (trie), culprit);
+  descend_by_weight (flame_trie_get (trie, 0), flame_trie_get_length (trie), part);
 }

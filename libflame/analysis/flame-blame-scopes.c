@@ -2,6 +2,7 @@
 
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-stops.h"
 
 /* A call path that was open at some time in the stall. */
 typedef struct _Suspect Suspect;
@@ -56,23 +57,27 @@ get_suspect (GHashTable *suspects, const FlameThread *thread, guint32 path)
     }
 }
 
-static void
+/* Returns them all, the deepest first. */
+static GList *
 weigh_suspects (GHashTable *suspects, const FlameThread *thread, const FlameStall *stall)
 {
-  const FlameRange range = { stall->event.start_ns, stall->event.end_ns };
-  g_autoptr (GList) deepest_first = NULL;
+  g_autoptr (FlameSeries) stops = flame_stops_list_in_stall (thread, stall);
+  GList *deepest_first;
   guint n_samples;
   const FlameSample *samples = flame_thread_find_samples (thread, &stall->event, &n_samples);
 
+  get_suspect (suspects, thread, FLAME_ROOT_PATH)->kept_ns =
+      flame_stall_clip (stall, stops, &stall->event);
   for (guint i = 0; i < stall->scopes->len; i++)
     {
       const FlameEvent *scope = &g_array_index (stall->scopes, FlameEvent, i);
 
-      get_suspect (suspects, thread, scope->id)->kept_ns += flame_event_get_overlap (scope, &range);
+      get_suspect (suspects, thread, scope->id)->kept_ns += flame_stall_clip (stall, stops, scope);
     }
 
   for (guint i = 0; i < n_samples; i++)
-    get_suspect (suspects, thread, samples[i].path)->sampled_self_ns += samples[i].weight_ns;
+    if (flame_sample_is_own (&samples[i]))
+      get_suspect (suspects, thread, samples[i].path)->sampled_self_ns += samples[i].weight_ns;
 
   deepest_first = g_list_sort (g_hash_table_get_values (suspects), compare_deepest_first);
   for (GList *link = deepest_first; link != NULL; link = link->next)
@@ -89,6 +94,32 @@ weigh_suspects (GHashTable *suspects, const FlameThread *thread, const FlameStal
       if (suspect->parent != NULL)
         suspect->parent->sampled_ns += suspect->sampled_ns;
     }
+  return deepest_first;
+}
+
+static double
+get_unsampled (const Suspect *suspect)
+{
+  return MAX (0, suspect->kept_ns - suspect->sampled_ns);
+}
+
+GArray *
+flame_blame_share_scopes (const FlameThread *thread, const FlameStall *stall)
+{
+  g_autoptr (GHashTable) suspects = g_hash_table_new_full (g_int_hash, g_int_equal, NULL, g_free);
+  g_autoptr (GList) deepest_first = weigh_suspects (suspects, thread, stall);
+  GArray *shares = g_array_new (FALSE, FALSE, sizeof (FlameScopeShare));
+
+  for (GList *link = deepest_first; link != NULL; link = link->next)
+    {
+      const Suspect *suspect = link->data;
+      FlameScopeShare share = { suspect->path, suspect->kept_ns, get_unsampled (suspect) };
+
+      for (const Suspect *child = suspect->first_child; child != NULL; child = child->next_sibling)
+        share.unsampled_ns = MAX (0, share.unsampled_ns - get_unsampled (child));
+      g_array_append_val (shares, share);
+    }
+  return shares;
 }
 
 /* What the samples saw of it, and the stall's scopes do not explain: short or open calls. */
@@ -134,17 +165,35 @@ find_heaviest_child (const Suspect *parent, gboolean spins, double *time_ns)
   return spins || heaviest_ns >= rest_ns ? heaviest : NULL;
 }
 
+void
+flame_part_set_scopes (FlamePart *part, const FlameThread *thread, guint32 path)
+{
+  part->n_scopes = thread->paths[path].depth;
+  g_array_set_size (part->path, part->n_scopes);
+  for (const FlamePath *at = &thread->paths[path]; at->depth > 0; at = &thread->paths[at->parent])
+    g_array_index (part->path, guint32, at->depth - 1) = at->label;
+}
+
 guint32
-flame_blame_scopes (const FlameThread *thread, const FlameStall *stall)
+flame_blame_scopes (const FlameThread *thread, const FlameStall *stall, FlamePart *part)
 {
   g_autoptr (GHashTable) suspects = g_hash_table_new_full (g_int_hash, g_int_equal, NULL, g_free);
-  const Suspect *suspect = get_suspect (suspects, thread, FLAME_ROOT_PATH);
-  double time_ns = flame_event_get_duration (&stall->event);
-  gboolean spins = (stall->event.flags & FLAME_EVENT_SPIN) != 0;
+  gboolean spins = flame_stall_spins (stall);
   guint32 path = FLAME_ROOT_PATH;
+  double time_ns = flame_stall_get_own_time (thread, stall);
 
-  weigh_suspects (suspects, thread, stall);
-  while ((suspect = find_heaviest_child (suspect, spins, &time_ns)) != NULL)
-    path = suspect->path;
+  /* The only scope of a spin is the source that spins, whatever else ran meanwhile. */
+  if (spins && stall->scopes->len == 1)
+    path = g_array_index (stall->scopes, FlameEvent, 0).id;
+
+  g_list_free (weigh_suspects (suspects, thread, stall));
+  for (const Suspect *suspect = get_suspect (suspects, thread, path); suspect != NULL;
+       suspect = find_heaviest_child (suspect, spins, &time_ns))
+    {
+      path = suspect->path;
+      part->duration_ns = MIN (time_ns, FLAME_MAX_TIME_NS);
+    }
+
+  flame_part_set_scopes (part, thread, path);
   return path;
 }

@@ -1,11 +1,76 @@
 #pragma once
 
+/* The steps from a stall to its culprit. */
+
 #include "libflame/analysis/flame-stalls.h"
 
-/* The two steps from a stall to its culprit. */
+/* Less than this share of a stall is no cause of it. */
+#define FLAME_MIN_CAUSE 0.1
 
-/* The path of the scopes in which most of @stall went by, or the root. */
-guint32 flame_blame_scopes (const FlameThread *thread, const FlameStall *stall);
+static inline gboolean
+flame_stall_spins (const FlameStall *stall)
+{
+  return (stall->event.flags & FLAME_EVENT_SPIN) != 0;
+}
 
-/* Goes on below @path with the samples taken there. @culprit has the labels down to @path. */
-void flame_blame_functions (FlameProfile *profile, guint32 path, FlameCulprit *culprit);
+/* Whether @sample stands for time that its thread spent running or waiting. */
+static inline gboolean
+flame_sample_is_own (const FlameSample *sample)
+{
+  return sample->state <= FLAME_SAMPLE_BLOCKED && sample->weight_ns > 0;
+}
+
+static inline gboolean
+flame_activity_is_blocked (FlameActivity activity)
+{
+  return activity >= FLAME_ACTIVITY_LOCK && activity <= FLAME_ACTIVITY_JOIN;
+}
+
+/* flame-blame-scopes.c */
+
+typedef struct
+{
+  guint32 path;
+  double total_ns;     /* in it and in deeper paths */
+  double unsampled_ns; /* in it alone, with no sample */
+} FlameScopeShare;
+
+/* A FlameScopeShare for the root and for each path that was open in @stall, the deepest first. */
+GArray *flame_blame_share_scopes (const FlameThread *thread, const FlameStall *stall);
+
+/* The path of the scopes in which most of @stall went by, or the root. Gives @part their labels
+ * and their time. */
+guint32 flame_blame_scopes (const FlameThread *thread, const FlameStall *stall, FlamePart *part);
+
+/* Replaces the path of @part with the labels of the scopes of @path. */
+void flame_part_set_scopes (FlamePart *part, const FlameThread *thread, guint32 path);
+
+/* flame-blame-functions.c */
+
+/* Adds to the path of @part the functions of @sample that are worth naming below its scopes, and
+ * sets its system call. */
+void flame_part_add_functions (FlamePart *part,
+                               FlameProfile *profile,
+                               const FlameThread *thread,
+                               const FlameSample *sample);
+
+/* Goes on from the scopes of @part down the heaviest of @samples, which were taken there, and
+ * shortens its time to match. */
+void flame_blame_functions (FlameProfile *profile,
+                            const FlameThread *thread,
+                            GArray *samples,
+                            gboolean spins,
+                            FlamePart *part);
+
+/* flame-blame-parts.c */
+
+/* FLAME_ACTIVITY_MIXED if the sample does not say. */
+FlameActivity flame_sample_get_activity (FlameProfile *profile, const FlameSample *sample);
+
+/* The parts of a culprit that has its thread, its stall and its own time. */
+GArray *flame_blame_parts (FlameProfile *profile, const FlameCulprit *culprit);
+
+/* flame-blame-blocker.c */
+
+/* For the same kind of culprit. The path of the result is never NULL. */
+FlameBlocker flame_blame_blocker (FlameProfile *profile, const FlameCulprit *culprit);

@@ -4,6 +4,7 @@
 
 #include "libflame/analysis/flame-diff.h"
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-gaps.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-text.h"
 #include "libflame/flame-error.h"
@@ -79,6 +80,14 @@ flame_budget_free (FlameBudget *self)
   g_free (self);
 }
 
+FlameTable *
+flame_budget_table_new (FlameProfile *profile)
+{
+  g_autoptr (FlameProfile) running = flame_profile_drop_stops (profile);
+
+  return flame_table_new (running, NULL);
+}
+
 static char *
 describe_measured (const FlameBudget *self, FlameFigure figure)
 {
@@ -92,12 +101,31 @@ describe_measured (const FlameBudget *self, FlameFigure figure)
   return g_strdup_printf ("measured %s", text);
 }
 
+/* Allows for what the profile lacks. */
+static gboolean
+judge_measured (const FlameBudget *self, FlameFigure figure, FlameBounds bounds, char **finding)
+{
+  g_autofree char *measured = describe_measured (self, figure);
+  gboolean is_kept = figure.value <= self->limit;
+  gboolean is_sure =
+      bounds.reason == NULL || (is_kept ? bounds.high <= self->limit : bounds.low > self->limit);
+
+  if (!is_sure)
+    *finding = g_strdup_printf ("cannot be decided: %s, but %s", measured, bounds.reason);
+  else if (!is_kept && bounds.reason != NULL)
+    *finding = g_strdup_printf ("%s, and %s", measured, bounds.reason);
+  else
+    *finding = g_steal_pointer (&measured);
+  return is_kept && is_sure;
+}
+
 /* If @figure is not exact, the budget is still kept when @max, the longest call, is within it.
  * @vagueness tells the user why a figure is only an upper bound. */
 static gboolean
 judge (const FlameBudget *self,
        FlameFigure figure,
        FlameFigure max,
+       FlameBounds bounds,
        const char *vagueness,
        char **finding)
 {
@@ -112,10 +140,7 @@ judge (const FlameBudget *self,
     }
 
   if (figure.kind == FLAME_FIGURE_EXACT || is_bounded)
-    {
-      *finding = describe_measured (self, figure);
-      return figure.value <= self->limit;
-    }
+    return judge_measured (self, figure, bounds, finding);
 
   text = flame_figure_format (figure, self->column);
   if (figure.kind == FLAME_FIGURE_AT_MOST)
@@ -131,35 +156,80 @@ judge (const FlameBudget *self,
 }
 
 static gboolean
-check_stalls (const FlameBudget *self, FlameProfile *profile, char **finding)
+is_unfinished (const FlameStall *stall)
 {
-  if (flame_stalls_were_watched (profile))
-    return judge (self, flame_stalls_get_figure (profile, self->column),
-                  flame_stalls_get_figure (profile, FLAME_COLUMN_MAX),
-                  flame_stalls_count (profile, NULL) > 0
-                      ? "only the worst stalls are kept"
-                      : "anything shorter is no stall; record with a lower FLAME_PROFILER_STALL",
-                  finding);
+  return stall != NULL && (stall->event.flags & FLAME_EVENT_UNFINISHED) != 0;
+}
 
-  *finding = g_strdup ("cannot be decided: no main loop was watched for stalls in this profile");
-  return FALSE;
+static gboolean
+check_stalls (const FlameBudget *self, FlameProfile *profile, const FlameGaps *gaps, char **finding)
+{
+  FlameFigure figure = flame_stalls_get_figure (profile, self->column);
+  const char *unfinished = NULL;
+
+  if (!flame_stalls_were_watched (profile))
+    {
+      *finding =
+          g_strdup ("cannot be decided: no main loop was watched for stalls in this profile");
+      return FALSE;
+    }
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    for (guint j = 0; j < profile->threads[i]->n_stalls; j++)
+      if (is_unfinished (profile->threads[i]->stalls[j]))
+        unfinished = "a stall never ended";
+
+  return judge (self, figure, flame_stalls_get_figure (profile, FLAME_COLUMN_MAX),
+                flame_gaps_bound_loop (gaps, self->column, figure.value, unfinished),
+                flame_stalls_count (profile, NULL) > 0
+                    ? "only the worst stalls are kept"
+                    : "anything shorter is no stall; record with a lower FLAME_PROFILER_STALL",
+                finding);
+}
+
+static gboolean
+check_startups (const FlameBudget *self,
+                FlameProfile *profile,
+                const FlameGaps *gaps,
+                char **finding)
+{
+  FlameFigure figure = flame_startups_get_figure (profile, self->column);
+  const char *unfinished = NULL;
+
+  if (figure.kind == FLAME_FIGURE_UNKNOWN)
+    {
+      *finding = g_strdup ("cannot be decided: no start-up was seen in this profile");
+      return FALSE;
+    }
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    if (is_unfinished (profile->threads[i]->startup))
+      unfinished = "a start-up never ended";
+
+  return judge_measured (
+      self, figure, flame_gaps_bound_loop (gaps, self->column, figure.value, unfinished), finding);
 }
 
 static char *
-describe_missing (const FlameTable *table, const char *name)
+describe_missing (const FlameTable *table, const FlameGaps *gaps, const char *name)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  const char *absence = flame_gaps_explain_absence (gaps);
+  g_autofree char *verdict =
+      absence != NULL ? g_strconcat ("has no calls, but ", absence, NULL) : g_strdup ("never ran");
   const char *nearest;
 
   for (guint i = 0; i < table->n_rows; i++)
     g_ptr_array_add (names, (gpointer) table->rows[i].label->name);
   if (flame_stalls_were_watched (table->tree->profile))
     g_ptr_array_add (names, (gpointer) FLAME_NAME_STALL);
+  if (flame_startups_get_figure (table->tree->profile, FLAME_COLUMN_CALLS).value > 0)
+    g_ptr_array_add (names, (gpointer) FLAME_NAME_STARTUP);
 
   nearest = flame_name_find_nearest (name, (const char *const *) names->pdata, names->len);
   if (nearest == NULL)
-    return g_strdup ("never ran: the profile has no scopes");
-  return g_strdup_printf ("never ran; the nearest name is “%s”", nearest);
+    return g_strdup_printf ("%s: the profile has no scopes", verdict);
+  return g_strdup_printf ("%s; the nearest name is “%s”", verdict, nearest);
 }
 
 gboolean
@@ -167,22 +237,30 @@ flame_budget_check (const FlameBudget *self, const FlameTable *table, char **fin
 {
   g_autofree char *stripped = g_strstrip (g_strdup (self->name));
   const FlameRow *row = flame_table_find (table, self->name);
+  g_autoptr (FlameGaps) gaps = flame_gaps_new (table);
   FlameFigure max = { 0, FLAME_FIGURE_UNKNOWN };
+  FlameBounds bounds;
 
   if (g_str_equal (stripped, FLAME_NAME_STALL))
-    return check_stalls (self, table->tree->profile, finding);
+    return check_stalls (self, table->tree->profile, gaps, finding);
+  if (g_str_equal (stripped, FLAME_NAME_STARTUP))
+    return check_startups (self, table->tree->profile, gaps, finding);
 
   if (row == NULL)
     row = flame_table_find (table, stripped);
   if (row == NULL)
     {
-      *finding = describe_missing (table, stripped);
+      *finding = describe_missing (table, gaps, stripped);
       return FALSE;
     }
 
   if (self->column != FLAME_COLUMN_CALLS)
     max = flame_table_get_figure (table, row, FLAME_COLUMN_MAX);
-  return judge (self, flame_table_get_figure (table, row, self->column), max,
+
+  bounds = flame_gaps_bound_row (gaps, row, self->column);
+  if (bounds.reason != NULL && flame_gaps_spare_percentile (gaps, row, self->column, self->limit))
+    bounds.high = self->limit;
+  return judge (self, flame_table_get_figure (table, row, self->column), max, bounds,
                 "shorter calls are only counted; record with --min-duration 0", finding);
 }
 
@@ -196,40 +274,90 @@ describe_regression (const char *name, gint64 baseline_ns, gint64 mean_ns)
   return g_strdup_printf ("%s: mean %s, was %s (%s)", name, after, before, percent);
 }
 
-GStrv
-flame_find_regressions (const FlameTable *baseline,
-                        const FlameTable *table,
-                        double max_percent,
-                        guint *n_compared)
+static gboolean
+is_regression (gint64 before_ns, gint64 after_ns, const FlameRow *row, double max_percent)
+{
+  double growth_ns = (double) after_ns - before_ns;
+
+  return growth_ns * 100 > before_ns * max_percent &&
+         growth_ns * row->n_outermost_calls >= FLAME_REGRESSION_NOISE_NS;
+}
+
+/* One gap may concern every name, so a reason is told only for the first. */
+static void
+add_doubt (GStrvBuilder *doubts,
+           GHashTable *told,
+           const char *name,
+           const char *where,
+           const char *reason)
+{
+  g_autofree char *sentence = g_strdup_printf ("%s: cannot be decided: %s%s", name, where, reason);
+
+  if (g_hash_table_add (told, g_strconcat (where, reason, NULL)))
+    g_strv_builder_add (doubts, sentence);
+}
+
+static gboolean
+get_mean (const FlameTable *table, const FlameRow *row, gint64 *mean_ns)
+{
+  FlameFigure mean = { 0, FLAME_FIGURE_UNKNOWN };
+
+  if (row != NULL)
+    mean = flame_table_get_figure (table, row, FLAME_COLUMN_TOTAL_PER_CALL);
+  *mean_ns = mean.value;
+  return mean.kind == FLAME_FIGURE_EXACT;
+}
+
+FlameComparison
+flame_compare_means (const FlameTable *baseline, const FlameTable *table, double max_percent)
 {
   g_autoptr (GArray) changes = flame_diff_tables (baseline, table);
-  g_autoptr (GStrvBuilder) sentences = g_strv_builder_new ();
+  g_autoptr (FlameGaps) baseline_gaps = flame_gaps_new (baseline);
+  g_autoptr (FlameGaps) gaps = flame_gaps_new (table);
+  g_autoptr (GStrvBuilder) regressions = g_strv_builder_new ();
+  g_autoptr (GStrvBuilder) doubts = g_strv_builder_new ();
+  g_autoptr (GHashTable) told = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  FlameComparison result = { 0 };
 
-  *n_compared = 0;
   for (guint i = 0; i < changes->len; i++)
     {
       const FlameChange *change = &g_array_index (changes, FlameChange, i);
-      g_autofree char *sentence = NULL;
-      FlameFigure before;
-      FlameFigure after;
-      double growth_ns;
+      const char *name = change->label->name;
+      gint64 before_ns;
+      gint64 after_ns;
+      FlameBounds before;
+      FlameBounds after;
 
-      if (change->baseline_row == NULL || change->row == NULL)
+      if (!get_mean (baseline, change->baseline_row, &before_ns) ||
+          !get_mean (table, change->row, &after_ns))
         continue;
 
-      before = flame_table_get_figure (baseline, change->baseline_row, FLAME_COLUMN_TOTAL_PER_CALL);
-      after = flame_table_get_figure (table, change->row, FLAME_COLUMN_TOTAL_PER_CALL);
-      if (before.kind != FLAME_FIGURE_EXACT || after.kind != FLAME_FIGURE_EXACT)
-        continue;
+      before =
+          flame_gaps_bound_row (baseline_gaps, change->baseline_row, FLAME_COLUMN_TOTAL_PER_CALL);
+      after = flame_gaps_bound_row (gaps, change->row, FLAME_COLUMN_TOTAL_PER_CALL);
+      result.n_compared++;
+      if (is_regression (before.high, after.low, change->row, max_percent))
+        {
+          g_autofree char *sentence = describe_regression (name, before_ns, after_ns);
 
-      ++*n_compared;
-      growth_ns = after.value - before.value;
-      if (growth_ns * 100 <= before.value * max_percent ||
-          growth_ns * change->row->n_outermost_calls < FLAME_REGRESSION_NOISE_NS)
-        continue;
-
-      sentence = describe_regression (change->label->name, before.value, after.value);
-      g_strv_builder_add (sentences, sentence);
+          g_strv_builder_add (regressions, sentence);
+        }
+      else if (is_regression (before.low, after.high, change->row, max_percent))
+        {
+          result.n_undecided++;
+          add_doubt (doubts, told, name, after.reason != NULL ? "" : "in the baseline, ",
+                     after.reason ?: before.reason);
+        }
     }
-  return g_strv_builder_end (sentences);
+
+  result.regressions = g_strv_builder_end (regressions);
+  result.doubts = g_strv_builder_end (doubts);
+  return result;
+}
+
+void
+flame_comparison_clear (FlameComparison *self)
+{
+  g_clear_pointer (&self->regressions, g_strfreev);
+  g_clear_pointer (&self->doubts, g_strfreev);
 }

@@ -4,8 +4,9 @@
 
 FLAME_SHARED_BEGIN
 
-/* In a budget, this name stands for the main loop's stalls. */
+/* In a budget, these names stand for the main loop's stalls and for each process's start-up. */
 #define FLAME_NAME_STALL "(stall)"
+#define FLAME_NAME_STARTUP "(startup)"
 
 /* A slower mean is ignored if it adds less than this over all calls. */
 #define FLAME_REGRESSION_NOISE_NS G_GINT64_CONSTANT (1000000)
@@ -21,17 +22,27 @@ typedef struct
 FlameBudget *flame_budget_parse (const char *text, GError **error);
 void flame_budget_free (FlameBudget *self);
 
+/* The table to check @profile by: its scopes lack the time in which their process was stopped. */
+FlameTable *flame_budget_table_new (FlameProfile *profile);
+
 /* Whether the profile of @table is known to keep the budget. @finding is what was measured, or
  * why nothing was. */
 gboolean flame_budget_check (const FlameBudget *self, const FlameTable *table, char **finding);
 
-/* A sentence for each name whose mean grew by more than @max_percent, the largest change of total
- * first. @n_compared is how many names have a mean in both tables. */
-GStrv flame_find_regressions (const FlameTable *baseline,
-                              const FlameTable *table,
-                              double max_percent,
-                              guint *n_compared);
+/* How the means of the names that two tables share have changed. */
+typedef struct
+{
+  guint n_compared;
+  guint n_undecided;
+  GStrv regressions; /* a sentence for each that grew too much, the largest change of total first */
+  GStrv doubts;      /* a sentence for each reason why some are undecided */
+} FlameComparison;
 
+FlameComparison
+flame_compare_means (const FlameTable *baseline, const FlameTable *table, double max_percent);
+void flame_comparison_clear (FlameComparison *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameComparison, flame_comparison_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameBudget, flame_budget_free)
 
 FLAME_SHARED_END

@@ -4,9 +4,19 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-stops.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/flame-error.h"
 #include "libflame/model/flame-builder.h"
+
+/* How the copy differs. */
+typedef struct
+{
+  gint64 min_duration_ns;
+  gboolean on_cpu_clock;
+  gboolean skips_stops;
+} Timing;
 
 /* The part of a scope that its later children can still have. */
 typedef struct
@@ -27,15 +37,47 @@ move_to_cpu_clock (FlameEvent *scope, Room *rooms, guint row)
   rooms[row + 1] = (Room){ scope->start_ns, scope->end_ns };
 }
 
+/* What was done to the scopes of one path. */
+typedef struct
+{
+  gint64 n_seen;
+  gint64 n_removed;
+  gint64 stopped_ns;
+  gint64 longest_ns;
+} Change;
+
+/* Time stands still in a stop. */
+static void
+skip_stops (FlameEvent *scope, const FlameSeries *stops, Change *change)
+{
+  gint64 own_ns = flame_stops_subtract (stops, (FlameRange){ scope->start_ns, scope->end_ns });
+
+  flame_accumulate (&change->stopped_ns, flame_event_get_duration (scope) - own_ns);
+  change->longest_ns = MAX (change->longest_ns, own_ns);
+  scope->start_ns = flame_stops_subtract (stops, (FlameRange){ 0, scope->start_ns });
+  scope->end_ns = scope->start_ns + own_ns;
+}
+
+/* A call that has left the timeline may have been the longest; a short one is within @short_ns. */
+static void
+subtract_stops (FlameTally *tally, const Change *change, gint64 short_ns)
+{
+  tally->total_ns -= change->stopped_ns;
+  if (change->n_seen >= tally->n_kept)
+    tally->max_ns = MAX (change->longest_ns, change->n_seen < tally->n_calls ? short_ns : 0);
+  tally->max_ns = MIN (tally->max_ns, tally->total_ns);
+}
+
 static void
 copy_scopes (FlameThreadBuilder *copy,
              FlameProfile *profile,
              const FlameThread *thread,
-             gint64 min_duration_ns,
-             gboolean on_cpu_clock)
+             const Timing *timing)
 {
   g_autoptr (FlameWalk) walk = flame_walk_new (profile, thread);
-  g_autofree gint64 *n_removed = g_new0 (gint64, thread->n_paths);
+  g_autoptr (FlameSeries) stops =
+      timing->skips_stops ? flame_stops_list (profile, thread->info.pid) : NULL;
+  g_autofree Change *changes = g_new0 (Change, thread->n_paths);
   g_autofree Room *rooms = g_new0 (Room, thread->n_rows + 1);
   FlameStep step;
 
@@ -45,23 +87,28 @@ copy_scopes (FlameThreadBuilder *copy,
       {
         FlameEvent scope = *step.scope;
 
-        if (on_cpu_clock)
+        changes[scope.id].n_seen++;
+        if (timing->on_cpu_clock)
           move_to_cpu_clock (&scope, rooms, step.row);
-        if (!flame_duration_is_kept (flame_event_get_duration (&scope), min_duration_ns) ||
+        if (stops != NULL)
+          skip_stops (&scope, stops, &changes[scope.id]);
+        if (!flame_duration_is_kept (flame_event_get_duration (&scope), timing->min_duration_ns) ||
             !flame_thread_builder_add_scope (copy, &scope))
-          n_removed[scope.id]++;
+          changes[scope.id].n_removed++;
       }
 
   for (guint i = 1; i < thread->n_paths; i++)
     {
       FlameTally tally = thread->paths[i].tally;
 
-      if (on_cpu_clock)
+      if (timing->on_cpu_clock)
         {
           tally.total_ns = tally.cpu_ns;
           tally.max_ns = tally.max_cpu_ns;
         }
-      tally.n_kept -= n_removed[i];
+      if (changes[i].stopped_ns > 0)
+        subtract_stops (&tally, &changes[i], timing->min_duration_ns);
+      tally.n_kept -= changes[i].n_removed;
       flame_thread_builder_set_tally (copy, i, &tally);
       flame_thread_builder_set_path_flags (copy, i, thread->paths[i].flags);
     }
@@ -98,14 +145,14 @@ copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread)
 }
 
 static FlameProfile *
-retime (FlameProfile *self, gint64 min_duration_ns, gboolean on_cpu_clock)
+retime (FlameProfile *self, Timing timing)
 {
   g_autoptr (FlameBuilder) builder = flame_builder_new ();
   FlameProfileInfo *info = flame_builder_get_info (builder);
 
   *info = self->info;
-  info->min_duration_ns = min_duration_ns;
-  if (on_cpu_clock)
+  info->min_duration_ns = timing.min_duration_ns;
+  if (timing.on_cpu_clock)
     info->flags |= FLAME_PROFILE_CPU_CLOCK;
 
   flame_builder_copy_names (builder, self);
@@ -115,8 +162,7 @@ retime (FlameProfile *self, gint64 min_duration_ns, gboolean on_cpu_clock)
     flame_builder_add_warning (builder, "%s", self->warnings[i]);
 
   for (guint i = 0; i < self->n_threads; i++)
-    copy_scopes (copy_all_but_scopes (builder, self->threads[i]), self, self->threads[i],
-                 min_duration_ns, on_cpu_clock);
+    copy_scopes (copy_all_but_scopes (builder, self->threads[i]), self, self->threads[i], &timing);
   return flame_builder_build (builder);
 }
 
@@ -125,7 +171,16 @@ flame_profile_drop_short (FlameProfile *self, gint64 min_duration_ns)
 {
   if (min_duration_ns <= self->info.min_duration_ns)
     return g_object_ref (self);
-  return retime (self, min_duration_ns, FALSE);
+  return retime (self, (Timing){ min_duration_ns });
+}
+
+FlameProfile *
+flame_profile_drop_stops (FlameProfile *self)
+{
+  for (guint i = 0; i < self->n_threads; i++)
+    if (self->threads[i]->has_stops && flame_profile_get_measure (self) == FLAME_MEASURE_WALL)
+      return retime (self, (Timing){ self->info.min_duration_ns, .skips_stops = TRUE });
+  return g_object_ref (self);
 }
 
 const char *
@@ -153,7 +208,7 @@ flame_profile_measure_by (FlameProfile *self, FlameMeasure measure, GError **err
   if (measure == FLAME_MEASURE_WALL || measure == flame_profile_get_measure (self))
     return g_object_ref (self);
   if (self->info.flags & FLAME_PROFILE_CPU_TIME)
-    return retime (self, self->info.min_duration_ns, TRUE);
+    return retime (self, (Timing){ self->info.min_duration_ns, .on_cpu_clock = TRUE });
 
   g_set_error_literal (error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
                        _ ("The profile has no CPU times; record it with --cpu-time or "

@@ -27,4 +27,9 @@ gboolean flame_profile_knows_waiting (FlameProfile *self);
 /* With a timeline of only the scopes longer than @min_duration_ns. Tallies stay. */
 FlameProfile *flame_profile_drop_short (FlameProfile *self, gint64 min_duration_ns);
 
+/* Takes the time in which a process was stopped out of the scopes in its timeline and out of their
+ * tallies. The scopes move up, and nothing else does, so this is for figures and not for drawing.
+ */
+FlameProfile *flame_profile_drop_stops (FlameProfile *self);
+
 FLAME_SHARED_END

@@ -7,6 +7,7 @@
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-missing-names.h"
 #include "libflame/analysis/flame-stalls.h"
+#include "libflame/analysis/flame-stops.h"
 #include "libflame/analysis/flame-text.h"
 
 static char *
@@ -76,6 +77,58 @@ has_other (FlameProfile *self)
   return FALSE;
 }
 
+static char *
+describe_astray (FlameProfile *self)
+{
+  for (guint i = 0; i < self->n_threads; i++)
+    for (guint path = 1; path < self->threads[i]->n_paths; path++)
+      if (self->threads[i]->paths[path].flags & FLAME_PATH_ASTRAY)
+        return g_strdup_printf (_ ("Some scopes, such as “%s”, were left by longjmp() or "
+                                   "interleaved, as by fibers. Their times may be wrong."),
+                                flame_profile_get_path_label (self, self->threads[i], path)->name);
+  return NULL;
+}
+
+static char *
+describe_missing (FlameProfile *self)
+{
+  gint64 n_missing = self->info.n_missing_processes;
+  g_autofree char *count = flame_format_count (n_missing);
+
+  if (n_missing <= 0)
+    return NULL;
+  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE,
+                                       "%s process is left out: it was past the limit on "
+                                       "processes, or made a recording of its own.",
+                                       "%s processes are left out: they were past the limit on "
+                                       "processes, or made recordings of their own.",
+                                       n_missing),
+                          count);
+}
+
+/* One sentence for all, since the processes of a job are stopped together. */
+static char *
+describe_stops (FlameProfile *self)
+{
+  FlameRange all = { 0, FLAME_MAX_TIME_NS };
+  g_autofree char *duration = NULL;
+  gint64 longest_ns = 0;
+
+  for (guint i = 0; i < self->n_processes; i++)
+    {
+      g_autoptr (FlameSeries) stops = flame_stops_list (self, self->processes[i].pid);
+
+      longest_ns = MAX (longest_ns, all.end_ns - flame_stops_subtract (stops, all));
+    }
+  if (longest_ns == 0)
+    return NULL;
+
+  duration = flame_format_duration (longest_ns);
+  return g_strdup_printf (_ ("A process was stopped for %s. The scopes that were open include that "
+                             "time, but it counts against no budget."),
+                          duration);
+}
+
 static void
 take_note (GPtrArray *notes, char *note)
 {
@@ -91,7 +144,19 @@ flame_profile_get_notes (FlameProfile *self)
   take_note (notes, describe_dropped (self));
   for (guint i = 0; i < self->n_processes; i++)
     take_note (notes, describe_problem (&self->processes[i]));
+  take_note (notes, describe_missing (self));
+  take_note (notes, describe_stops (self));
+  take_note (notes, describe_astray (self));
 
+  if (self->info.flags & FLAME_PROFILE_INCOMPLETE)
+    take_note (
+        notes,
+        g_strdup (_ ("A part of the imported file could not be read, so calls may be missing.")));
+  if (self->info.flags & FLAME_PROFILE_SANDBOXED)
+    take_note (
+        notes,
+        g_strdup (
+            _ ("A process added a seccomp filter, so its stacks were not sampled from then on.")));
   if (has_other (self))
     take_note (notes, g_strdup (_ ("Calls past the limits on names, call paths and depth are "
                                    "counted under (other).")));
@@ -146,6 +211,51 @@ flame_profile_describe_loop (FlameProfile *self)
       g_dngettext (GETTEXT_PACKAGE, "Main loop: busy for %s and idle for %s, with %s stall.",
                    "Main loop: busy for %s and idle for %s, with %s stalls.", n_stalls),
       busy, idle, stalls);
+}
+
+static gint64
+sum_computing (FlameProfile *self)
+{
+  gint64 sum_ns = 0;
+
+  for (guint i = 0; i < self->n_threads; i++)
+    for (guint j = 0; j < self->threads[i]->n_sample_totals; j++)
+      if (self->threads[i]->sample_totals[j].state == FLAME_SAMPLE_COMPUTING)
+        flame_accumulate (&sum_ns, self->threads[i]->sample_totals[j].weight_ns);
+  return sum_ns;
+}
+
+static const char *
+describe_sampler (guint32 flags)
+{
+  if (!(flags & FLAME_PROFILE_CPU_TIMERS))
+    return _ ("perf events");
+  return flags & FLAME_PROFILE_PERF_EVENTS ? _ ("perf events and timers") : _ ("timers");
+}
+
+char *
+flame_profile_describe_sampling (FlameProfile *self)
+{
+  const FlameProfileInfo *info = &self->info;
+  gint64 sampled_ns = sum_computing (self);
+  double rate = (double) info->n_computing_samples * FLAME_NS_PER_S / MAX (sampled_ns, 1);
+  g_autofree char *asked = flame_format_count (info->sample_rate);
+  g_autofree char *reached = flame_format_count (CLAMP (rate + 0.5, 0, G_MAXINT32));
+  g_autofree char *missed = flame_format_duration (info->unsampled_ns);
+  GString *text;
+
+  if (info->sample_rate <= 0 ||
+      !(info->flags & (FLAME_PROFILE_PERF_EVENTS | FLAME_PROFILE_CPU_TIMERS)))
+    return NULL;
+
+  text = g_string_new (NULL);
+  g_string_printf (text, _ ("Sampled with %s"), describe_sampler (info->flags));
+  if (info->n_computing_samples > 0 && sampled_ns > 0)
+    g_string_append_printf (text, _ (", %s times in a second of CPU time"), reached);
+  g_string_append_printf (text, _ (" (%s asked for)"), asked);
+  if (info->unsampled_ns > 0)
+    g_string_append_printf (text, _ ("; %s of CPU time was missed"), missed);
+  return g_string_free (g_string_append_c (text, '.'), FALSE);
 }
 
 char *

@@ -14,6 +14,10 @@ char *flame_profile_describe_sources (FlameProfile *self);
 /* "Main loop: busy for 310 ms and idle for 1.2 s, with 2 stalls.", or NULL if none ran. */
 char *flame_profile_describe_loop (FlameProfile *self);
 
+/* "Sampled with perf events, 998 times in a second of CPU time.", or NULL unless all threads were.
+ * It is no note, since nothing is amiss. */
+char *flame_profile_describe_sampling (FlameProfile *self);
+
 /* "main", "pool-app (4711)" */
 char *flame_thread_describe (const FlameThread *self);
 

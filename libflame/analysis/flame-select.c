@@ -55,7 +55,10 @@ select_source (FlameProfile *self, const char *source, GError **error)
       (self->n_processes == 0 && g_ascii_strcasecmp (source, "main") == 0))
     return g_object_ref (self);
 
+  /* A process that the profile lacks is not the one that was asked for. */
   selected = flame_profile_filter (self, is_of_source, (gpointer) source);
+  if (g_ascii_strcasecmp (source, "workers") != 0)
+    selected->info.n_missing_processes = 0;
   if (selected->n_processes > 0)
     return g_steal_pointer (&selected);
 

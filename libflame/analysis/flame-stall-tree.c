@@ -2,8 +2,10 @@
 
 #include "libflame/analysis/flame-stall-tree.h"
 
+#include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-sample-frames.h"
+#include "libflame/analysis/flame-stops.h"
 #include "libflame/model/flame-builder.h"
 
 /* What is known of one path of the stall's own profile. */
@@ -73,14 +75,14 @@ static void
 add_scopes (Draft *self)
 {
   const FlameStall *stall = self->culprit->stall;
-  FlameRange range = { stall->event.start_ns, stall->event.end_ns };
+  g_autoptr (FlameSeries) stops = flame_stops_list_in_stall (self->culprit->thread, stall);
 
-  get_part (self, FLAME_ROOT_PATH)->scopes_ns = flame_event_get_duration (&stall->event);
+  get_part (self, FLAME_ROOT_PATH)->scopes_ns = self->culprit->own_ns;
 
   for (guint i = 0; i < stall->scopes->len; i++)
     {
       const FlameEvent *scope = &g_array_index (stall->scopes, FlameEvent, i);
-      gint64 overlap_ns = flame_event_get_overlap (scope, &range);
+      gint64 overlap_ns = flame_stall_clip (stall, stops, scope);
       Part *part = get_part (self, copy_path (self, scope->id));
 
       flame_accumulate (&part->scopes_ns, overlap_ns);
@@ -131,25 +133,23 @@ add_samples (Draft *self)
       flame_thread_find_samples (self->culprit->thread, &self->culprit->stall->event, &n_samples);
 
   for (guint i = 0; i < n_samples; i++)
-    {
-      const FlameSample *sample = &samples[i];
-
-      flame_accumulate (&get_part (self, find_host (self, sample))->samples_weight_ns,
-                        sample->weight_ns);
-    }
+    if (flame_sample_is_own (&samples[i]))
+      flame_accumulate (&get_part (self, find_host (self, &samples[i]))->samples_weight_ns,
+                        samples[i].weight_ns);
 
   for (guint i = 0; i < n_samples; i++)
-    {
-      const FlameSample *sample = &samples[i];
-      guint32 host = find_host (self, sample);
-      Part part = *get_part (self, host);
-      double share = (double) sample->weight_ns / (double) MAX (part.samples_weight_ns, 1);
-      gint64 self_ns = CLAMP (part.scopes_ns - part.inner_scopes_ns, 0, FLAME_MAX_TIME_NS);
+    if (flame_sample_is_own (&samples[i]))
+      {
+        const FlameSample *sample = &samples[i];
+        guint32 host = find_host (self, sample);
+        Part part = *get_part (self, host);
+        double share = (double) sample->weight_ns / (double) MAX (part.samples_weight_ns, 1);
+        gint64 self_ns = CLAMP (part.scopes_ns - part.inner_scopes_ns, 0, FLAME_MAX_TIME_NS);
 
-      for (guint32 path = copy_stack (self, sample); path != host;
-           path = get_part (self, path)->parent)
-        flame_accumulate (&get_part (self, path)->sampled_ns, share * self_ns);
-    }
+        for (guint32 path = copy_stack (self, sample); path != host;
+             path = get_part (self, path)->parent)
+          flame_accumulate (&get_part (self, path)->sampled_ns, share * self_ns);
+      }
 }
 
 FlameTree *
@@ -163,9 +163,10 @@ flame_tree_new_for_stall (FlameProfile *profile, const FlameCulprit *culprit)
   Draft draft = { profile,      culprit, builder,     flame_builder_add_thread (builder, 0, 0),
                   copied_paths, parts,   blamed_names };
 
-  for (guint i = 0; i < culprit->path->len; i++)
-    g_hash_table_add (blamed_names,
-                      (gpointer) profile->labels[g_array_index (culprit->path, guint32, i)].name);
+  for (guint i = 0; i < culprit->main.path->len; i++)
+    g_hash_table_add (
+        blamed_names,
+        (gpointer) profile->labels[g_array_index (culprit->main.path, guint32, i)].name);
 
   g_array_set_size (parts, 1);
   g_hash_table_insert (copied_paths, &culprit->thread->paths[FLAME_ROOT_PATH],

@@ -49,34 +49,45 @@ check_budgets (FlameOutput *output, GPtrArray *budgets, const FlameTable *table)
   return passed;
 }
 
+static void
+write_failures (FlameOutput *output, GStrv sentences)
+{
+  for (char **sentence = sentences; *sentence != NULL; sentence++)
+    {
+      write_verdict (output, FALSE);
+      flame_output_line (output, "%s", *sentence);
+    }
+}
+
 static gboolean
 check_baseline (FlameOutput *output,
                 const FlameTable *baseline,
                 const FlameTable *table,
                 double max_percent)
 {
-  guint n_compared;
-  g_auto (GStrv) regressions = flame_find_regressions (baseline, table, max_percent, &n_compared);
-  g_autofree char *count = flame_format_count (n_compared);
+  g_auto (FlameComparison) result = flame_compare_means (baseline, table, max_percent);
+  g_autofree char *count = flame_format_count (result.n_compared);
   g_autofree char *noise = flame_format_duration (FLAME_REGRESSION_NOISE_NS);
+  g_autofree char *undecided =
+      result.n_undecided > 0 ? g_strdup_printf (", and %u cannot be decided", result.n_undecided)
+                             : g_strdup ("");
   char percent[G_ASCII_DTOSTR_BUF_SIZE];
   gboolean passed;
 
-  for (char **regression = regressions; *regression != NULL; regression++)
-    {
-      write_verdict (output, FALSE);
-      flame_output_line (output, "%s", *regression);
-    }
+  write_failures (output, result.regressions);
+  write_failures (output, result.doubts);
 
-  passed = write_verdict (output, n_compared > 0 && regressions[0] == NULL);
-  if (n_compared == 0)
+  passed = write_verdict (output, result.n_compared > 0 && result.regressions[0] == NULL &&
+                                      result.n_undecided == 0);
+  if (result.n_compared == 0)
     flame_output_line (output, "baseline  cannot be decided: no name has a mean in both profiles");
   else
     flame_output_line (output,
-                       "baseline  %u of %s means grew by more than %s%%; growth of under %s over "
+                       "baseline  %u of %s means grew by more than %s%%%s; growth of under %s over "
                        "all calls is ignored",
-                       g_strv_length (regressions), count,
-                       g_ascii_formatd (percent, sizeof percent, "%g", max_percent), noise);
+                       g_strv_length (result.regressions), count,
+                       g_ascii_formatd (percent, sizeof percent, "%g", max_percent), undecided,
+                       noise);
   return passed;
 }
 
@@ -101,12 +112,12 @@ parse_budgets (GError **error)
 static FlameTable *
 read_table (const char *path, GError **error)
 {
-  FlameTable *table = flame_read_table (path, error);
-  g_auto (GStrv) notes = table != NULL ? flame_profile_get_notes (table->tree->profile) : NULL;
+  g_autoptr (FlameProfile) profile = flame_read_profile (path, error);
+  g_auto (GStrv) notes = profile != NULL ? flame_profile_get_notes (profile) : NULL;
 
   for (guint i = 0; notes != NULL && notes[i] != NULL; i++)
     flame_terminal_say ("%s: %s", path, notes[i]);
-  return table;
+  return profile != NULL ? flame_budget_table_new (profile) : NULL;
 }
 
 static int
@@ -146,9 +157,9 @@ const FlameCommand flame_command_check = {
   .operands = "FILE",
   .summary = "Fail if a profile is over a budget, or slower than a baseline",
   .details = "STAT is calls, total, self, mean, p50, p95, p99 or max. The name (stall) stands for\n"
-             "the stalls of the main loop. A budget also fails if its name never ran, or if the\n"
-             "profile cannot decide it. A slower mean is ignored if it adds less than 1 ms over\n"
-             "all calls.\n\n"
+             "the stalls of the main loop, and (startup) for the start-up. A budget also fails if\n"
+             "its name never ran, or if the profile cannot decide it. A slower mean is ignored if\n"
+             "it adds less than 1 ms over all calls.\n\n"
              "Examples:\n"
              "  flame-profiler check profile.flame --budget 'parse:p95<=20ms'\n"
              "  flame-profiler check profile.flame --budget '(stall):max<=100ms'\n"

@@ -1,3 +1,4 @@
+#include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/cli/flame-answer.h"
 #include "libflame/cli/flame-profiles.h"
@@ -11,30 +12,97 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
+static JsonArray *
+list_path (FlameProfile *profile, const FlamePart *part)
+{
+  JsonArray *path = json_array_new ();
+
+  for (guint i = 0; i < part->path->len; i++)
+    json_array_add_string_element (path,
+                                   profile->labels[g_array_index (part->path, guint32, i)].name);
+  return path;
+}
+
+static const char *
+get_state (FlameActivity activity)
+{
+  if (activity == FLAME_ACTIVITY_COMPUTING)
+    return "computing";
+  return activity == FLAME_ACTIVITY_STOPPED ? "stopped" : "waiting";
+}
+
+static JsonArray *
+list_parts (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  JsonArray *parts = json_array_new ();
+
+  for (guint i = 0; i < culprit->parts->len; i++)
+    {
+      const FlamePart *part = &g_array_index (culprit->parts, FlamePart, i);
+      JsonObject *json = json_object_new ();
+
+      json_object_set_array_member (json, "path", list_path (profile, part));
+      json_object_set_int_member (json, "duration_ns", part->duration_ns);
+      json_object_set_string_member (json, "state", get_state (part->activity));
+      json_array_add_object_element (parts, json);
+    }
+  return parts;
+}
+
+/* NULL, which json-glib writes as null, if there is none. */
+static JsonObject *
+describe_blocker (FlameProfile *profile, const FlameBlocker *blocker)
+{
+  g_autofree char *name = flame_blocker_get_name (blocker);
+  JsonObject *json;
+
+  if (blocker->tid == 0)
+    return NULL;
+
+  json = json_object_new ();
+  json_object_set_string_member (json, "thread", name);
+  json_object_set_array_member (json, "path", list_path (profile, &blocker->part));
+  return json;
+}
+
 static JsonObject *
 describe_culprit (FlameProfile *profile, const FlameCulprit *culprit)
 {
   const FlameEvent *event = &culprit->stall->event;
+  guint32 system_call = culprit->main.system_call;
   g_autofree char *sentence = flame_culprit_describe (profile, culprit);
   JsonObject *json = json_object_new ();
-  JsonArray *path = json_array_new ();
-
-  for (guint i = 0; i < culprit->path->len; i++)
-    json_array_add_string_element (path,
-                                   profile->labels[g_array_index (culprit->path, guint32, i)].name);
 
   json_object_set_string_member (json, "description", sentence);
   json_object_set_int_member (json, "start_ns", event->start_ns);
   json_object_set_int_member (json, "duration_ns", flame_event_get_duration (event));
   json_object_set_int_member (json, "cpu_ns", event->cpu_ns);
-  json_object_set_array_member (json, "path", path);
-  json_object_set_string_member (
-      json, "calling", culprit->system_call ? profile->labels[culprit->system_call].name : NULL);
+  json_object_set_array_member (json, "path", list_path (profile, &culprit->main));
+  json_object_set_string_member (json, "calling",
+                                 system_call != 0 ? profile->labels[system_call].name : NULL);
   json_object_set_int_member (json, "pid", culprit->thread->info.pid);
   json_object_set_int_member (json, "iterations", culprit->stall->n_iterations);
   json_object_set_boolean_member (json, "spinning", (event->flags & FLAME_EVENT_SPIN) != 0);
   json_object_set_boolean_member (json, "unfinished", (event->flags & FLAME_EVENT_UNFINISHED) != 0);
+  json_object_set_array_member (json, "parts", list_parts (profile, culprit));
+  json_object_set_object_member (json, "blocked_by", describe_blocker (profile, &culprit->blocker));
   return json;
+}
+
+/* That of the first process that has one, since a launcher has none. */
+static void
+add_startup (JsonObject *json, FlameProfile *profile)
+{
+  g_autoptr (GArray) startups = flame_startups_list (profile);
+  const FlameCulprit *first = startups->len > 0 ? &g_array_index (startups, FlameCulprit, 0) : NULL;
+
+  if (first != NULL)
+    json_object_set_int_member (json, "startup_ns",
+                                flame_event_get_duration (&first->stall->event));
+  else
+    json_object_set_null_member (json, "startup_ns");
+  json_object_set_object_member (json, "startup",
+                                 first != NULL ? describe_culprit (profile, first) : NULL);
 }
 
 static void
@@ -50,6 +118,7 @@ write_json (FlameProfile *profile, FlameOutput *output)
 
   json_object_set_int_member (json, "count", flame_stalls_count (profile, NULL));
   json_object_set_boolean_member (json, "watched", flame_stalls_were_watched (profile));
+  add_startup (json, profile);
   flame_answer_end (output, json, profile);
 }
 
@@ -57,8 +126,11 @@ static void
 write_text (FlameProfile *profile, FlameOutput *output)
 {
   g_autofree char *list = flame_format_stall_list (profile, 0);
+  g_autofree char *sampling = flame_profile_describe_sampling (profile);
 
   flame_output_text (output, list);
+  if (sampling != NULL)
+    flame_output_line (output, "%s", sampling);
   flame_output_notes (output, "Note: ", profile);
 }
 

@@ -1,4 +1,4 @@
-/* The list of stalls as text, for "stalls", "record" and "recover". */
+/* The stalls and the start-up as text, for "stalls", "record" and "recover". */
 
 #include "libflame/cli/flame-stall-list.h"
 
@@ -40,12 +40,51 @@ describe_place (FlameProfile *profile, const FlameCulprit *culprit)
   if (!process->is_main)
     g_string_append_printf (text, ", in worker %" G_GINT64_FORMAT, process->pid);
 
-  if (culprit->path->len > 0)
+  if (culprit->main.path->len > 0)
     location = flame_label_format_location (
-        &profile->labels[g_array_index (culprit->path, guint32, culprit->path->len - 1)]);
+        &profile->labels[g_array_index (culprit->main.path, guint32, culprit->main.path->len - 1)]);
   if (location != NULL && location[0] != '\0')
     g_string_append_printf (text, ", %s", location);
   return g_string_free (text, FALSE);
+}
+
+static void
+append_line (GString *text, const char *indent, const char *line)
+{
+  g_autofree char *printable = flame_text_make_printable (line);
+
+  g_string_append_printf (text, "%s%s\n", indent, printable);
+}
+
+static void
+append_culprit (GString *text,
+                FlameProfile *profile,
+                const char *indent,
+                const FlameCulprit *culprit)
+{
+  g_autofree char *sentence = flame_culprit_describe (profile, culprit);
+  g_autofree char *place = describe_place (profile, culprit);
+  g_autofree char *line = g_strdup_printf ("%s  [%s]", sentence, place);
+  g_auto (GStrv) parts = flame_culprit_describe_parts (profile, culprit);
+
+  append_line (text, indent, line);
+  for (char **part = parts; *part != NULL; part++)
+    append_line (text, "      ", *part);
+}
+
+/* A short list has only the slow ones, so that a quick program gets no line. */
+static void
+append_startups (GString *text, FlameProfile *profile, guint limit)
+{
+  g_autoptr (GArray) startups = flame_startups_list (profile);
+
+  for (guint i = 0, n_listed = 0; i < startups->len; i++)
+    {
+      const FlameCulprit *startup = &g_array_index (startups, FlameCulprit, i);
+
+      if (limit == 0 || (flame_startup_is_slow (profile, startup) && n_listed++ < limit))
+        append_culprit (text, profile, "Start-up: ", startup);
+    }
 }
 
 char *
@@ -55,16 +94,9 @@ flame_format_stall_list (FlameProfile *profile, guint limit)
   guint n_listed = limit > 0 ? MIN (limit, culprits->len) : culprits->len;
   GString *text = g_string_new (NULL);
 
+  append_startups (text, profile, limit);
   append_heading (text, profile, n_listed);
   for (guint i = 0; i < n_listed; i++)
-    {
-      const FlameCulprit *culprit = &g_array_index (culprits, FlameCulprit, i);
-      g_autofree char *sentence = flame_culprit_describe (profile, culprit);
-      g_autofree char *place = describe_place (profile, culprit);
-      g_autofree char *line = g_strdup_printf ("%s  [%s]", sentence, place);
-      g_autofree char *printable = flame_text_make_printable (line);
-
-      g_string_append_printf (text, "  %s\n", printable);
-    }
+    append_culprit (text, profile, "  ", &g_array_index (culprits, FlameCulprit, i));
   return g_string_free (text, FALSE);
 }

@@ -70,11 +70,14 @@ write_heading (FlameProfile *profile, FlameOutput *output)
   g_autofree char *sources = flame_profile_describe_sources (profile);
   g_autofree char *duration = flame_format_duration (profile->info.duration_ns);
   g_autofree char *loop = flame_profile_describe_loop (profile);
+  g_autofree char *sampling = flame_profile_describe_sampling (profile);
 
   flame_output_line (output, "%s (%s), %s", program[0] != '\0' ? program : "Profile", sources,
                      duration);
   if (loop != NULL)
     flame_output_line (output, "%s", loop);
+  if (sampling != NULL)
+    flame_output_line (output, "%s", sampling);
   flame_output_notes (output, "Note: ", profile);
   flame_output_text (output, "\n");
 }

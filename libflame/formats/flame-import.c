@@ -116,6 +116,8 @@ flame_import_finish (FlameImport *self, GError **error)
 
   if (self->n_skipped > 0)
     report_skipped (self);
+  if (self->n_skipped > 0 || stops_short)
+    flame_builder_get_info (self->builder)->flags |= FLAME_PROFILE_INCOMPLETE;
 
   if (stops_short && self->has_content)
     flame_builder_add_warning (self->builder,

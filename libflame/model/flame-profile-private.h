@@ -75,6 +75,7 @@ typedef enum
   FLAME_PROFILE_PERF_EVENTS = 1 << 3, /* threads were sampled with perf events */
   FLAME_PROFILE_CPU_TIMERS = 1 << 4,  /* threads were sampled with timers on their CPU time */
   FLAME_PROFILE_SANDBOXED = 1 << 5,   /* sampling ended when a process added a seccomp filter */
+  FLAME_PROFILE_INCOMPLETE = 1 << 6,  /* an importer could not read all of its file */
 } FlameProfileFlags;
 
 typedef struct

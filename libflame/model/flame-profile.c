@@ -102,5 +102,9 @@ flame_profile_filter (FlameProfile *self, FlameThreadFilter filter, gpointer use
       if (next > first ? part->n_threads > n_before : filter (process, NULL, user_data))
         part->processes[part->n_processes++] = *process;
     }
+
+  /* These count for all threads together, and say nothing about some of them. */
+  if (part->n_threads < self->n_threads)
+    part->info.n_computing_samples = part->info.unsampled_ns = 0;
   return part;
 }

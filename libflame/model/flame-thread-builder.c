@@ -459,6 +459,8 @@ build_samples (FlameThreadBuilder *self, FlameThread *thread)
   g_array_sort (self->samples, compare_samples);
   thread->n_samples = self->samples->len;
   thread->samples = g_memdup2 (self->samples->data, thread->n_samples * sizeof (FlameSample));
+  for (guint i = 0; i < thread->n_samples; i++)
+    thread->has_stops |= thread->samples[i].state == FLAME_SAMPLE_STOPPED;
 
   thread->sample_totals = g_new (FlameSample, flame_pool_get_length (self->sample_totals));
   for (guint i = 1; i < flame_pool_get_length (self->sample_totals); i++)

@@ -130,6 +130,7 @@ typedef struct
   guint n_stalls;
   FlameSample *samples; /* by time */
   guint n_samples;
+  gboolean has_stops; /* whether one of them is FLAME_SAMPLE_STOPPED */
 
   /* The sum of each kind of sample, with no time, and exact however many the timeline has dropped.
    * There are none unless every thread was sampled all the time. */

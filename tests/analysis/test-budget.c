@@ -56,7 +56,7 @@ static void
 assert_verdict (FlameProfile *profile, const char *text, const char *pattern)
 {
   g_autoptr (FlameBudget) budget = flame_budget_parse (text, NULL);
-  g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
+  g_autoptr (FlameTable) table = flame_budget_table_new (profile);
   g_autofree char *finding = NULL;
   gboolean passed = flame_budget_check (budget, table, &finding);
   g_autofree char *verdict = g_strconcat (passed ? "ok: " : "FAIL: ", finding, NULL);
@@ -179,11 +179,199 @@ test_regressions_compare_means_and_ignore_noise (void)
     "hot: mean 800 µs, was 200 µs (+300%)",
     NULL,
   };
-  guint n_compared;
-  g_auto (GStrv) regressions = flame_find_regressions (baseline, table, 10, &n_compared);
+  g_auto (FlameComparison) result = flame_compare_means (baseline, table, 10);
 
-  g_assert_cmpstrv (regressions, expected);
-  g_assert_cmpuint (n_compared, ==, 5);
+  g_assert_cmpstrv (result.regressions, expected);
+  g_assert_cmpuint (result.n_compared, ==, 5);
+  g_assert_cmpuint (result.n_undecided, ==, 0);
+}
+
+/* Gives @flags to the path with the number @path, and @info and @problem to the profile. */
+typedef struct
+{
+  guint32 path;
+  FlamePathFlags flags;
+  FlameProfileInfo info;
+  FlameProblem problem;
+  FlameTally other;
+} Gap;
+
+static FlameProfile *
+create_with_gap (const char *scopes, Gap gap)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  guint32 other = flame_builder_add_label (builder, FLAME_NAME_OTHER, NULL, 0, 0);
+
+  *flame_builder_get_info (builder) = gap.info;
+  flame_builder_set_process (builder, &(FlameProcess){ 1, "app", .problem = gap.problem });
+  flame_test_add_scopes (builder, thread, scopes);
+  if (gap.path != 0)
+    flame_thread_builder_set_path_flags (thread, gap.path, gap.flags);
+  if (gap.other.n_calls > 0)
+    flame_thread_builder_set_tally (
+        thread, flame_thread_builder_add_path (thread, FLAME_ROOT_PATH, other), &gap.other);
+  return flame_builder_build (builder);
+}
+
+static void
+test_a_call_that_never_ended_may_be_of_any_length (void)
+{
+  g_autoptr (FlameProfile) profile =
+      create_with_gap ("a 0 1 a 2 3 a 4 5 a 6 26 b 30 31", (Gap){ 1, FLAME_PATH_UNFINISHED });
+
+  assert_verdict (profile, "a:max<=100ms",
+                  "FAIL: cannot be decided: measured 20 ms, but a call never ended");
+  assert_verdict (profile, "a:max<=10ms", "FAIL: measured 20 ms, and a call never ended");
+  assert_verdict (profile, "a:mean<=1s", "FAIL: cannot be decided*");
+  assert_verdict (profile, "a:p95<=1s", "FAIL: cannot be decided*");
+  assert_verdict (profile, "a:p50<=1ms", "ok: measured 1 ms");
+  assert_verdict (profile, "a:calls<=4", "ok: measured 4");
+  assert_verdict (profile, "b:max<=1ms", "ok: measured 1 ms");
+}
+
+static void
+test_calls_under_other_may_be_of_any_name (void)
+{
+  g_autoptr (FlameProfile) timed =
+      create_with_gap ("a 0 1", (Gap){ .other = { 2, 0, 300 * MS, 200 * MS } });
+  g_autoptr (FlameProfile) untimed = create_with_gap ("a 0 1", (Gap){ .other = { 2 } });
+
+  assert_verdict (timed, "a:max<=50ms", "FAIL: cannot be decided: measured 1 ms, but*(other)*");
+  assert_verdict (timed, "a:max<=200ms", "ok: *");
+  assert_verdict (timed, "a:max<=500us", "FAIL: measured 1 ms*");
+  assert_verdict (timed, "a:mean<=500us", "FAIL: cannot be decided*");
+  assert_verdict (timed, "a:total<=300ms", "FAIL: cannot be decided*");
+  assert_verdict (timed, "a:total<=301ms", "ok: *");
+  assert_verdict (timed, "a:calls<=2", "FAIL: cannot be decided*");
+  assert_verdict (timed, "b:calls<=2", "FAIL: has no calls, but*(other)*");
+  assert_verdict (untimed, "a:calls<=3", "ok: *");
+  assert_verdict (untimed, "a:max<=100s", "FAIL: cannot be decided*");
+}
+
+static void
+test_calls_that_went_astray_have_no_times (void)
+{
+  g_autoptr (FlameProfile) profile =
+      create_with_gap ("a 0 10 { b 1 9 }", (Gap){ 2, FLAME_PATH_ASTRAY });
+
+  assert_verdict (profile, "b:max<=1s", "FAIL: cannot be decided*longjmp*");
+  assert_verdict (profile, "b:max<=1ms", "FAIL: cannot be decided*longjmp*");
+  assert_verdict (profile, "b:calls<=1", "ok: *");
+  assert_verdict (profile, "a:self<=1s", "FAIL: cannot be decided*longjmp*");
+  assert_verdict (profile, "a:total<=1s", "ok: *");
+}
+
+static void
+test_what_is_left_out_decides_only_failures (void)
+{
+  static const Gap gaps[] = {
+    { .info.n_missing_processes = 1 },
+    { .info.flags = FLAME_PROFILE_INCOMPLETE },
+    { .problem = FLAME_PROBLEM_DAMAGED },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (gaps); i++)
+    {
+      g_autoptr (FlameProfile) profile = create_with_gap ("a 0 10", gaps[i]);
+
+      assert_verdict (profile, "a:calls<=9", "FAIL: cannot be decided: measured 1, but *");
+      assert_verdict (profile, "a:p50<=1s", "FAIL: cannot be decided*");
+      assert_verdict (profile, "a:mean<=1ms", "FAIL: cannot be decided*");
+      assert_verdict (profile, "a:max<=1ms", "FAIL: measured 10 ms*");
+    }
+}
+
+static void
+test_a_gap_leaves_a_comparison_undecided (void)
+{
+  const Gap unfinished = { 1, FLAME_PATH_UNFINISHED };
+  const Gap missing = { .info.n_missing_processes = 1 };
+  const struct
+  {
+    Gap before;
+    Gap after;
+    const char *scopes;
+    guint n_regressions;
+    guint n_undecided;
+  } cases[] = {
+    { { 0 }, unfinished, "a 0 10 b 50 60", 0, 1 },
+    { { 0 }, unfinished, "a 0 20 b 50 60", 1, 0 },
+    { unfinished, { 0 }, "a 0 10 b 50 60", 0, 0 },
+    { unfinished, { 0 }, "a 0 20 b 50 60", 0, 1 },
+    { { 0 }, missing, "a 0 20 b 50 60", 0, 2 },
+    { { 0 }, { .other = { 1, 0, MS, MS } }, "a 0 10 b 50 60", 0, 0 },
+    { { 0 }, { .other = { 1, 0, 90 * MS, 90 * MS } }, "a 0 10 b 50 60", 0, 2 },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (FlameProfile) before = create_with_gap ("a 0 10 b 50 60", cases[i].before);
+      g_autoptr (FlameProfile) after = create_with_gap (cases[i].scopes, cases[i].after);
+      g_autoptr (FlameTable) baseline = flame_budget_table_new (before);
+      g_autoptr (FlameTable) table = flame_budget_table_new (after);
+      g_auto (FlameComparison) result = flame_compare_means (baseline, table, 10);
+
+      g_assert_cmpuint (g_strv_length (result.regressions), ==, cases[i].n_regressions);
+      g_assert_cmpuint (result.n_undecided, ==, cases[i].n_undecided);
+      g_assert_cmpuint (g_strv_length (result.doubts), ==, MIN (result.n_undecided, 1));
+    }
+}
+
+/* Starts up until 600 ms, and stalls from 1,000 to 1,520 ms. */
+static FlameProfile *
+create_loop (gint64 stopped_ns, FlameEventFlags flags)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameStall) startup = flame_stall_new ();
+  g_autoptr (FlameStall) stall = flame_stall_new ();
+
+  flame_builder_get_info (builder)->stall_ns = 50 * MS;
+  flame_test_add_scopes (builder, thread, "tick 700 730 tick 1000 1520 { draw 1005 1515 }");
+  flame_test_add_scopes (builder, flame_builder_add_thread (builder, 1, 2), "work 900 1600");
+  flame_test_add_scopes (builder, flame_builder_add_thread (builder, 2, 3), "child 900 1600");
+  startup->event = (FlameEvent){ 0, 600 * MS, .flags = flags };
+  stall->event = (FlameEvent){ 1000 * MS, 1520 * MS, .flags = flags };
+  flame_thread_builder_set_startup (thread, startup);
+  flame_thread_builder_add_stall (thread, stall);
+  for (gint64 time_ns = 10 * MS; stopped_ns > 0 && time_ns < 2000 * MS; time_ns += 1000 * MS)
+    flame_thread_builder_add_sample (
+        thread, &(FlameSample){ time_ns, stopped_ns, .state = FLAME_SAMPLE_STOPPED });
+  return flame_builder_build (builder);
+}
+
+static void
+test_the_startup_has_a_budget (void)
+{
+  g_autoptr (FlameProfile) unseen = create_stalls (1, 0);
+  g_autoptr (FlameProfile) seen = create_loop (0, 0);
+  g_autoptr (FlameProfile) killed = create_loop (0, FLAME_EVENT_DIED);
+
+  assert_verdict (unseen, "(startup):max<=1s", "FAIL: cannot be decided: no start-up*");
+  assert_verdict (seen, "(startup):max<=1s", "ok: measured 600 ms");
+  assert_verdict (seen, "(startup):total<=100ms", "FAIL: measured 600 ms");
+  assert_verdict (seen, "startup:max<=1s", "FAIL: never ran*“(startup)”");
+  assert_verdict (killed, "(startup):max<=1s", "FAIL: cannot be decided*never ended");
+  assert_verdict (killed, "(stall):max<=1s", "FAIL: cannot be decided*never ended");
+}
+
+static void
+test_a_stop_fails_no_budget (void)
+{
+  g_autoptr (FlameProfile) profile = create_loop (500 * MS, 0);
+  g_autoptr (FlameProfile) briefly = create_loop (100 * MS, 0);
+
+  assert_verdict (profile, "(startup):max<=100ms", "ok: measured 100 ms");
+  assert_verdict (profile, "(stall):calls<=0", "ok: measured 0");
+  assert_verdict (profile, "(stall):max<=50ms", "ok: *");
+  assert_verdict (briefly, "(stall):max<=50ms", "FAIL: measured 420 ms");
+  assert_verdict (profile, "tick:max<=30ms", "ok: measured 30 ms");
+  assert_verdict (profile, "tick:p50<=30ms", "ok: measured 20 ms");
+  assert_verdict (profile, "tick:self<=1s", "ok: measured 40 ms");
+  assert_verdict (profile, "draw:total<=1s", "ok: measured 10 ms");
+  assert_verdict (profile, "work:max<=1s", "ok: measured 200 ms");
+  assert_verdict (profile, "child:max<=1s", "ok: measured 700 ms");
 }
 
 int
@@ -204,5 +392,17 @@ main (int argc, char **argv)
   g_test_add_func ("/budget/stalls-have-budgets-too", test_stalls_have_budgets_too);
   g_test_add_func ("/budget/regressions-compare-means-and-ignore-noise",
                    test_regressions_compare_means_and_ignore_noise);
+  g_test_add_func ("/budget/a-call-that-never-ended-may-be-of-any-length",
+                   test_a_call_that_never_ended_may_be_of_any_length);
+  g_test_add_func ("/budget/calls-under-other-may-be-of-any-name",
+                   test_calls_under_other_may_be_of_any_name);
+  g_test_add_func ("/budget/calls-that-went-astray-have-no-times",
+                   test_calls_that_went_astray_have_no_times);
+  g_test_add_func ("/budget/what-is-left-out-decides-only-failures",
+                   test_what_is_left_out_decides_only_failures);
+  g_test_add_func ("/budget/a-gap-leaves-a-comparison-undecided",
+                   test_a_gap_leaves_a_comparison_undecided);
+  g_test_add_func ("/budget/the-startup-has-a-budget", test_the_startup_has_a_budget);
+  g_test_add_func ("/budget/a-stop-fails-no-budget", test_a_stop_fails_no_budget);
   return g_test_run ();
 }

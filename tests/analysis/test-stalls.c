@@ -5,6 +5,13 @@
 #define MS FLAME_NS_PER_MS
 #define LOOP "_start main *g_main_loop_run *g_main_context_dispatch "
 
+#define COMPUTING FLAME_SAMPLE_COMPUTING
+#define WAITING FLAME_SAMPLE_WAITING
+#define BLOCKED FLAME_SAMPLE_BLOCKED
+#define STOPPED FLAME_SAMPLE_STOPPED
+#define BLOCKER FLAME_SAMPLE_BLOCKER
+#define LIKELY_BLOCKER FLAME_SAMPLE_LIKELY_BLOCKER
+
 /* A stall from 100 to 300 ms. Paths and stacks are names with spaces between them; in a path "+"
  * is a space, and in a stack "*" marks a function of a system library. "@" gives a line. */
 typedef struct
@@ -22,9 +29,14 @@ typedef struct
     int weight_ms;
     const char *path;
     const char *stack;
-  } samples[4];
+    FlameSampleState state;
+    int after_ms; /* from the stall's start */
+  } samples[5];
   int cpu_ms;
   guint32 flags;
+  int n_chunks;
+  const char *parts;   /* the sentences, with "|" between them */
+  const char *indexer; /* where the thread of that name computed throughout */
 } Case;
 
 /* clang-format off */
@@ -123,6 +135,87 @@ static const Case cases[] = {
     .cpu_ms = 60 },
   { "no-evidence-is-admitted",
     "200 ms, waiting, with no scope or stack sample to say where" },
+  { "a-function-that-waited-is-not-said-to-compute",
+    "200 ms, of which 80 ms waiting, in doze (calling g_usleep) ← tick",
+    { { "tick", 100, 300 } },
+    { { 58, "tick", LOOP "tick parse", COMPUTING }, { 62, "tick", LOOP "tick lay_out", COMPUTING },
+      { 80, "tick", LOOP "tick doze *g_usleep", WAITING } },
+    .cpu_ms = 120,
+    .parts = "80 ms, waiting, in doze (calling g_usleep) ← tick|"
+             "62 ms, computing, in lay_out ← tick|58 ms, computing, in parse ← tick" },
+  { "with-no-samples-a-mixed-stall-is-not-pinned-on-a-scope",
+    "200 ms, computing and waiting, in doze ← tick",
+    { { "tick", 100, 300 }, { "tick parse", 100, 160 }, { "tick lay_out", 160, 220 },
+      { "tick doze", 220, 300 } },
+    .cpu_ms = 120,
+    .parts = "120 ms, computing, in tick|80 ms, waiting, in tick" },
+  { "with-no-samples-scopes-share-a-plain-stall",
+    "200 ms, computing, in b",
+    { { "a", 100, 180 }, { "b", 180, 300 } },
+    .cpu_ms = 200,
+    .parts = "120 ms, computing, in b|80 ms, computing, in a" },
+  { "the-time-before-the-first-sample-is-no-second-cause",
+    "200 ms, computing, in reflow ← tick",
+    { { "tick", 100, 300 } },
+    { { 150, "tick", LOOP "tick reflow", COMPUTING, 50 } },
+    .cpu_ms = 200, .parts = "" },
+  { "small-causes-add-up-in-their-caller",
+    "200 ms, computing, in big ← tick",
+    .samples = { { 170, "", LOOP "tick big", COMPUTING }, { 15, "", LOOP "tick all a", COMPUTING },
+                 { 15, "", LOOP "tick all b", COMPUTING } },
+    .cpu_ms = 200,
+    .parts = "170 ms, computing, in big ← tick|30 ms, computing, in all ← tick" },
+  { "a-wait-with-no-sample-is-not-a-lack-of-processors",
+    "200 ms, waiting, in tick",
+    { { "tick", 100, 300 } },
+    { { 1, "tick", LOOP "tick prepare", COMPUTING } },
+    .cpu_ms = 1 },
+  { "a-stop-is-no-stall",
+    "200 ms, but only because the process was stopped for 180 ms",
+    { { "tick", 100, 300 } },
+    { { 20, "tick", LOOP "tick", COMPUTING }, { 180, "", "", STOPPED, 10 } },
+    .cpu_ms = 20, .parts = "" },
+  { "a-scope-is-not-blamed-for-a-stop",
+    "200 ms, of which 80 ms computing, in slow; the process was stopped for 120 ms",
+    { { "innocent", 100, 225 }, { "slow", 225, 300 } },
+    { { 120, "innocent", "", STOPPED, 2 } },
+    .cpu_ms = 80 },
+  { "the-holder-of-a-lock-is-named",
+    "200 ms, waiting for a lock, in read_cache; held by indexer, in rebuild_cache",
+    .samples = { { 150, "", LOOP "read_cache *libglib.so+0x10 *syscall", BLOCKED, 50 },
+                 { 150, "", "*start_thread rebuild_cache", BLOCKER, 50 } } },
+  { "a-holder-that-computes-is-known-by-its-own-samples",
+    "200 ms, waiting for a lock, in read_cache; probably held by indexer, in rebuild_cache",
+    .samples = { { 200, "", LOOP "read_cache *syscall", BLOCKED },
+                 { 200, "", "*start_thread tidy_up", LIKELY_BLOCKER } },
+    .indexer = "*start_thread rebuild_cache" },
+  { "a-condition-is-no-lock",
+    "200 ms, waiting for a condition, in fetch; probably signalled by indexer",
+    .samples = { { 200, "", LOOP "fetch *g_async_queue_pop *g_cond_wait *syscall", BLOCKED },
+                 { 200, "", "", LIKELY_BLOCKER } } },
+  { "a-join-is-no-lock",
+    "200 ms, waiting for a thread to end, in second_join; that thread is indexer, in work",
+    .samples = { { 200, "", LOOP "second_join *g_thread_join *libc.so+0x10", BLOCKED },
+                 { 200, "", "work", BLOCKER } } },
+  { "a-holder-is-not-given-to-another-wait",
+    "200 ms, of which 150 ms waiting for a lock, in a; blocked for 50 ms by indexer, in work",
+    .samples = { { 150, "", LOOP "a *syscall", BLOCKED },
+                 { 50, "", LOOP "b *g_cond_wait *syscall", BLOCKED, 150 },
+                 { 50, "", "work", BLOCKER, 150 } } },
+  { "chunks-are-said-to-starve-input",
+    "200 ms, computing, in chunk; 40 chunks at a high priority starved input",
+    .samples = { { 200, "chunk", LOOP "chunk", COMPUTING } },
+    .cpu_ms = 200, .n_chunks = 40 },
+  { "a-spin-is-the-fault-of-its-source-whatever-runs-between",
+    "200 ms, the loop spinning through 40,000 iterations, in never_reads",
+    { { "never_reads", 100, 300 } },
+    { { 150, "innocent", LOOP "innocent", COMPUTING } },
+    .cpu_ms = 200, .flags = FLAME_EVENT_SPIN, .parts = "" },
+  { "what-a-stack-lacks-is-no-function",
+    "200 ms, computing, in reflow",
+    .samples = { { 120, "", "(callers+unknown) reflow", COMPUTING },
+                 { 10, "", "(in+the+kernel)", COMPUTING } },
+    .cpu_ms = 200 },
 };
 /* clang-format on */
 
@@ -158,9 +251,29 @@ add_sample (FlameBuilder *builder,
   g_auto (GStrv) names = g_strsplit (stack, " ", -1);
 
   for (char **name = names; *name != NULL; name++)
-    sample.stack = flame_builder_add_named_stack (builder, sample.stack,
-                                                  add_label (builder, *name, "/src/app.c"));
+    sample.stack = flame_builder_add_named_stack (
+        builder, sample.stack,
+        add_label (builder, **name == '(' ? g_strdelimit (*name, "+", ' ') : *name, "/src/app.c"));
+  if (sample.state >= BLOCKER)
+    sample.blocker_tid = 2;
   g_assert_true (flame_thread_builder_add_sample (thread, &sample));
+}
+
+static void
+assert_parts_fit (const FlameCulprit *culprit)
+{
+  gint64 left_ns = flame_event_get_duration (&culprit->stall->event);
+  gint64 longest_ns = left_ns;
+
+  for (guint i = 0; i < culprit->parts->len; i++)
+    {
+      const FlamePart *part = &g_array_index (culprit->parts, FlamePart, i);
+
+      g_assert_cmpint (part->duration_ns, <=, longest_ns);
+      longest_ns = part->duration_ns;
+      left_ns -= longest_ns;
+    }
+  g_assert_cmpint (left_ns, >=, 0);
 }
 
 static void
@@ -169,13 +282,22 @@ test_case (gconstpointer data)
   const Case *self = data;
   g_autoptr (FlameBuilder) builder = flame_builder_new ();
   FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  FlameThreadBuilder *indexer = flame_builder_add_thread (builder, 1, 2);
   g_autoptr (FlameStall) stall = flame_stall_new ();
   g_autoptr (FlameProfile) profile = NULL;
   g_autoptr (GArray) culprits = NULL;
   g_autofree char *sentence = NULL;
+  g_auto (GStrv) parts = NULL;
+  g_autofree char *joined = NULL;
+
+  flame_builder_get_info (builder)->stall_ns = 50 * MS;
+  flame_thread_builder_set_name (indexer, "indexer");
+  if (self->indexer != NULL)
+    add_sample (builder, indexer, (FlameSample){ 100 * MS, 200 * MS, .state = COMPUTING },
+                self->indexer);
 
   stall->event = (FlameEvent){ 100 * MS, 300 * MS, { self->cpu_ms * MS }, 0, self->flags };
-  stall->n_iterations = 40000;
+  stall->n_iterations = self->flags & FLAME_EVENT_SPIN ? 40000 : MAX (self->n_chunks, 1);
   for (guint i = 0; self->scopes[i].path != NULL; i++)
     {
       FlameEvent scope = { self->scopes[i].start_ms * MS, self->scopes[i].end_ms * MS,
@@ -185,8 +307,10 @@ test_case (gconstpointer data)
     }
   for (guint i = 0; self->samples[i].path != NULL; i++)
     add_sample (builder, thread,
-                (FlameSample){ 100 * MS, self->samples[i].weight_ms * MS,
-                               add_path (builder, thread, self->samples[i].path) },
+                (FlameSample){ (100 + self->samples[i].after_ms) * MS,
+                               self->samples[i].weight_ms * MS,
+                               add_path (builder, thread, self->samples[i].path),
+                               .state = self->samples[i].state },
                 self->samples[i].stack);
 
   g_assert_true (flame_thread_builder_add_stall (thread, stall));
@@ -194,35 +318,12 @@ test_case (gconstpointer data)
   culprits = flame_stalls_list (profile);
   sentence = flame_culprit_describe (profile, &g_array_index (culprits, FlameCulprit, 0));
   g_assert_cmpstr (sentence, ==, self->expected);
-}
 
-static void
-test_an_unsampled_spin_is_known_by_its_calls (void)
-{
-  static const gint64 n_calls[] = { 3, 39999, 1000000, 40000 };
-  static const char *const names[] = { "rare", "on_idle", "hot", "rival" };
-  g_autoptr (FlameBuilder) builder = flame_builder_new ();
-  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
-  g_autoptr (FlameStall) stall = flame_stall_new ();
-
-  stall->event = (FlameEvent){ 0, 1000 * MS, .flags = FLAME_EVENT_SPIN };
-  stall->n_iterations = 40000;
-  flame_thread_builder_get_info (thread)->n_iterations = 40100;
-  flame_thread_builder_add_stall (thread, stall);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
-    {
-      g_autoptr (FlameProfile) profile = NULL;
-      g_autoptr (GArray) culprits = NULL;
-      g_autofree char *sentence = NULL;
-
-      flame_thread_builder_set_tally (thread, add_path (builder, thread, names[i]),
-                                      &(FlameTally){ n_calls[i] });
-      profile = flame_builder_build (builder);
-      culprits = flame_stalls_list (profile);
-      sentence = flame_culprit_describe (profile, &g_array_index (culprits, FlameCulprit, 0));
-      g_assert_true (g_str_has_suffix (sentence, i == 1 || i == 2 ? "in on_idle" : "to say where"));
-    }
+  assert_parts_fit (&g_array_index (culprits, FlameCulprit, 0));
+  parts = flame_culprit_describe_parts (profile, &g_array_index (culprits, FlameCulprit, 0));
+  joined = g_strjoinv ("|", parts);
+  if (self->parts != NULL)
+    g_assert_cmpstr (joined, ==, self->parts);
 }
 
 static void
@@ -241,6 +342,7 @@ test_all_are_listed_worst_first (void)
           const FlameEvent *event = &g_array_index (culprits, FlameCulprit, i).stall->event;
 
           g_assert_cmpint (flame_event_get_duration (event), <=, longest_ns);
+          assert_parts_fit (&g_array_index (culprits, FlameCulprit, i));
           longest_ns = flame_event_get_duration (event);
           stalled_ns -= longest_ns;
         }
@@ -259,7 +361,5 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &cases[i], test_case);
     }
   g_test_add_func ("/stalls/all-are-listed-worst-first", test_all_are_listed_worst_first);
-  g_test_add_func ("/stalls/an-unsampled-spin-is-known-by-its-calls",
-                   test_an_unsampled_spin_is_known_by_its_calls);
   return g_test_run ();
 }

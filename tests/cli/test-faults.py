@@ -3,8 +3,9 @@
 
 import os
 import resource
+import subprocess
 
-from command import CommandTest
+from command import COMMAND, CommandTest
 from flame_tap import main
 from samples import export
 
@@ -96,6 +97,30 @@ class Faults(CommandTest):
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
         )
         self.assertEqual(self.files(), before)
+
+    def test_an_import_that_runs_out_of_memory_says_so(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (48 << 20, 48 << 20))
+
+        if subprocess.run([COMMAND, "--version"], preexec_fn=limit, capture_output=True).returncode:
+            self.skipTest("a sanitizer needs more address space")
+
+        names = [f"{index:0200}" for index in range(200_000)]
+        events = (f'{{"ph":"X","name":"{name}","ts":0,"dur":0}}' for name in names)
+        for file, text in {
+            "big.folded": "".join(f"{name} 1\n" for name in names),
+            "big.trace.json": f"[{','.join(events)}]",
+        }.items():
+            (self.directory / file).write_text(text)
+            self.assert_refused(["report", file], "not enough memory", file, preexec_fn=limit)
+
+    def test_what_an_import_skipped_fails_budgets_even_after_conversion(self):
+        (self.directory / "bad.folded").write_text("save 1000\nno weight here\n")
+        self.run_command("convert", "bad.folded", "-o", "bad.flame")
+        self.run_command("convert", "bad.flame", "-o", "bad.trace.json")
+        for file in "bad.folded", "bad.flame", "bad.trace.json":
+            verdict = self.text("check", file, "--budget", "save:total<=1s", status=1)
+            self.assertIn("could not be read", verdict)
 
     def test_bundle_without_graphviz_writes_the_rest_and_replaces_nothing(self):
         for n_files in 5, 10:

@@ -101,8 +101,19 @@ test_forgives_rounding (void)
 static void
 test_tells_of_overlaps (void)
 {
-  assert_loads (EVENTS (X (a, 0, 10), X (b, 5, 20)), 0, "a 0 10 { b 5 10 }",
-                "*shortened 1 scope that*");
+  g_autoptr (GString) stairs = g_string_new ("[");
+  g_autoptr (FlameProfile) profile = NULL;
+
+  assert_loads (EVENTS (X (a, 0, 10), X (b, 5, 20), X (in_a, 1, 2), X (in_b, 12, 3), X (c, 30, 1)),
+                0, "a 0 10 { in_a 1 3 } c 30 31 | b 5 25 { in_b 12 15 }", "*1 scope overlaps*");
+
+  /* Past the limit on copies of a thread, the scope is cut and marked. */
+  for (int i = 0; i < 17; i++)
+    g_string_append_printf (stairs, "{'ph':'X','name':'a','ts':%d,'dur':1000},", 10 * i);
+  profile = load (put_json (g_string_append (stairs, "{}]")->str));
+  g_assert_cmpuint (profile->n_threads, ==, 16);
+  g_assert_cmpuint (profile->threads[0]->paths[2].flags, ==, FLAME_PATH_UNFINISHED);
+  g_assert_nonnull (strstr (profile->warnings[1], "shortened 1 scope that"));
 }
 
 static void
@@ -110,6 +121,8 @@ test_cuts_what_never_ends (void)
 {
   assert_loads (EVENTS (B (a, 0), B (leak, 1), NAMED_E (a, 4), B (b, 5), X (c, 6, 3)), DUMP_DETAILS,
                 "a 0 4 { leak 1 4 flags=1 } b 5 9 flags=1 { c 6 9 }", NULL);
+  assert_loads (EVENTS ("{'ph':'X','name':'a','ts':0}", X (b, 1, 4)), DUMP_DETAILS,
+                "a 0 5 flags=1 { b 1 5 }", NULL);
 }
 
 static void
@@ -218,7 +231,7 @@ test_counts_bad_events_in_one_warning (void)
 {
   assert_loads (EVENTS (X (a, 1, 1), "{'ph':'s','id':1,'ts':0}", X (b, 1, -1), "7", "[1]",
                         "{'name':'c','ts':1}", "{'ph':'X','ts':'soon','dur':1}",
-                        "{'ph':'X','ts':1}", "{'ph':'?','ts':1}", E (2), "{}"),
+                        "{'ph':'X','ts':1,'dur':'long'}", "{'ph':'?','ts':1}", E (2), "{}"),
                 0, "a 0 1", "“*input”: skipped 8 unreadable events, the first at line 3, column *");
   assert_refused (EVENTS ("{'a':1}", "{'b':2}"), FLAME_ERROR_INVALID,
                   "it has nothing but 2 unreadable events*");

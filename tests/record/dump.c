@@ -43,9 +43,10 @@ print_stalls (FlameProfile *profile)
       const FlameCulprit *culprit = &g_array_index (culprits, FlameCulprit, i);
       g_autoptr (GString) path = g_string_new (NULL);
 
-      for (guint j = 0; j < culprit->path->len; j++)
-        g_string_append_printf (path, "%s%s", j > 0 ? " > " : "",
-                                profile->labels[g_array_index (culprit->path, guint32, j)].name);
+      for (guint j = 0; j < culprit->main.path->len; j++)
+        g_string_append_printf (
+            path, "%s%s", j > 0 ? " > " : "",
+            profile->labels[g_array_index (culprit->main.path, guint32, j)].name);
       print_event ("stall", culprit->thread, path->str, &culprit->stall->event);
     }
 }

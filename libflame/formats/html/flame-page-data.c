@@ -197,10 +197,13 @@ describe_place (FlameProfile *profile, const FlameCulprit *culprit)
 {
   g_autofree char *start = flame_format_duration (culprit->stall->event.start_ns);
   const FlameProcess *process = flame_profile_find_process (profile, culprit->thread->info.pid);
+  g_autofree char *when = culprit->stall == culprit->thread->startup
+                              ? g_strdup ("the start-up")
+                              : g_strdup_printf ("at %s", start);
 
   if (process->is_main)
-    return g_strdup_printf ("at %s", start);
-  return g_strdup_printf ("at %s in worker %" G_GINT64_FORMAT, start, process->pid);
+    return g_steal_pointer (&when);
+  return g_strdup_printf ("%s in worker %" G_GINT64_FORMAT, when, process->pid);
 }
 
 static void
@@ -208,7 +211,7 @@ put_stall (Page *self, FlameProfile *profile, const FlameCulprit *culprit)
 {
   g_autofree char *description = flame_culprit_describe (profile, culprit);
   g_autoptr (FlameTree) tree = flame_tree_new_for_stall (profile, culprit);
-  GArray *path = culprit->path;
+  GArray *path = culprit->main.path;
 
   begin (self, NULL, "{");
   take_text (self, "description", flame_text_make_printable (description));
@@ -263,6 +266,7 @@ flame_page_data_write (FlameProfile *profile, const char *filter, FlameOutput *o
 {
   g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
   g_autoptr (GArray) culprits = flame_stalls_list (profile);
+  g_autoptr (GArray) startups = flame_startups_list (profile);
   g_auto (GStrv) notes = flame_profile_get_notes (profile);
   g_autoptr (FlameJsonQuoter) quoter = flame_json_quoter_new (profile, FLAME_JSON_IN_HTML);
   g_autoptr (GPtrArray) labels = g_ptr_array_new ();
@@ -280,6 +284,8 @@ flame_page_data_write (FlameProfile *profile, const char *filter, FlameOutput *o
   put_tree (&page, table->tree);
   PUT_ARRAY (&page, "stalls", i, culprits->len,
              put_stall (&page, profile, &g_array_index (culprits, FlameCulprit, i)));
+  PUT_ARRAY (&page, "startups", i, startups->len,
+             put_stall (&page, profile, &g_array_index (startups, FlameCulprit, i)));
   PUT_ARRAY (&page, "notes", i, n_notes,
              take_text (&page, NULL, flame_text_make_printable (notes[i])));
   put_labels (&page);

@@ -48,6 +48,7 @@ interface PageData {
   table: TableData;
   tree: TreeData;
   stalls: Stall[];
+  startups: Stall[];
   notes: string[];
   labels: Labels;
 }

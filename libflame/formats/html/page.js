@@ -8,6 +8,7 @@ const byId = (/** @type {string} */ id) => query(document, `#${id}`);
 /** @type {PageData} */
 const data = JSON.parse(byId("data").textContent ?? "");
 const { labels } = data;
+const findings = [...data.stalls, ...data.startups];
 const tabs = [...query(document, "[role=tablist]").querySelectorAll("button")];
 /** @type {HTMLInputElement} */
 const searchEntry = query(document, "#search");
@@ -150,7 +151,7 @@ function search() {
   byId("stalls-view")
     .querySelectorAll("li")
     .forEach((item, index) => {
-      item.hidden = !fold(data.stalls[index].description).includes(text);
+      item.hidden = !fold(findings[index].description).includes(text);
     });
   highlightMatches();
 }
@@ -188,7 +189,7 @@ function onPageKey(event) {
 function listStalls() {
   const view = byId("stalls-view");
 
-  for (const stall of data.stalls) {
+  for (const stall of findings) {
     const button = element(
       "button",
       { onclick: () => showGraph(stall) },
@@ -199,7 +200,7 @@ function listStalls() {
   }
 
   byId("stall-summary").textContent = data.stallSummary;
-  byId("stall-summary").classList.toggle("empty", data.stalls.length === 0);
+  byId("stall-summary").classList.toggle("empty", findings.length === 0);
   if (data.stalls.length > 0) byId("stalls-tab").append(` (${data.stalls.length})`);
 }
 

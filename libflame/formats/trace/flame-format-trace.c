@@ -120,13 +120,14 @@ add_complete (Reader *self)
 {
   const FlameTraceEvent *event = self->event;
   FlameTraceItem item = { .start_ns = event->time_ns, .kind = FLAME_TRACE_SCOPE };
+  gint64 duration_ns = event->has_duration ? event->duration_ns : 0;
   FlameTraceThread *thread;
 
-  if (event->duration_ns < 0 || event->duration_ns > FLAME_MAX_TIME_NS ||
-      event->time_ns + event->duration_ns > FLAME_MAX_FIXED)
+  if (duration_ns < 0 || duration_ns > FLAME_MAX_TIME_NS ||
+      event->time_ns + duration_ns > FLAME_MAX_FIXED)
     return FALSE;
 
-  item.end_ns = event->time_ns + event->duration_ns;
+  item.end_ns = event->time_ns + duration_ns;
   item.label = add_label (self);
   item.flags = get_flags (self, flame_trace_event_flags);
   if (event->duration_ns == 0)
@@ -141,6 +142,8 @@ add_complete (Reader *self)
   thread = get_thread (self);
   thread->first_ns = MIN (thread->first_ns, item.start_ns);
   note_times (self, item.start_ns, item.end_ns);
+  if (!event->has_duration)
+    item.end_ns = FLAME_TRACE_ABSENT;
   g_array_append_val (thread->scopes, item);
   return TRUE;
 }
@@ -175,7 +178,23 @@ add_scope_edge (Reader *self, gboolean is_end)
   g_array_append_val (thread->edges, edge);
 }
 
-/* The file has only the path to the culprit, which becomes the stall's one sample. */
+static void
+add_stall_samples (Reader *self, guint32 stack)
+{
+  gint64 computing_ns = get_number (self, "path_computing_ns");
+  gint64 waiting_ns = get_number (self, "path_waiting_ns");
+  FlameTraceSamples samples = {
+    { .weight_ns = MAX (computing_ns, waiting_ns), .stack = stack },
+    { .weight_ns = get_number (self, "rest_computing_ns"), .state = FLAME_SAMPLE_COMPUTING },
+    { .weight_ns = get_number (self, "rest_waiting_ns"), .state = FLAME_SAMPLE_WAITING },
+  };
+
+  if (samples[0].weight_ns > 0)
+    samples[0].state = computing_ns > 0 ? FLAME_SAMPLE_COMPUTING : FLAME_SAMPLE_WAITING;
+  g_array_append_vals (self->store->stall_samples, samples, 1);
+}
+
+/* The file has only the path to the culprit, which becomes the stall's one stack. */
 static guint32
 add_stall (Reader *self)
 {
@@ -199,7 +218,7 @@ add_stall (Reader *self)
     stack = flame_builder_add_named_stack (
         builder, stack, flame_builder_add_label (builder, calling, NULL, 0, FLAME_LABEL_SYSTEM));
 
-  stall->event.id = stack;
+  add_stall_samples (self, stack);
   g_ptr_array_add (self->store->stalls, stall);
   return self->store->stalls->len - 1;
 }

@@ -131,7 +131,10 @@ read_member (FlameTraceEvent *self, FlameJsonReader *json, FlameSlice member)
   else if (flame_slice_is (member, "ts"))
     flame_json_fixed (json, FLAME_TRACE_DECIMALS, &self->time_ns);
   else if (flame_slice_is (member, "dur"))
-    flame_json_fixed (json, FLAME_TRACE_DECIMALS, &self->duration_ns);
+    {
+      self->has_duration = TRUE;
+      flame_json_fixed (json, FLAME_TRACE_DECIMALS, &self->duration_ns);
+    }
   else if (flame_slice_is (member, "pid"))
     read_id (self, json, &self->pid);
   else if (flame_slice_is (member, "tid"))

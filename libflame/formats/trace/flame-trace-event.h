@@ -27,6 +27,7 @@ typedef struct
   char phase; /* NUL if not given */
   gint64 time_ns;
   gint64 duration_ns;
+  gboolean has_duration; /* even if it makes no sense */
   gint64 thread_time_ns;
   gint64 thread_duration_ns;
   FlameTraceId pid;

@@ -8,6 +8,15 @@
 /* Tools round a start and a length each to a microsecond, so ends may be out by this much. */
 #define ROUNDING_NS FLAME_NS_PER_US
 
+/* Scopes that overlap go into copies of their thread. This limit keeps the cost linear. */
+#define MAX_LANES 16
+
+typedef struct
+{
+  FlameNest nest;
+  gint64 now_ns;
+} Lane;
+
 gboolean
 flame_trace_sort (GArray *array, GCompareFunc compare)
 {
@@ -100,11 +109,76 @@ is_outside (const FlameEvent *scope, guint depth, const FlameNest *nest)
          (overlap_ns <= ROUNDING_NS && flame_event_get_duration (scope) > 2 * overlap_ns);
 }
 
-gsize
-flame_trace_nest_scopes (GArray *scopes, gboolean is_in_order, gint64 origin_ns, FlameNest *nest)
+static const FlameEvent *
+get_innermost (const Lane *lane)
 {
-  gsize n_shortened = 0;
-  gint64 now_ns = 0;
+  return lane->nest.depth > 0 ? &lane->nest.scopes[lane->nest.depth - 1] : NULL;
+}
+
+/* What has no end of its own ends with its parent. */
+static gboolean
+fits (const FlameEvent *scope, const Lane *lane)
+{
+  const FlameEvent *parent = get_innermost (lane);
+
+  return parent == NULL || (scope->flags & FLAME_EVENT_CUT) ||
+         scope->end_ns - parent->end_ns <= ROUNDING_NS;
+}
+
+/* The lane in which @scope has the parent that began last, or else an empty one; or NULL. */
+static Lane *
+choose_lane (Lane *lanes, guint n_lanes, const FlameEvent *scope, guint depth)
+{
+  Lane *best = NULL;
+  gint64 best_ns = G_MININT64;
+
+  for (Lane *lane = lanes; lane < lanes + n_lanes; lane++)
+    {
+      gint64 start_ns;
+
+      while (lane->nest.depth > 0 && is_outside (scope, depth, &lane->nest))
+        lane->now_ns = flame_nest_leave_until (&lane->nest, lane->nest.depth - 1);
+
+      start_ns = lane->nest.depth > 0 ? get_innermost (lane)->start_ns : -1;
+      if (fits (scope, lane) && start_ns > best_ns)
+        {
+          best = lane;
+          best_ns = start_ns;
+        }
+    }
+  return best;
+}
+
+static FlameThreadBuilder *
+copy_thread (FlameImport *import, FlameThreadBuilder *thread, const char *name)
+{
+  const FlameThreadInfo *info = flame_thread_builder_get_info (thread);
+  FlameThreadBuilder *copy = flame_builder_add_thread (import->builder, info->pid, info->tid);
+
+  flame_thread_builder_get_info (copy)->is_main = info->is_main;
+  flame_thread_builder_set_name (copy, name);
+  return copy;
+}
+
+static gboolean
+enter (Lane *lane, FlameEvent scope)
+{
+  scope.start_ns = lane->now_ns = MAX (scope.start_ns, lane->now_ns);
+  scope.end_ns = MAX (scope.end_ns, lane->now_ns);
+  if (lane->nest.depth > 0)
+    scope.end_ns = MIN (scope.end_ns, get_innermost (lane)->end_ns);
+  return flame_nest_enter (&lane->nest, scope);
+}
+
+void
+flame_trace_nest_scopes (FlameTraceNesting *self,
+                         GArray *scopes,
+                         gboolean is_in_order,
+                         FlameThreadBuilder *thread,
+                         const char *name)
+{
+  Lane lanes[MAX_LANES] = { { { self->import, thread } } };
+  guint n_lanes = 1;
 
   is_in_order = is_in_order && starts_are_in_order ((FlameTraceItem *) scopes->data, scopes->len);
   if (!is_in_order)
@@ -113,32 +187,37 @@ flame_trace_nest_scopes (GArray *scopes, gboolean is_in_order, gint64 origin_ns,
   for (guint i = 0; i < scopes->len; i++)
     {
       const FlameTraceItem *item = &g_array_index (scopes, FlameTraceItem, i);
-      FlameEvent scope = flame_trace_item_to_event (item, origin_ns);
+      FlameEvent scope = flame_trace_item_to_event (item, self->origin_ns);
+      Lane *lane;
 
       if (scope.end_ns > FLAME_MAX_TIME_NS)
         {
-          flame_import_skip (nest->import);
+          flame_import_skip (self->import);
           continue;
         }
 
-      while (nest->depth > 0 && is_outside (&scope, is_in_order ? item->depth : 0, nest))
-        now_ns = flame_nest_leave_until (nest, nest->depth - 1);
-
-      scope.start_ns = now_ns = MAX (scope.start_ns, now_ns);
-      scope.end_ns = MAX (scope.end_ns, now_ns);
-      if (nest->depth > 0)
+      lane = choose_lane (lanes, n_lanes, &scope, is_in_order ? item->depth : 0);
+      if (lane == NULL && n_lanes < MAX_LANES)
         {
-          gint64 limit_ns = nest->scopes[nest->depth - 1].end_ns;
-
-          n_shortened += scope.end_ns - limit_ns > ROUNDING_NS && !(scope.flags & FLAME_EVENT_CUT);
-          scope.end_ns = MIN (scope.end_ns, limit_ns);
+          lane = &lanes[n_lanes++];
+          lane->nest = (FlameNest){ self->import, copy_thread (self->import, thread, name) };
+        }
+      else if (lane == NULL)
+        {
+          lane = lanes;
+          scope.flags |= FLAME_EVENT_CUT;
+          self->n_shortened++;
         }
 
-      if (!flame_nest_enter (nest, scope))
-        return 0;
+      self->n_moved += lane != lanes && lane->nest.depth == 0;
+      if (!enter (lane, scope))
+        break;
     }
 
-  flame_nest_leave_until (nest, 0);
+  for (guint i = 0; i < n_lanes; i++)
+    {
+      flame_nest_leave_until (&lanes[i].nest, 0);
+      flame_nest_clear (&lanes[i].nest);
+    }
   g_free (g_array_steal (scopes, NULL));
-  return n_shortened;
 }

@@ -34,11 +34,21 @@ flame_trace_item_to_event (const FlameTraceItem *self, gint64 origin_ns)
   };
 }
 
-/* Moves a thread's @scopes, which are FlameTraceItem, into @nest as a tree. @is_in_order says that
- * each comes before its children, and that their depths hold. Returns how many did not fit into
- * their parents and were shortened. */
-gsize
-flame_trace_nest_scopes (GArray *scopes, gboolean is_in_order, gint64 origin_ns, FlameNest *nest);
+typedef struct
+{
+  FlameImport *import;
+  gint64 origin_ns;
+  gsize n_moved; /* scopes that did not fit into their parents, and went to a copy of the thread */
+  gsize n_shortened; /* those that were cut to fit instead */
+} FlameTraceNesting;
+
+/* Moves @scopes, which are FlameTraceItem, into @thread as a tree. @is_in_order says that each
+ * comes before its children, and that their depths hold. */
+void flame_trace_nest_scopes (FlameTraceNesting *self,
+                              GArray *scopes,
+                              gboolean is_in_order,
+                              FlameThreadBuilder *thread,
+                              const char *name);
 
 /* Stable, and quick if @array is in order already. Returns whether anything had to move. */
 gboolean flame_trace_sort (GArray *array, GCompareFunc compare);

@@ -155,6 +155,21 @@ pair_edges (FlameTraceStore *self, GArray *array)
       }
 }
 
+static void
+cut_endless (FlameTraceStore *self, GArray *scopes)
+{
+  for (guint i = 0; i < scopes->len; i++)
+    {
+      FlameTraceItem *item = &g_array_index (scopes, FlameTraceItem, i);
+
+      if (item->end_ns == FLAME_TRACE_ABSENT)
+        {
+          item->end_ns = self->last_ns;
+          item->flags |= FLAME_EVENT_CUT;
+        }
+    }
+}
+
 void
 flame_trace_store_pair (FlameTraceStore *self)
 {
@@ -163,6 +178,7 @@ flame_trace_store_pair (FlameTraceStore *self)
       FlameTraceThread *thread = flame_trace_store_get_thread (self, i);
 
       thread->is_in_order = thread->scopes->len == 0 || (self->is_ours && thread->edges->len == 0);
+      cut_endless (self, thread->scopes);
       pair_edges (self, thread->edges);
     }
 

@@ -31,6 +31,7 @@ flame_trace_store_init (FlameTraceStore *self, FlameImport *import)
     .threads = g_ptr_array_new_with_free_func (thread_free),
     .async_edges = g_array_new (FALSE, FALSE, sizeof (FlameTraceEdge)),
     .stalls = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_stall_unref),
+    .stall_samples = g_array_new (FALSE, FALSE, sizeof (FlameTraceSamples)),
     .texts = g_string_chunk_new (1024),
     .pids = flame_pool_new (sizeof (gint64), sizeof (gint64)),
     .thread_ids = flame_pool_new (sizeof (gint64[2]), sizeof (gint64[2])),
@@ -49,6 +50,7 @@ flame_trace_store_clear (FlameTraceStore *self)
   g_ptr_array_unref (self->threads);
   g_array_unref (self->async_edges);
   g_ptr_array_unref (self->stalls);
+  g_array_unref (self->stall_samples);
 }
 
 guint
@@ -183,18 +185,25 @@ ensure_builder (FlameTraceStore *self, FlameTraceThread *thread)
 }
 
 static gboolean
-add_stall (FlameThreadBuilder *thread, FlameStall *stall, const FlameEvent *event)
+add_stall (FlameTraceStore *self, FlameThreadBuilder *thread, const FlameEvent *event)
 {
-  FlameSample sample = { event->start_ns, flame_event_get_duration (event),
-                         .stack = stall->event.id };
+  FlameStall *stall = g_ptr_array_index (self->stalls, event->id);
+  FlameSample *samples = g_array_index (self->stall_samples, FlameTraceSamples, event->id);
+  gboolean is_added;
 
   stall->event.start_ns = event->start_ns;
   stall->event.end_ns = event->end_ns;
   stall->event.flags = event->flags;
-  stall->event.id = 0;
+  if (samples[0].weight_ns == 0 && samples[0].stack != 0)
+    samples[0].weight_ns = flame_event_get_duration (event);
 
-  return flame_thread_builder_add_stall (thread, stall) &&
-         (sample.stack == 0 || flame_thread_builder_add_sample (thread, &sample));
+  is_added = flame_thread_builder_add_stall (thread, stall);
+  for (gsize i = 0; is_added && i < sizeof (FlameTraceSamples) / sizeof *samples; i++)
+    {
+      samples[i].time_ns = event->start_ns;
+      is_added = samples[i].weight_ns == 0 || flame_thread_builder_add_sample (thread, &samples[i]);
+    }
+  return is_added;
 }
 
 static gboolean
@@ -206,14 +215,14 @@ add_other (FlameTraceStore *self, FlameTraceThread *thread, FlameTraceItem *item
       ensure_builder (self, is_of_process && !self->is_ours ? thread->process->main : thread);
 
   return item->kind == FLAME_TRACE_STALL
-             ? add_stall (builder, g_ptr_array_index (self->stalls, item->label), &event)
+             ? add_stall (self, builder, &event)
              : flame_thread_builder_add_event (builder, item->kind, &event);
 }
 
-static gsize
-build_thread (FlameTraceStore *self, FlameTraceThread *thread, gint64 origin_ns)
+static void
+build_thread (FlameTraceStore *self, FlameTraceThread *thread, FlameTraceNesting *nesting)
 {
-  g_auto (FlameNest) nest = { self->import };
+  gint64 origin_ns = nesting->origin_ns;
 
   if (thread->scopes->len > 0 || (self->is_ours && thread->is_described))
     ensure_builder (self, thread);
@@ -224,8 +233,8 @@ build_thread (FlameTraceStore *self, FlameTraceThread *thread, gint64 origin_ns)
     else
       flame_import_skip (self->import);
 
-  nest.thread = thread->builder;
-  return flame_trace_nest_scopes (thread->scopes, thread->is_in_order, origin_ns, &nest);
+  flame_trace_nest_scopes (nesting, thread->scopes, thread->is_in_order, thread->builder,
+                           thread->name);
 }
 
 /* One stray event at 0 among times since 1970 must not push all scopes off the timeline. */
@@ -246,8 +255,7 @@ find_origin (FlameTraceStore *self)
 void
 flame_trace_store_build (FlameTraceStore *self)
 {
-  gint64 origin_ns = find_origin (self);
-  gsize n_shortened = 0;
+  FlameTraceNesting nesting = { self->import, find_origin (self) };
 
   if (self->is_ours)
     for (guint i = 0; i < self->processes->len; i++)
@@ -256,12 +264,19 @@ flame_trace_store_build (FlameTraceStore *self)
     self->main_process = choose_mains (self);
 
   for (guint i = 0; i < self->threads->len && flame_input_check (self->import->input, NULL); i++)
-    n_shortened += build_thread (self, flame_trace_store_get_thread (self, i), origin_ns);
+    build_thread (self, flame_trace_store_get_thread (self, i), &nesting);
 
-  if (n_shortened > 0)
+  if (nesting.n_moved > 0)
+    flame_builder_add_warning (
+        self->import->builder,
+        g_dngettext (
+            GETTEXT_PACKAGE, "%s: %zu scope overlaps another, and is shown beside its thread",
+            "%s: %zu scopes overlap others, and are shown beside their threads", nesting.n_moved),
+        flame_input_get_name (self->import->input), nesting.n_moved);
+  if (nesting.n_shortened > 0)
     flame_builder_add_warning (
         self->import->builder,
         g_dngettext (GETTEXT_PACKAGE, "%s: shortened %zu scope that outlasted its parent",
-                     "%s: shortened %zu scopes that outlasted their parents", n_shortened),
-        flame_input_get_name (self->import->input), n_shortened);
+                     "%s: shortened %zu scopes that outlasted their parents", nesting.n_shortened),
+        flame_input_get_name (self->import->input), nesting.n_shortened);
 }

@@ -44,6 +44,9 @@ typedef struct
   guint8 is_end;
 } FlameTraceEdge;
 
+/* Of a stall, without times: its culprit, and the rest of its computing and of its waiting. */
+typedef FlameSample FlameTraceSamples[3];
+
 typedef struct
 {
   FlameImport *import;
@@ -54,7 +57,8 @@ typedef struct
   GPtrArray *threads;
   GStringChunk *texts; /* their names and problems */
   GArray *async_edges;
-  GPtrArray *stalls; /* FlameStall, without times, and with its culprit's stack as its id */
+  GPtrArray *stalls;     /* FlameStall, without times */
+  GArray *stall_samples; /* FlameTraceSamples, for each of those */
 
   /*< private >*/
   FlamePool *pids; /* these two number the processes and the threads, from 1 */

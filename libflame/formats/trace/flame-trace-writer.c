@@ -31,6 +31,7 @@ const FlameTraceFlag flame_trace_profile_flags[] = {
   { "cpu_time", FLAME_PROFILE_CPU_TIME },
   { "cpu_clock", FLAME_PROFILE_CPU_CLOCK },
   { "sampled", FLAME_PROFILE_SAMPLED },
+  { "incomplete", FLAME_PROFILE_INCOMPLETE },
   { NULL },
 };
 
@@ -213,6 +214,31 @@ write_track_event (Writer *self, FlameTrackKind kind, const FlameEvent *event)
     }
 }
 
+/* Where the culprit has only a share of the stall, the rest is summed by its state. */
+static void
+put_activities (Writer *self, const FlameCulprit *culprit)
+{
+  FlameActivity activity = culprit->main.activity;
+  gint64 rest_ns[2] = { 0 };
+
+  if (activity < FLAME_ACTIVITY_STOPPED)
+    put_int_arg (self,
+                 activity == FLAME_ACTIVITY_COMPUTING ? "path_computing_ns" : "path_waiting_ns",
+                 culprit->main.duration_ns);
+  if (activity != FLAME_ACTIVITY_MIXED && culprit->main.duration_ns == culprit->own_ns)
+    return;
+
+  for (guint i = 0; i < culprit->parts->len; i++)
+    {
+      const FlamePart *part = &g_array_index (culprit->parts, FlamePart, i);
+
+      if (part->path != culprit->main.path && part->activity != FLAME_ACTIVITY_STOPPED)
+        rest_ns[part->activity != FLAME_ACTIVITY_COMPUTING] += part->duration_ns;
+    }
+  put_int_arg (self, "rest_computing_ns", rest_ns[0]);
+  put_int_arg (self, "rest_waiting_ns", rest_ns[1]);
+}
+
 static void
 write_stall (Writer *self, const FlameCulprit *culprit)
 {
@@ -224,17 +250,19 @@ write_stall (Writer *self, const FlameCulprit *culprit)
   put_arg (self, "summary", flame_json_quote (self->quoter, summary));
   put_int_arg (self, "cpu_ns", event->cpu_ns);
   put_int_arg (self, "n_iterations", culprit->stall->n_iterations);
+  put_activities (self, culprit);
 
   put_arg (self, "path", "[");
-  for (guint i = 0; i < culprit->path->len; i++)
+  for (guint i = 0; i < culprit->main.path->len; i++)
     {
       put (self, i > 0 ? "," : "");
-      put (self, flame_json_quote_name (self->quoter, g_array_index (culprit->path, guint32, i)));
+      put (self,
+           flame_json_quote_name (self->quoter, g_array_index (culprit->main.path, guint32, i)));
     }
   put (self, "]");
 
-  if (culprit->system_call != 0)
-    put_arg (self, "calling", flame_json_quote_name (self->quoter, culprit->system_call));
+  if (culprit->main.system_call != 0)
+    put_arg (self, "calling", flame_json_quote_name (self->quoter, culprit->main.system_call));
   close_async (self, "\"(stall)\"", FLAME_TRACE_STALL_CATEGORY, event);
 }
 

@@ -1,0 +1,294 @@
+/* Divides a stall among its causes.
+ *
+ * Its time goes into a tree: by activity, then by scopes, then by functions. From the leaves up, a
+ * node becomes a part once it has gathered enough to be a cause; else its parent gets its time.
+ * The time that no sample stands for is known only by its scopes and by the stall's CPU time. */
+
+#include "libflame/analysis/flame-blame.h"
+#include "libflame/analysis/flame-trie.h"
+
+/* Less than this share of a stall is left out. */
+#define MIN_PART 0.02
+
+typedef struct
+{
+  guint32 parent; /* 0 for an activity */
+  guint32 label;
+  guint32 activity;
+  guint32 system_call; /* its heaviest child of that kind */
+  gboolean is_scope;
+  gboolean is_system_call; /* a leaf that only describes its parent */
+  double total_ns;
+  double rest_ns; /* what no part below it has */
+} Node;
+
+typedef struct
+{
+  FlameProfile *profile;
+  const FlameCulprit *culprit;
+  FlameTrie *trie;
+  FlamePart *place; /* of the time that is being added */
+  double activity_ns[FLAME_ACTIVITY_MIXED + 1];
+  double total_ns;
+} Division;
+
+/* A GMutex has no entry: in a stripped GLib, the function that waits for one has no name. */
+static const struct
+{
+  const char *infix;
+  FlameActivity activity;
+} waits[] = {
+  { "cond_", FLAME_ACTIVITY_CONDITION }, { "thread_join", FLAME_ACTIVITY_JOIN },
+  { "clockjoin", FLAME_ACTIVITY_JOIN },  { "timedjoin", FLAME_ACTIVITY_JOIN },
+  { "sem_", FLAME_ACTIVITY_WAITING },
+};
+
+FlameActivity
+flame_sample_get_activity (FlameProfile *profile, const FlameSample *sample)
+{
+  if (sample->state == FLAME_SAMPLE_UNKNOWN)
+    return FLAME_ACTIVITY_MIXED;
+  if (sample->state == FLAME_SAMPLE_COMPUTING)
+    return FLAME_ACTIVITY_COMPUTING;
+  if (sample->state != FLAME_SAMPLE_BLOCKED || sample->stack == 0)
+    return FLAME_ACTIVITY_WAITING;
+
+  for (guint32 at = sample->stack; at != 0; at = profile->stacks[at].caller)
+    {
+      const FlameLabel *label = &profile->labels[profile->frames[profile->stacks[at].frame].label];
+
+      /* Without the callers, any kind of wait may have led here. */
+      if (g_str_equal (label->name, FLAME_NAME_BROKEN_STACK))
+        return FLAME_ACTIVITY_WAITING;
+      if (!(label->flags & FLAME_LABEL_SYSTEM))
+        break;
+      for (gsize i = 0; i < G_N_ELEMENTS (waits); i++)
+        if (strstr (label->name, waits[i].infix) != NULL)
+          return waits[i].activity;
+    }
+  return FLAME_ACTIVITY_LOCK;
+}
+
+static Node *
+get_node (Division *self, guint32 index)
+{
+  return flame_trie_get (self->trie, index);
+}
+
+static guint32
+descend (Division *self, guint32 key, Node node)
+{
+  guint32 index = flame_trie_descend (self->trie, node.parent, key);
+
+  node.total_ns += get_node (self, index)->total_ns;
+  node.rest_ns = get_node (self, index)->rest_ns;
+  *get_node (self, index) = node;
+  return index;
+}
+
+/* @sample is NULL for time of which only the scopes are known. */
+static void
+add_time (Division *self,
+          FlameActivity activity,
+          guint32 path,
+          const FlameSample *sample,
+          double time_ns)
+{
+  const FlameLabel *labels = self->profile->labels;
+  FlamePart *place = self->place;
+  Node node = { .activity = activity, .total_ns = time_ns };
+
+  if (time_ns <= 0)
+    return;
+
+  flame_part_set_scopes (place, self->culprit->thread, path);
+  place->system_call = 0;
+  if (sample != NULL)
+    flame_part_add_functions (place, self->profile, self->culprit->thread, sample);
+
+  node.parent = descend (self, activity, node);
+  for (guint i = 0; i < place->path->len; i++)
+    {
+      node.label = g_array_index (place->path, guint32, i);
+      node.is_scope = i < place->n_scopes;
+      node.parent = descend (self, labels[node.label].name_id * 2, node);
+    }
+  get_node (self, node.parent)->rest_ns += time_ns;
+
+  node.label = place->system_call;
+  node.is_system_call = TRUE;
+  if (node.label != 0)
+    descend (self, labels[node.label].name_id * 2 + 1, node);
+
+  self->activity_ns[activity] += time_ns;
+  self->total_ns += time_ns;
+}
+
+/* Adds the samples that say what the thread did or, if @guess is an activity, those that do not. */
+static void
+add_samples (Division *self, FlameActivity guess)
+{
+  guint n_samples;
+  const FlameSample *samples =
+      flame_thread_find_samples (self->culprit->thread, &self->culprit->stall->event, &n_samples);
+
+  for (guint i = 0; i < n_samples; i++)
+    if (flame_sample_is_own (&samples[i]) &&
+        (samples[i].state == FLAME_SAMPLE_UNKNOWN) == (guess != FLAME_ACTIVITY_MIXED))
+      add_time (self, MIN (guess, flame_sample_get_activity (self->profile, &samples[i])),
+                samples[i].path, &samples[i], samples[i].weight_ns);
+}
+
+/* The time with neither a sample nor a processor is a wait only if nothing speaks against that. */
+static double
+get_unsampled_wait (Division *self, double time_ns)
+{
+  if (self->culprit->stall->event.flags & FLAME_EVENT_AWAKE)
+    return 0;
+  return self->total_ns == 0 || time_ns > self->culprit->own_ns / 2.0 ? time_ns : 0;
+}
+
+static FlameActivity
+get_longest_wait (Division *self)
+{
+  FlameActivity longest = FLAME_ACTIVITY_WAITING;
+
+  for (FlameActivity at = FLAME_ACTIVITY_LOCK; at <= FLAME_ACTIVITY_JOIN; at++)
+    if (self->activity_ns[at] > self->activity_ns[longest])
+      longest = at;
+  return longest;
+}
+
+/* For time that was all spent in one way: each scope has its share. */
+static void
+spread (Division *self, GArray *shares, FlameActivity activity, double time_ns)
+{
+  double until_ns = self->total_ns + time_ns;
+  double unsampled_ns = 0;
+
+  add_samples (self, activity);
+  time_ns = until_ns - self->total_ns;
+
+  for (guint i = 0; i < shares->len; i++)
+    unsampled_ns += g_array_index (shares, FlameScopeShare, i).unsampled_ns;
+  for (guint i = 0; i < shares->len && unsampled_ns > 0; i++)
+    {
+      const FlameScopeShare *share = &g_array_index (shares, FlameScopeShare, i);
+
+      add_time (self, activity, share->path, NULL, time_ns * share->unsampled_ns / unsampled_ns);
+    }
+}
+
+static void
+add_unsampled (Division *self)
+{
+  const FlameCulprit *culprit = self->culprit;
+  g_autoptr (GArray) shares = flame_blame_share_scopes (culprit->thread, culprit->stall);
+  const FlameScopeShare *around = &g_array_index (shares, FlameScopeShare, 0);
+  double rest_ns = MAX (0, culprit->own_ns - self->total_ns);
+  double computing_ns = CLAMP (
+      culprit->stall->event.cpu_ns - self->activity_ns[FLAME_ACTIVITY_COMPUTING], 0, rest_ns);
+  double waiting_ns = get_unsampled_wait (self, rest_ns - computing_ns);
+  FlameActivity wait = get_longest_wait (self);
+
+  if (computing_ns + waiting_ns < MIN_PART * culprit->own_ns)
+    return;
+
+  if (waiting_ns <= FLAME_MIN_CAUSE * computing_ns)
+    spread (self, shares, FLAME_ACTIVITY_COMPUTING, computing_ns);
+  else if (computing_ns <= FLAME_MIN_CAUSE * waiting_ns)
+    spread (self, shares, wait, waiting_ns);
+  else
+    {
+      /* Nothing tells which scope did which, so both go to the one that was open throughout. */
+      while (around->path != FLAME_ROOT_PATH && around->total_ns < (1 - MIN_PART) * culprit->own_ns)
+        around++;
+      add_time (self, FLAME_ACTIVITY_COMPUTING, around->path, NULL, computing_ns);
+      add_time (self, wait, around->path, NULL, waiting_ns);
+    }
+}
+
+static FlamePart
+create_part (Division *self, const Node *node, gint64 duration_ns)
+{
+  FlamePart part = { node->activity, duration_ns, g_array_new (FALSE, FALSE, sizeof (guint32)) };
+
+  if (get_node (self, node->system_call)->total_ns > node->rest_ns / 2)
+    part.system_call = get_node (self, node->system_call)->label;
+
+  for (; node->parent != 0; node = get_node (self, node->parent))
+    {
+      g_array_prepend_val (part.path, node->label);
+      part.n_scopes += node->is_scope || part.n_scopes > 0;
+    }
+  return part;
+}
+
+/* Samples at the stall's ends may stand for some time outside it, so all are scaled to fit. */
+static void
+gather (Division *self, GArray *parts)
+{
+  double own_ns = self->culprit->own_ns;
+  double scale = self->total_ns > own_ns ? own_ns / self->total_ns : 1;
+  gint64 left_ns = self->culprit->own_ns;
+
+  for (guint32 i = flame_trie_get_length (self->trie); i-- > 1;)
+    {
+      Node *node = get_node (self, i);
+      Node *parent = get_node (self, node->parent);
+      gboolean has_all = node->total_ns >= self->activity_ns[node->activity];
+      double time_ns = node->rest_ns * scale;
+
+      if (node->is_system_call)
+        {
+          if (node->total_ns > get_node (self, parent->system_call)->total_ns)
+            parent->system_call = i;
+        }
+      else if (time_ns >= 1 && time_ns >= (has_all ? MIN_PART : FLAME_MIN_CAUSE) * own_ns)
+        {
+          FlamePart part = create_part (self, node, MIN ((gint64) time_ns, left_ns));
+
+          left_ns -= part.duration_ns;
+          g_array_append_val (parts, part);
+        }
+      else
+        parent->rest_ns += node->rest_ns;
+    }
+}
+
+static void
+clear_part (gpointer data)
+{
+  g_array_unref (((FlamePart *) data)->path);
+}
+
+static int
+compare_longest_first (gconstpointer a, gconstpointer b)
+{
+  return FLAME_COMPARE (((const FlamePart *) b)->duration_ns, ((const FlamePart *) a)->duration_ns);
+}
+
+GArray *
+flame_blame_parts (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  GArray *parts = g_array_new (FALSE, FALSE, sizeof (FlamePart));
+  g_autoptr (FlameTrie) trie = flame_trie_new (sizeof (Node));
+  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint32));
+  Division division = { profile, culprit, trie, &(FlamePart){ .path = path } };
+  gint64 stopped_ns = flame_event_get_duration (&culprit->stall->event) - culprit->own_ns;
+
+  g_array_set_clear_func (parts, clear_part);
+  add_samples (&division, FLAME_ACTIVITY_MIXED);
+  add_unsampled (&division);
+  gather (&division, parts);
+
+  if (stopped_ns > 0)
+    {
+      FlamePart stop = { FLAME_ACTIVITY_STOPPED, stopped_ns,
+                         g_array_new (FALSE, FALSE, sizeof (guint32)) };
+
+      g_array_append_val (parts, stop);
+    }
+  g_array_sort (parts, compare_longest_first);
+  return parts;
+}

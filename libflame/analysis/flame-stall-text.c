@@ -1,0 +1,275 @@
+/* The sentences that describe a stall. */
+
+#include <glib/gi18n-lib.h>
+
+#include "libflame/analysis/flame-blame.h"
+#include "libflame/analysis/flame-text.h"
+
+/* A sentence leaves out parts of a longer path. */
+#define MAX_NAMES 7
+
+/* clang-format off */
+static const struct
+{
+  const char *name;
+  const char *blocker;
+  const char *likely_blocker;
+} activities[] = {
+  [FLAME_ACTIVITY_COMPUTING] = { N_ ("computing") },
+  [FLAME_ACTIVITY_WAITING] = { N_ ("waiting") },
+  /* Translators: a thread's name follows "held by", "signalled by" and "that thread is". */
+  [FLAME_ACTIVITY_LOCK] = { N_ ("waiting for a lock"), N_ ("held by"), N_ ("probably held by") },
+  [FLAME_ACTIVITY_CONDITION] = { N_ ("waiting for a condition"), N_ ("signalled by"),
+                                 N_ ("probably signalled by") },
+  [FLAME_ACTIVITY_JOIN] = { N_ ("waiting for a thread to end"), N_ ("that thread is"),
+                            N_ ("that thread is probably") },
+  [FLAME_ACTIVITY_STOPPED] = { N_ ("with the process stopped") },
+  [FLAME_ACTIVITY_MIXED] = { N_ ("computing and waiting") },
+};
+/* clang-format on */
+
+static char *
+describe_length (const FlameEvent *event)
+{
+  g_autofree char *duration = flame_format_duration (flame_event_get_duration (event));
+
+  if (event->flags & FLAME_EVENT_DIED)
+    return g_strdup_printf (_ ("%s until the process died"), duration);
+  if (event->flags & FLAME_EVENT_CUT)
+    return g_strdup_printf (_ ("%s until the recording ended"), duration);
+  if (event->flags & FLAME_EVENT_OPEN)
+    return g_strdup_printf (_ ("%s and still going"), duration);
+  return g_steal_pointer (&duration);
+}
+
+static char *
+describe_activity (const FlameCulprit *culprit)
+{
+  const FlameStall *stall = culprit->stall;
+  const FlamePart *part = &culprit->main;
+  g_autofree char *cpu = flame_format_duration (stall->event.cpu_ns);
+  g_autofree char *count = flame_format_count (stall->n_iterations);
+  g_autofree char *share = flame_format_duration (part->duration_ns);
+
+  if (flame_stall_spins (stall))
+    return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "the loop spinning through %s iteration",
+                                         "the loop spinning through %s iterations",
+                                         stall->n_iterations),
+                            count);
+
+  if (part->duration_ns < flame_event_get_duration (&stall->event))
+    /* Translators: as in "of which 100 ms waiting" */
+    return g_strdup_printf (_ ("of which %s %s"), share, _ (activities[part->activity].name));
+  if (part->activity == FLAME_ACTIVITY_COMPUTING && stall->event.cpu_ns < culprit->own_ns / 2)
+    return g_strdup_printf (_ ("computing (with a processor for only %s)"), cpu);
+  return g_strdup (_ (activities[part->activity].name));
+}
+
+static const char *
+get_name (FlameProfile *profile, const FlamePart *part, guint index)
+{
+  return profile->labels[g_array_index (part->path, guint32, index)].name;
+}
+
+/* A source and the slot that is its callback read as one name. */
+static gboolean
+repeats_inner (FlameProfile *profile, const FlamePart *part, guint index)
+{
+  const char *inner = index + 1 < part->path->len ? get_name (profile, part, index + 1) : "";
+
+  return g_str_has_prefix (inner, FLAME_PREFIX_SLOT) &&
+         g_str_equal (flame_name_skip_prefix (inner), get_name (profile, part, index));
+}
+
+/* Which names of a path, which is not empty, the sentence has. However deep the sampled stack, it
+ * has the outermost name and the innermost scope, slot and signal; the rest go from the inside. */
+static gboolean *
+choose_names (FlameProfile *profile, const FlamePart *part)
+{
+  static const char *const prefixes[] = { "", FLAME_PREFIX_SLOT, FLAME_PREFIX_SIGNAL };
+  gboolean *is_chosen = g_new0 (gboolean, part->path->len);
+  guint n_left = MAX_NAMES - 1;
+
+  is_chosen[0] = TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    for (guint j = part->n_scopes; j-- > 0;)
+      if (g_str_has_prefix (get_name (profile, part, j), prefixes[i]))
+        {
+          n_left -= !is_chosen[j];
+          is_chosen[j] = TRUE;
+          break;
+        }
+
+  for (guint i = part->path->len; i-- > 0 && n_left > 0;)
+    {
+      n_left -= !is_chosen[i];
+      is_chosen[i] = TRUE;
+    }
+  return is_chosen;
+}
+
+static char *
+describe_path (FlameProfile *profile, const FlamePart *part)
+{
+  g_autofree gboolean *is_chosen = choose_names (profile, part);
+  GString *text = g_string_new (NULL);
+  guint last = part->path->len - 1;
+
+  g_string_append (text, flame_name_skip_prefix (get_name (profile, part, last)));
+  if (part->system_call != 0 && !flame_activity_is_blocked (part->activity))
+    g_string_append_printf (text, _ (" (calling %s)"), profile->labels[part->system_call].name);
+
+  for (guint i = last; i-- > 0;)
+    if (repeats_inner (profile, part, i))
+      is_chosen[i] = is_chosen[i + 1];
+    else if (is_chosen[i])
+      g_string_append_printf (text, " ← %s", flame_name_skip_prefix (get_name (profile, part, i)));
+    else if (is_chosen[i + 1])
+      g_string_append (text, " ← …");
+  return g_string_free (text, FALSE);
+}
+
+static void
+append_place (GString *text, FlameProfile *profile, const FlamePart *part)
+{
+  g_autofree char *path = part->path->len > 0 ? describe_path (profile, part) : NULL;
+
+  if (path != NULL)
+    /* Translators: ends a sentence such as "212 ms, computing, in reflow ← on_timeout" */
+    g_string_append_printf (text, _ (", in %s"), path);
+}
+
+char *
+flame_blocker_get_name (const FlameBlocker *self)
+{
+  if (self->thread != NULL && self->thread->name[0] != '\0')
+    return g_strdup (self->thread->name);
+  return g_strdup_printf ("%" G_GINT64_FORMAT, self->tid);
+}
+
+static gboolean
+is_large (const FlameCulprit *culprit, const FlamePart *part)
+{
+  return part->activity != FLAME_ACTIVITY_STOPPED &&
+         part->duration_ns >= FLAME_MIN_CAUSE * culprit->own_ns;
+}
+
+/* The blocker is known for the stall as a whole. It is that of the wait in the sentence only if the
+ * other waits are too short to account for it. */
+static gboolean
+blocks_main (const FlameCulprit *culprit)
+{
+  gint64 others_ns = -culprit->main.duration_ns;
+
+  for (guint i = 0; i < culprit->parts->len; i++)
+    if (flame_activity_is_blocked (g_array_index (culprit->parts, FlamePart, i).activity))
+      others_ns += g_array_index (culprit->parts, FlamePart, i).duration_ns;
+  return flame_activity_is_blocked (culprit->main.activity) &&
+         culprit->blocker.part.duration_ns - MAX (others_ns, 0) > culprit->main.duration_ns / 2;
+}
+
+static void
+append_blocker (GString *text, FlameProfile *profile, const FlameCulprit *culprit)
+{
+  const FlameBlocker *blocker = &culprit->blocker;
+  FlameActivity activity = culprit->main.activity;
+  g_autofree char *name = flame_blocker_get_name (blocker);
+  g_autofree char *duration = flame_format_duration (blocker->part.duration_ns);
+
+  if (blocks_main (culprit))
+    g_string_append_printf (text, "; %s %s",
+                            _ (blocker->is_inferred ? activities[activity].likely_blocker
+                                                    : activities[activity].blocker),
+                            name);
+  else
+    g_string_append_printf (text,
+                            blocker->is_inferred ? _ ("; blocked for %s, probably by %s")
+                                                 : _ ("; blocked for %s by %s"),
+                            duration, name);
+  append_place (text, profile, &blocker->part);
+}
+
+char *
+flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  const FlameStall *stall = culprit->stall;
+  gint64 stopped_ns = flame_event_get_duration (&stall->event) - culprit->own_ns;
+  g_autofree char *length = describe_length (&stall->event);
+  g_autofree char *activity = describe_activity (culprit);
+  g_autofree char *stopped = flame_format_duration (stopped_ns);
+  g_autofree char *count = flame_format_count (stall->n_iterations);
+  GString *text;
+
+  if (culprit->main.activity == FLAME_ACTIVITY_STOPPED)
+    return g_strdup_printf (_ ("%s, but only because the process was stopped for %s"), length,
+                            stopped);
+
+  text = g_string_new (NULL);
+  g_string_printf (text, "%s, %s", length, activity);
+  append_place (text, profile, &culprit->main);
+  if (culprit->main.path->len == 0)
+    g_string_append (text, _ (", with no scope or stack sample to say where"));
+
+  if (culprit->blocker.tid != 0)
+    append_blocker (text, profile, culprit);
+  if (stall->n_iterations > 1 && !flame_stall_spins (stall) && stall != culprit->thread->startup)
+    g_string_append_printf (
+        text,
+        g_dngettext (GETTEXT_PACKAGE, "; %s chunk at a high priority starved input",
+                     "; %s chunks at a high priority starved input", stall->n_iterations),
+        count);
+  if (stopped_ns > 0)
+    g_string_append_printf (text, _ ("; the process was stopped for %s"), stopped);
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+lies_within (FlameProfile *profile, const FlamePart *inner, const FlamePart *outer)
+{
+  if (inner->activity != outer->activity || inner->path->len <= outer->path->len)
+    return FALSE;
+
+  for (guint i = 0; i < outer->path->len; i++)
+    if (!g_str_equal (get_name (profile, inner, i), get_name (profile, outer, i)))
+      return FALSE;
+  return TRUE;
+}
+
+/* A function and its caller are one cause. */
+static guint
+count_causes (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  const FlamePart *parts = (const FlamePart *) culprit->parts->data;
+  guint n_causes = 0;
+
+  for (guint i = 0; i < culprit->parts->len; i++)
+    {
+      gboolean is_cause = is_large (culprit, &parts[i]);
+
+      for (guint j = 0; j < culprit->parts->len; j++)
+        is_cause &= !is_large (culprit, &parts[j]) || !lies_within (profile, &parts[j], &parts[i]);
+      n_causes += is_cause;
+    }
+  return n_causes;
+}
+
+GStrv
+flame_culprit_describe_parts (FlameProfile *profile, const FlameCulprit *culprit)
+{
+  g_autoptr (GStrvBuilder) sentences = g_strv_builder_new ();
+  gboolean has_several = culprit->main.activity != FLAME_ACTIVITY_STOPPED &&
+                         !flame_stall_spins (culprit->stall) && count_causes (profile, culprit) > 1;
+
+  for (guint i = 0; has_several && i < culprit->parts->len; i++)
+    {
+      const FlamePart *part = &g_array_index (culprit->parts, FlamePart, i);
+      g_autofree char *duration = flame_format_duration (part->duration_ns);
+      g_autoptr (GString) text = g_string_new (duration);
+
+      g_string_append_printf (text, ", %s", _ (activities[part->activity].name));
+      append_place (text, profile, part);
+      if (is_large (culprit, part))
+        g_strv_builder_add (sentences, text->str);
+    }
+  return g_strv_builder_end (sentences);
+}
