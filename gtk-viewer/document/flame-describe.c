@@ -284,7 +284,7 @@ flame_describe_lane (const FlameLane *lane)
     case FLAME_LANE_THREAD:
       return flame_thread_describe (lane->thread);
     case FLAME_LANE_STALLS:
-      return g_strdup (_ ("Stalls"));
+      return g_strdup (lane->id.index == 0 ? _ ("Stalls") : _ ("Spins"));
     case FLAME_LANE_TRACK:
       return g_strdup (_ (track_titles[lane->id.track]));
     default:

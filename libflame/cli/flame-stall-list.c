@@ -28,15 +28,17 @@ append_heading (GString *text, FlameProfile *profile, guint n_listed)
     g_string_append (text, "1 stall:\n");
 }
 
+/* "  [at 1.5 s, in worker 12, layout.c:88]", or "" if there is nothing to say. */
 static char *
 describe_place (FlameProfile *profile, const FlameCulprit *culprit)
 {
   const FlameProcess *process = flame_profile_find_process (profile, culprit->thread->info.pid);
   g_autofree char *start = flame_format_duration (culprit->stall->event.start_ns);
   g_autofree char *location = NULL;
-  GString *text = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
 
-  g_string_printf (text, "at %s", start);
+  if (culprit->stall != culprit->thread->startup)
+    g_string_printf (text, ", at %s", start);
   if (!process->is_main)
     g_string_append_printf (text, ", in worker %" G_GINT64_FORMAT, process->pid);
 
@@ -45,7 +47,7 @@ describe_place (FlameProfile *profile, const FlameCulprit *culprit)
         &profile->labels[g_array_index (culprit->main.path, guint32, culprit->main.path->len - 1)]);
   if (location != NULL && location[0] != '\0')
     g_string_append_printf (text, ", %s", location);
-  return g_string_free (text, FALSE);
+  return text->len > 0 ? g_strdup_printf ("  [%s]", text->str + strlen (", ")) : g_strdup ("");
 }
 
 static void
@@ -64,7 +66,7 @@ append_culprit (GString *text,
 {
   g_autofree char *sentence = flame_culprit_describe (profile, culprit);
   g_autofree char *place = describe_place (profile, culprit);
-  g_autofree char *line = g_strdup_printf ("%s  [%s]", sentence, place);
+  g_autofree char *line = g_strconcat (sentence, place, NULL);
   g_auto (GStrv) parts = flame_culprit_describe_parts (profile, culprit);
 
   append_line (text, indent, line);

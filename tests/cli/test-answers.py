@@ -279,4 +279,50 @@ class Terminal(CommandTest):
             self.assertRegex(self.read_screen(screen, device), rb"(?s)Reading.*\r\033\[K\Z")
 
 
+class Verdicts(CommandTest):
+    def test_the_text_tells_of_the_startup_a_lock_and_a_stop(self):
+        self.assertEqual(
+            self.text("stalls", "troubled.flame").splitlines()[:7],
+            [
+                "Start-up: 400 ms, of which 300 ms computing, in load_settings",
+                "      300 ms, computing, in load_settings",
+                "      100 ms, waiting, in doze",
+                "1 stall:",
+                "  200 ms, waiting for a lock, in read_cache; held by indexer, in rebuild_cache"
+                "  [at 500 ms]",
+                "  501 ms, but only because the process was stopped for 500 ms  [at 1 s]",
+                "Sampled with timers, 250 times in a second of CPU time (1,000 asked for); "
+                "4 ms of CPU time was missed.",
+            ],
+        )
+
+    def test_json_has_the_same(self):
+        answer = self.json("stalls", "troubled.flame")
+        locked, stopped = answer["stalls"]
+        self.assertEqual((answer["count"], answer["startup_ns"]), (1, 400 * MS))
+        self.assertEqual(answer["startup"]["path"], ["load_settings"])
+        self.assertEqual(locked["blocked_by"], {"thread": "indexer", "path": ["rebuild_cache"]})
+        self.assertEqual(
+            locked["parts"], [{"path": ["read_cache"], "duration_ns": 200 * MS, "state": "waiting"}]
+        )
+        self.assertEqual(
+            stopped["parts"][0], {"path": [], "duration_ns": 500 * MS, "state": "stopped"}
+        )
+        for note, words in zip(
+            answer["notes"], ["2 processes", "stopped for 500 ms", "“jump”", "seccomp"], strict=True
+        ):
+            self.assertIn(words, note)
+
+    def test_the_true_rate_is_not_made_up_for_some_threads(self):
+        self.assertIn(
+            "Sampled with timers (1,000 asked for).",
+            self.text("report", "troubled.flame", "--thread", "main"),
+        )
+
+    def test_choosing_a_process_gets_around_those_left_out(self):
+        check = ["check", "troubled.flame", "--budget", "(stall):max<=200ms"]
+        self.assertIn("processes are left out", self.text(*check, status=1))
+        self.assertIn("measured 200 ms", self.text(*check, "--source", "main"))
+
+
 main()

@@ -1,4 +1,5 @@
-/* Saves the profile.flame and baseline.flame of docs/command.md in the current directory. */
+/* Saves the profile.flame and baseline.flame of docs/command.md in the current directory, and
+ * troubled.flame, which has a slow start-up, a wait for a lock and a stop. */
 
 #include "libflame/base/flame-units.h"
 #include "tests/support/flame-test-profile.h"
@@ -55,6 +56,69 @@ save (const char *path, const char *scopes, gboolean has_stall)
   g_assert_no_error (error);
 }
 
+static FlameStall *
+create_range (gint64 start_ms, gint64 end_ms, gint64 cpu_ms)
+{
+  FlameStall *stall = flame_stall_new ();
+
+  stall->event = (FlameEvent){ start_ms * MS, end_ms * MS, { cpu_ms * MS } };
+  return stall;
+}
+
+static void
+save_troubled (void)
+{
+  static const struct
+  {
+    const char *function;
+    FlameSample sample;
+  } samples[] = {
+    { "load_settings", { 0, 300 * MS, .state = FLAME_SAMPLE_COMPUTING } },
+    { "doze", { 300 * MS, 100 * MS, .state = FLAME_SAMPLE_WAITING } },
+    { "read_cache", { 500 * MS, 200 * MS, .state = FLAME_SAMPLE_BLOCKED } },
+    { "rebuild_cache", { 500 * MS, 200 * MS, .state = FLAME_SAMPLE_BLOCKER, .blocker_tid = 2 } },
+    { NULL, { 1000 * MS, 500 * MS, .state = FLAME_SAMPLE_STOPPED } },
+  };
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameStall) startup = create_range (0, 400, 300);
+  g_autoptr (FlameStall) locked = create_range (500, 700, 0);
+  g_autoptr (FlameStall) stopped = create_range (1000, 1501, 1);
+  g_autoptr (FlameProfile) profile = NULL;
+  g_autoptr (GError) error = NULL;
+
+  *flame_builder_get_info (builder) = (FlameProfileInfo){
+    .stall_ns = 50 * MS,
+    .flags = FLAME_PROFILE_CPU_TIMERS | FLAME_PROFILE_SANDBOXED,
+    .n_missing_processes = 2,
+    .sample_rate = 1000,
+    .n_computing_samples = 75,
+    .unsampled_ns = 4 * MS,
+  };
+  flame_thread_builder_get_info (thread)->is_main = TRUE;
+  flame_thread_builder_set_name (flame_builder_add_thread (builder, 1, 2), "indexer");
+  flame_thread_builder_set_startup (thread, startup);
+  flame_thread_builder_add_stall (thread, locked);
+  flame_thread_builder_add_stall (thread, stopped);
+  flame_test_add_scopes (builder, thread, "jump 800 801");
+  flame_thread_builder_set_path_flags (thread, 1, FLAME_PATH_ASTRAY);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (samples); i++)
+    {
+      FlameSample sample = samples[i].sample;
+
+      if (samples[i].function != NULL)
+        sample.stack = flame_builder_add_named_stack (
+            builder, 0, flame_builder_add_label (builder, samples[i].function, NULL, 0, 0));
+      flame_thread_builder_add_sample (thread, &sample);
+      flame_thread_builder_add_to_totals (thread, &sample);
+    }
+
+  profile = flame_builder_build (builder);
+  flame_profile_save (profile, "troubled.flame", &error);
+  g_assert_no_error (error);
+}
+
 int
 main (void)
 {
@@ -66,5 +130,6 @@ main (void)
         "open 100 137 { parse 104 123 { lookup 105 105.4 lookup 106 106.3 } } "
         "open 600 633 { parse 604 619 { lookup 605 605.5 } }",
         TRUE);
+  save_troubled ();
   return EXIT_SUCCESS;
 }

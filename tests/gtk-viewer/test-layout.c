@@ -515,6 +515,38 @@ test_a_continued_search_equals_a_new_one (void)
     }
 }
 
+static void
+test_a_stall_within_a_spin_can_be_found (void)
+{
+  static const FlameEvent events[] = {
+    { 0, 2000 * MS, .flags = FLAME_EVENT_SPIN },
+    { 0, 100 * MS },
+    { 500 * MS, 600 * MS },
+  };
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *loop = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameLanes) lanes = NULL;
+  const FlameThread *thread;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (events); i++)
+    {
+      g_autoptr (FlameStall) stall = flame_stall_new ();
+
+      stall->event = events[i];
+      flame_thread_builder_add_stall (loop, stall);
+    }
+
+  lanes = lanes_for (flame_builder_build (builder));
+  thread = lanes->profile->threads[0];
+  for (gsize i = 0; i < G_N_ELEMENTS (events); i++)
+    {
+      FlameSpot spot = flame_lanes_find_stall (lanes, thread, thread->stalls[i]);
+
+      g_assert_nonnull (spot.event);
+      g_assert_cmpuint (spot.event->id, ==, i);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -534,5 +566,7 @@ main (int argc, char **argv)
   g_test_add_func ("/search/counts-and-steps", test_search_counts_and_steps);
   g_test_add_func ("/search/continued-equals-new", test_a_continued_search_equals_a_new_one);
 
+  g_test_add_func ("/layout/a-stall-within-a-spin-can-be-found",
+                   test_a_stall_within_a_spin_can_be_found);
   return g_test_run ();
 }
