@@ -23,7 +23,7 @@ typedef struct
     const char *path;
     int start_ms;
     int end_ms;
-  } scopes[4];
+  } scopes[5];
   struct
   {
     int weight_ms;
