@@ -1,4 +1,5 @@
-/* What the panel costs with 1,000,000 scopes, beside the same with 10,000. Times are CPU time. */
+/* What the panel costs with 1,000,000 scopes, beside the same with 10,000, and for how long it
+ * keeps its host's main loop from turning. Times are CPU time. */
 
 #include <math.h>
 #include <time.h>
@@ -14,6 +15,13 @@
 #define N_REFRESHES 21
 #define SCOPES_PER_REFRESH 1000
 #define LIVE_SECONDS 3
+#define N_OWN_NAMES 300
+#define N_WORKERS 5 /* one process cannot hold 200,000 names */
+#define NAMES_PER_WORKER 40000
+#define N_STALLS 128
+#define STALL_MS 55
+#define N_LIVE_UPDATES 5
+#define QUIET_MS 200 /* an update has ended once this has passed with no new digest */
 
 static const guint sizes[N_SIZES] = { 10000, 1000000 };
 
@@ -219,6 +227,170 @@ print_live (Fixture *f)
   g_source_remove (source);
 }
 
+typedef struct
+{
+  Fixture fixture;
+  guint n_digests;
+  double worst_ms;
+} Host;
+
+/* Gives each name a new total, so that every figure and the order of the table change. */
+static void
+record_names (guint first, guint n_names)
+{
+  for (guint i = first; i < first + n_names; i++)
+    {
+      char name[32];
+
+      g_snprintf (name, sizeof name, "function_number_%u", i);
+      FLAME_SCOPE_DYNAMIC (name);
+      if (g_random_int_range (0, n_names / 30) == 0)
+        g_usleep (g_random_int_range (100, 2000));
+    }
+}
+
+static gboolean
+stall (gpointer n_stalls)
+{
+  FLAME_SCOPE ("handle_a_request_from_the_network");
+  FLAME_SCOPE ("load_the_document_and_all_of_its_attachments");
+  FLAME_SCOPE ("wait_for_the_disk_to_answer");
+
+  g_usleep (STALL_MS * 1000);
+  ++*(guint *) n_stalls;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+record_stalls (void)
+{
+  for (guint i = 0, n_stalls = 0; i < N_STALLS; i++)
+    {
+      g_timeout_add (5, stall, &n_stalls);
+      while (n_stalls == i)
+        g_main_context_iteration (NULL, TRUE);
+    }
+}
+
+/* Turns the loop until the panel has shown @n_digests more digests and has had time to draw. The
+ * first iteration is charged with all that the thread has done since @start_ms. */
+static void
+time_iterations (Host *host, double start_ms, guint n_digests)
+{
+  gint64 end_us = g_get_monotonic_time () + QUIET_MS * 1000;
+
+  for (n_digests += host->n_digests; g_get_monotonic_time () < end_us; start_ms = now_ms ())
+    {
+      gboolean is_waiting = host->n_digests < n_digests;
+
+      if (!g_main_context_iteration (NULL, FALSE))
+        g_usleep (500);
+      host->worst_ms = MAX (host->worst_ms, now_ms () - start_ms);
+      if (is_waiting)
+        end_us = g_get_monotonic_time () + QUIET_MS * 1000;
+    }
+}
+
+static void
+print_worst (Host *host)
+{
+  g_print (" %.1f |", host->worst_ms);
+  host->worst_ms = 0;
+}
+
+static void
+time_updates (Host *host)
+{
+  for (guint i = 0; i < N_LIVE_UPDATES; i++)
+    {
+      record_names (0, N_OWN_NAMES);
+      time_iterations (host, now_ms (), 1);
+    }
+}
+
+static void
+count_digest (Host *host)
+{
+  host->n_digests++;
+}
+
+/* Each tab gets a new panel, which has shown no data before. */
+static void
+print_tab (const char *page, guint n_names)
+{
+  g_autofree char *action = g_strconcat ("view.page::", page, NULL);
+  Host host = { 0 };
+  Fixture *f = &host.fixture;
+  FlameDigest *digest;
+  double start_ms;
+
+  /* The window's own first frames are no update, so they pass with the panel held still. */
+  fixture_open (f);
+  activate (f, "view.pause");
+  time_iterations (&host, now_ms (), 0);
+  host.worst_ms = 0;
+  activate (f, "view.pause");
+  g_signal_connect_swapped (f->panel->document, "changed", G_CALLBACK (count_digest), &host);
+  g_print ("| %s | %u |", page, n_names);
+
+  /* The timeline is what a panel shows first; the other tabs are switched to. */
+  time_iterations (&host, now_ms (), 1);
+  if (!g_str_equal (page, get_page (f)))
+    {
+      host.worst_ms = 0;
+      start_ms = now_ms ();
+      activate (f, action);
+      time_iterations (&host, start_ms, 0);
+    }
+  print_worst (&host);
+
+  time_updates (&host);
+  print_worst (&host);
+
+  digest = flame_document_get_digest (f->panel->document);
+  g_assert_cmpuint (digest->table->n_rows, >=, n_names);
+  g_assert_cmpint (flame_stalls_count (digest->profile, NULL), >=, N_STALLS);
+  start_ms = now_ms ();
+  flame_document_select_name (
+      f->panel->document, flame_table_find (digest->table, "function_number_7")->label->name_id);
+  time_iterations (&host, start_ms, 0);
+  time_updates (&host);
+  print_worst (&host);
+
+  g_print ("\n");
+  g_signal_handlers_disconnect_by_data (f->panel->document, &host);
+  fixture_close (f);
+}
+
+static void
+record_in_workers (void)
+{
+  for (guint i = 0; i < N_WORKERS; i++)
+    {
+      g_autofree char *command = g_strdup_printf ("/proc/self/exe worker %u", i * NAMES_PER_WORKER);
+
+      g_assert_true (g_spawn_command_line_sync (command, NULL, NULL, NULL, NULL));
+    }
+}
+
+static void
+print_worst_iterations (void)
+{
+  static const char *const pages[] = { "timeline", "graph", "table", "stalls" };
+
+  g_print ("\n| worst iteration (ms) | names | first showing | live | live, with a selection |\n"
+           "| --- | --- | --- | --- | --- |\n");
+  restart_with (0);
+  record_stalls ();
+  record_names (0, N_OWN_NAMES);
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    print_tab (pages[i], N_OWN_NAMES);
+
+  record_in_workers ();
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    print_tab (pages[i], N_WORKERS * NAMES_PER_WORKER);
+}
+
 static void
 print_row (const char *title, double small, double large)
 {
@@ -232,14 +404,13 @@ print_steps (const char *title, double *small, double *large, double quantile)
              get_quantile (large, N_ZOOM_STEPS, quantile));
 }
 
-int
-main (int argc, char **argv)
+static void
+print_costs (void)
 {
   FlameProfile *profiles[N_SIZES];
   Result results[N_SIZES] = { 0 };
   Fixture fixture = { NULL };
 
-  gtk_init ();
   fixture_set_up (&fixture, NULL);
 
   for (guint i = 0; i < N_SIZES; i++)
@@ -259,7 +430,8 @@ main (int argc, char **argv)
       g_object_unref (profiles[i]);
     }
 
-  g_print ("| timeline | 10,000 scopes | 1,000,000 scopes | ratio |\n| --- | --- | --- | --- |\n");
+  g_print (
+      "\n| timeline | 10,000 scopes | 1,000,000 scopes | ratio |\n| --- | --- | --- | --- |\n");
   print_steps ("frame while zooming, median (ms)", results[0].frames_ms, results[1].frames_ms, 0.5);
   print_steps ("the same, worst step", results[0].frames_ms, results[1].frames_ms, 1);
   print_steps ("layout and snapshot, median (ms)", results[0].snapshots_ms, results[1].snapshots_ms,
@@ -271,5 +443,22 @@ main (int argc, char **argv)
 
   print_live (&fixture);
   fixture_tear_down (&fixture, NULL);
+}
+
+/* With an argument, "costs" or "iterations", only that part is run. */
+int
+main (int argc, char **argv)
+{
+  if (argc == 3 && g_str_equal (argv[1], "worker"))
+    {
+      record_names (atoi (argv[2]), NAMES_PER_WORKER);
+      return EXIT_SUCCESS;
+    }
+
+  gtk_init ();
+  if (argc < 2 || g_str_equal (argv[1], "iterations"))
+    print_worst_iterations ();
+  if (argc < 2 || g_str_equal (argv[1], "costs"))
+    print_costs ();
   return EXIT_SUCCESS;
 }

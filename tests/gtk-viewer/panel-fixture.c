@@ -39,7 +39,7 @@ on_exported (Fixture *fixture, const char *path, const GError *error)
 }
 
 void
-fixture_set_up (Fixture *fixture, gconstpointer data)
+fixture_open (Fixture *fixture)
 {
   fixture->directory = g_dir_make_tmp ("flame-panel-XXXXXX", NULL);
   fixture->panel = FLAME_PANEL (flame_panel_new ());
@@ -50,6 +50,12 @@ fixture_set_up (Fixture *fixture, gconstpointer data)
   gtk_window_set_default_size (fixture->window, 1100, 600);
   gtk_window_set_child (fixture->window, GTK_WIDGET (fixture->panel));
   gtk_window_present (fixture->window);
+}
+
+void
+fixture_set_up (Fixture *fixture, gconstpointer data)
+{
+  fixture_open (fixture);
   settle (fixture);
 }
 
@@ -95,7 +101,7 @@ remove_directory (const char *directory)
 }
 
 void
-fixture_tear_down (Fixture *fixture, gconstpointer data)
+fixture_close (Fixture *fixture)
 {
   FlameProfile *profile = flame_document_get_query (fixture->panel->document)->profile;
   int n_alive = 0;
@@ -111,12 +117,18 @@ fixture_tear_down (Fixture *fixture, gconstpointer data)
   gtk_window_destroy (fixture->window);
   WAIT_FOR (g_atomic_int_get (&n_alive) == 0);
 
-  flame_request_stop ();
-  flame_request_clear ();
-  flame_apply_requests ();
   remove_directory (fixture->directory);
   g_free (fixture->directory);
   g_clear_error (&fixture->export_error);
+}
+
+void
+fixture_tear_down (Fixture *fixture, gconstpointer data)
+{
+  fixture_close (fixture);
+  flame_request_stop ();
+  flame_request_clear ();
+  flame_apply_requests ();
 }
 
 static void

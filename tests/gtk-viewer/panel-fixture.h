@@ -23,6 +23,10 @@ void fixture_add_test (const char *path, FixtureFunc func);
 void fixture_set_up (Fixture *fixture, gconstpointer data);
 void fixture_tear_down (Fixture *fixture, gconstpointer data);
 
+/* The same, without waiting for the first frame and without ending the recording. */
+void fixture_open (Fixture *fixture);
+void fixture_close (Fixture *fixture);
+
 /* Runs the main loop for a moment, and fails once @deadline_us has passed. */
 void iterate_until (gint64 deadline_us, const char *condition);
 
