@@ -8,7 +8,6 @@ void
 fixture_init_tests (int *argc, char ***argv)
 {
   g_test_init (argc, argv, NULL);
-  main_thread = g_thread_self ();
   gtk_init ();
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                 FALSE, NULL);
@@ -41,6 +40,7 @@ on_exported (Fixture *fixture, const char *path, const GError *error)
 void
 fixture_open (Fixture *fixture)
 {
+  main_thread = g_thread_self ();
   fixture->directory = g_dir_make_tmp ("flame-panel-XXXXXX", NULL);
   fixture->panel = FLAME_PANEL (flame_panel_new ());
   g_signal_connect_swapped (fixture->panel, "exported", G_CALLBACK (on_exported), fixture);
