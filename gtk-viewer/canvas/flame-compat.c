@@ -39,31 +39,6 @@ flame_compat_announce (GtkWidget *widget, const char *text)
 #endif
 }
 
-void
-flame_compat_scroll_to_row (GtkColumnView *view, guint position, gboolean take_focus)
-{
-#if GTK_CHECK_VERSION(4, 12, 0)
-  gtk_column_view_scroll_to (view, position, NULL,
-                             take_focus ? GTK_LIST_SCROLL_FOCUS : GTK_LIST_SCROLL_NONE, NULL);
-#else
-  GtkWidget *list = gtk_widget_get_last_child (GTK_WIDGET (view));
-  GtkWidget *row;
-
-  gtk_widget_activate_action (list, "list.scroll-to-item", "u", position);
-  if (!take_focus)
-    return;
-
-  /* A row does not know its position: take the selected one, or else the first. */
-  row = gtk_widget_get_first_child (list);
-  for (GtkWidget *other = row; other != NULL; other = gtk_widget_get_next_sibling (other))
-    if (gtk_widget_get_state_flags (other) & GTK_STATE_FLAG_SELECTED)
-      row = other;
-
-  if (row != NULL)
-    gtk_widget_grab_focus (row);
-#endif
-}
-
 #if GTK_CHECK_VERSION(4, 10, 0)
 
 static void

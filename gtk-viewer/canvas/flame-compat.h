@@ -10,8 +10,6 @@ void flame_compat_get_accent (GtkWidget *widget, GdkRGBA *color);
 /* Has a screen reader say @text, where GTK can. */
 void flame_compat_announce (GtkWidget *widget, const char *text);
 
-void flame_compat_scroll_to_row (GtkColumnView *view, guint position, gboolean take_focus);
-
 FLAME_SHARED_BEGIN
 
 /* Asks for a file to open or, given a @name to suggest, to save. The first of @filters, a list of

@@ -3,8 +3,10 @@
 #include "gtk-viewer/document/flame-digest.h"
 
 #include "libflame/analysis/flame-diff.h"
+#include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-select.h"
 #include "libflame/base/flame-rc-box.h"
+#include "libflame/model/flame-profile-private.h"
 
 /* Percentiles read the whole timeline. Up to here that is cheap enough for every live update. */
 #define MAX_SCOPES_WHILE_GROWING 5000
@@ -151,6 +153,52 @@ add_baseline (FlameDigest *self)
   self->baseline_totals_ns = flame_diff_trees (graph, self->graph);
 }
 
+static void
+add_model (FlameDigest *self)
+{
+  FlameTableModel *model = &self->model;
+
+  *model = (FlameTableModel){ self->table, self->baseline_table, self->query.sorting };
+  if (!self->query.has_sorting || !flame_table_model_has_column (model, model->sorting.column))
+    model->sorting =
+        (FlameSorting){ model->baseline != NULL ? FLAME_COLUMN_CHANGE : FLAME_COLUMN_SELF };
+
+  flame_table_model_fill (model, self->matches, self->query.search);
+}
+
+static void
+add_hottest (FlameDigest *self)
+{
+  GPtrArray *hottest = self->hottest = g_ptr_array_new ();
+
+  for (FlameRow *row = self->table->rows; row < self->table->rows + self->table->n_rows; row++)
+    {
+      guint index = hottest->len;
+
+      while (index > 0 && ((FlameRow *) hottest->pdata[index - 1])->self_ns < row->self_ns)
+        index--;
+
+      g_ptr_array_insert (hottest, index, row);
+      g_ptr_array_set_size (hottest, MIN (hottest->len, FLAME_N_HOTTEST));
+    }
+}
+
+static gboolean
+has_only_short_scopes (const FlameTable *table)
+{
+  gboolean has_scopes = FALSE;
+
+  for (guint i = 0; i < table->n_rows; i++)
+    if (!g_str_equal (table->rows[i].label->name, FLAME_NAME_PROFILER))
+      {
+        if (table->rows[i].n_kept > 0)
+          return FALSE;
+        has_scopes = TRUE;
+      }
+
+  return has_scopes;
+}
+
 FlameDigest *
 flame_digest_new (const FlameQuery *query, const FlameDigest *previous)
 {
@@ -167,12 +215,19 @@ flame_digest_new (const FlameQuery *query, const FlameDigest *previous)
   if (query->baseline != NULL && flame_query_get_range (query) == NULL)
     add_baseline (self);
 
+  add_model (self);
+  add_hottest (self);
+  self->notes = flame_profile_get_notes (self->profile);
+  self->has_only_short_scopes = has_only_short_scopes (self->table);
   return self;
 }
 
 static void
 flame_digest_clear (FlameDigest *self)
 {
+  g_strfreev (self->notes);
+  g_ptr_array_unref (self->hottest);
+  g_array_unref (self->model.lines);
   g_clear_pointer (&self->matches, flame_matches_free);
   g_clear_pointer (&self->baseline_table, flame_table_unref);
   g_free (self->baseline_totals_ns);

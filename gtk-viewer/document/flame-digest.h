@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gtk-viewer/layout/flame-matches.h"
+#include "gtk-viewer/document/flame-table-model.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-table.h"
 
@@ -16,6 +16,8 @@ typedef struct
   FlameRange range; /* empty for the whole profile */
   char *search;     /* NULL for none */
   gboolean bottom_up;
+  gboolean has_sorting; /* or else by self time, or by the change against a baseline */
+  FlameSorting sorting;
 } FlameQuery;
 
 void flame_query_copy (FlameQuery *self, const FlameQuery *other);
@@ -28,7 +30,10 @@ flame_query_get_range (const FlameQuery *self)
   return self->range.end_ns > self->range.start_ns ? &self->range : NULL;
 }
 
-/* The answer: all that the views show. Made on another thread; immutable and ref-counted. */
+#define FLAME_N_HOTTEST 12
+
+/* The answer: all that the views show. Immutable and ref-counted. It is made on another thread, so
+ * whatever has to look at every name or path belongs here, and not in a view. */
 typedef struct
 {
   FlameQuery query;
@@ -39,6 +44,10 @@ typedef struct
   FlameTree *graph;         /* the table's tree, or that tree bottom-up */
   GArray *culprits;         /* FlameCulprit, of the whole profile */
   FlameMatches *matches;    /* NULL with no search */
+  FlameTableModel model;
+  GPtrArray *hottest;             /* the FLAME_N_HOTTEST rows of the table with most self time */
+  GStrv notes;                    /* on the profile */
+  gboolean has_only_short_scopes; /* the application has scopes, but none in the timeline */
 
   /* NULL with no baseline, and for a range, which has nothing to be compared with. */
   FlameTable *baseline_table;

@@ -83,11 +83,28 @@ locate_selection (FlameDocument *self)
     self->node = flame_tree_find_name (self->digest->graph, selection->name);
 }
 
+static void
+unref_in_thread (GTask *task, gpointer object, gpointer digest, GCancellable *cancellable)
+{
+  flame_digest_unref (digest);
+  g_task_return_boolean (task, TRUE);
+}
+
+/* Freeing a large digest and its profile takes too long for the main thread. */
+static void
+discard_digest (FlameDigest *digest)
+{
+  g_autoptr (GTask) task = flame_task_new (NULL, NULL, NULL, NULL);
+
+  g_task_set_task_data (task, digest, NULL);
+  g_task_run_in_thread (task, unref_in_thread);
+}
+
 /* Takes @digest. */
 static void
 set_digest (FlameDocument *self, FlameDigest *digest)
 {
-  g_autoptr (FlameDigest) previous = self->digest;
+  FlameDigest *previous = self->digest;
 
   if (digest == NULL || previous == NULL || digest->query.recording != previous->query.recording)
     clear_selection (self);
@@ -95,6 +112,7 @@ set_digest (FlameDocument *self, FlameDigest *digest)
   self->digest = digest;
   locate_selection (self);
   g_signal_emit (self, signals[CHANGED], 0);
+  g_clear_pointer (&previous, discard_digest);
 
   if (self->name_to_reveal != 0 && digest != NULL && digest->has_percentiles)
     flame_document_reveal_slowest (self, self->name_to_reveal);
@@ -106,7 +124,6 @@ question_free (gpointer data)
   Question *question = data;
 
   flame_query_clear (&question->query);
-  g_clear_pointer (&question->previous, flame_digest_unref);
   g_free (question);
 }
 
@@ -114,9 +131,10 @@ static void
 answer_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
   Question *question = data;
+  FlameDigest *digest = flame_digest_new (&question->query, question->previous);
 
-  g_task_return_pointer (task, flame_digest_new (&question->query, question->previous),
-                         (GDestroyNotify) flame_digest_unref);
+  g_clear_pointer (&question->previous, flame_digest_unref);
+  g_task_return_pointer (task, digest, (GDestroyNotify) flame_digest_unref);
 }
 
 static void
@@ -188,7 +206,7 @@ flame_document_finalize (GObject *object)
 
   clear_selection (self);
   flame_query_clear (&self->query);
-  g_clear_pointer (&self->digest, flame_digest_unref);
+  g_clear_pointer (&self->digest, discard_digest);
 
   G_OBJECT_CLASS (flame_document_parent_class)->finalize (object);
 }
@@ -292,8 +310,11 @@ flame_document_stop_growing (FlameDocument *self)
 void
 flame_document_set_baseline (FlameDocument *self, FlameProfile *baseline)
 {
-  if (g_set_object (&self->query.baseline, baseline))
-    ask (self, TRUE);
+  if (!g_set_object (&self->query.baseline, baseline))
+    return;
+
+  self->query.has_sorting = FALSE;
+  ask (self, TRUE);
 }
 
 static gboolean
@@ -338,6 +359,14 @@ flame_document_set_bottom_up (FlameDocument *self, gboolean bottom_up)
     return;
 
   self->query.bottom_up = bottom_up;
+  ask (self, TRUE);
+}
+
+void
+flame_document_set_sorting (FlameDocument *self, FlameSorting sorting)
+{
+  self->query.has_sorting = TRUE;
+  self->query.sorting = sorting;
   ask (self, TRUE);
 }
 

@@ -1,46 +1,10 @@
-/* The rows of the Table tab: a digest's figures, and their change against the baseline. */
+/* The lines of the Table tab: a table's figures, and their change against the baseline. */
 
 #include "gtk-viewer/document/flame-table-model.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "gtk-viewer/document/flame-describe.h"
-#include "libflame/analysis/flame-diff.h"
 #include "libflame/base/flame-units.h"
-
-struct _FlameTableItem
-{
-  GObject parent_instance;
-
-  FlameDigest *digest;
-  FlameChange change;
-};
-
-static guint changed_signal;
-
-G_DEFINE_FINAL_TYPE (FlameTableItem, flame_table_item, G_TYPE_OBJECT)
-
-static void
-flame_table_item_finalize (GObject *object)
-{
-  flame_digest_unref (FLAME_TABLE_ITEM (object)->digest);
-
-  G_OBJECT_CLASS (flame_table_item_parent_class)->finalize (object);
-}
-
-static void
-flame_table_item_class_init (FlameTableItemClass *klass)
-{
-  G_OBJECT_CLASS (klass)->finalize = flame_table_item_finalize;
-
-  changed_signal = g_signal_new ("changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL,
-                                 NULL, NULL, G_TYPE_NONE, 0);
-}
-
-static void
-flame_table_item_init (FlameTableItem *self)
-{
-}
 
 const char *
 flame_column_get_title (guint column)
@@ -51,17 +15,38 @@ flame_column_get_title (guint column)
                                      : added[column - FLAME_N_COLUMNS]);
 }
 
-guint32
-flame_table_item_get_name (FlameTableItem *self)
+gboolean
+flame_table_model_has_column (const FlameTableModel *self, guint column)
 {
-  return self->change.row != NULL ? self->change.row->label->name_id : 0;
+  if (column == FLAME_COLUMN_CPU)
+    return flame_profile_knows_waiting (self->table->tree->profile);
+  return column < FLAME_N_COLUMNS || self->baseline != NULL;
+}
+
+guint32
+flame_table_model_get_name (const FlameTableModel *self, guint line)
+{
+  const FlameRow *row = g_array_index (self->lines, FlameChange, line).row;
+
+  return row != NULL ? row->label->name_id : 0;
+}
+
+guint
+flame_table_model_find (const FlameTableModel *self, guint32 name)
+{
+  const FlameRow *row = flame_table_find_label (self->table, name);
+
+  for (guint i = 0; row != NULL && i < self->lines->len; i++)
+    if (g_array_index (self->lines, FlameChange, i).row == row)
+      return i;
+
+  return G_MAXUINT;
 }
 
 char *
-flame_table_item_format (FlameTableItem *self, guint column)
+flame_table_model_format (const FlameTableModel *self, guint line, guint column)
 {
-  const FlameChange *change = &self->change;
-  g_autofree char *text = NULL;
+  const FlameChange *change = &g_array_index (self->lines, FlameChange, line);
 
   if (column == FLAME_COLUMN_BASELINE)
     return flame_format_duration (change->baseline_total_ns);
@@ -71,13 +56,10 @@ flame_table_item_format (FlameTableItem *self, guint column)
     return flame_change_format_percent (change->baseline_total_ns, change->total_ns);
 
   if (change->row != NULL)
-    text = flame_table_format (self->digest->table, change->row, column);
-  else if (flame_column_is_text (column))
-    text = flame_table_format (self->digest->baseline_table, change->baseline_row, column);
-  else
-    text = flame_figure_format ((FlameFigure){ .kind = FLAME_FIGURE_UNKNOWN }, column);
-
-  return flame_shorten (text);
+    return flame_table_format (self->table, change->row, column);
+  if (flame_column_is_text (column))
+    return flame_table_format (self->baseline, change->baseline_row, column);
+  return flame_figure_format ((FlameFigure){ .kind = FLAME_FIGURE_UNKNOWN }, column);
 }
 
 static double
@@ -90,11 +72,14 @@ get_change (const FlameChange *change, guint column)
   return flame_change_get_strength (change->baseline_total_ns, change->total_ns);
 }
 
-int
-flame_table_item_compare (FlameTableItem *a, FlameTableItem *b, guint column)
+static int
+compare_lines (gconstpointer a, gconstpointer b, gpointer user_data)
 {
-  const FlameChange *one = &a->change;
-  const FlameChange *other = &b->change;
+  const FlameTableModel *self = user_data;
+  guint column = self->sorting.column;
+  gboolean ascends = flame_column_has_text (column) != self->sorting.is_reversed;
+  const FlameChange *one = ascends ? a : b;
+  const FlameChange *other = ascends ? b : a;
 
   if (column >= FLAME_N_COLUMNS)
     {
@@ -105,73 +90,25 @@ flame_table_item_compare (FlameTableItem *a, FlameTableItem *b, guint column)
 
   if (one->row == NULL || other->row == NULL)
     return (one->row != NULL) - (other->row != NULL);
-  return flame_table_compare (a->digest->table, one->row, other->row, column);
-}
-
-static gboolean
-is_found (FlameDigest *digest, const FlameChange *change)
-{
-  if (digest->matches == NULL)
-    return TRUE;
-  if (change->row != NULL)
-    return flame_matches_has_name (digest->matches, change->row->label->name_id);
-  return flame_label_matches (change->label, digest->query.search);
-}
-
-static FlameTableItem *
-set_item (FlameTableItem *item, FlameDigest *digest, const FlameChange *change)
-{
-  g_clear_pointer (&item->digest, flame_digest_unref);
-  item->digest = flame_digest_ref (digest);
-  item->change = *change;
-  g_signal_emit (item, changed_signal, 0);
-  return item;
+  return flame_table_compare (self->table, one->row, other->row, column);
 }
 
 void
-flame_table_items_update (GListStore *items, FlameDigest *digest)
+flame_table_model_fill (FlameTableModel *self, const FlameMatches *matches, const char *search)
 {
-  g_autoptr (GArray) changes = NULL;
-  g_autoptr (GHashTable) wanted = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_object_unref);
-  guint n_items = g_list_model_get_n_items (G_LIST_MODEL (items));
-  guint n_kept = 0;
+  guint n_found = 0;
 
-  if (digest == NULL)
+  self->lines = flame_diff_tables (self->baseline, self->table);
+  for (guint i = 0; i < self->lines->len; i++)
     {
-      g_list_store_remove_all (items);
-      return;
+      FlameChange line = g_array_index (self->lines, FlameChange, i);
+
+      if (matches == NULL ||
+          (line.row != NULL ? flame_matches_has_name (matches, line.row->label->name_id)
+                            : flame_label_matches (line.label, search)))
+        g_array_index (self->lines, FlameChange, n_found++) = line;
     }
 
-  changes = flame_diff_tables (digest->baseline_table, digest->table);
-  for (guint i = 0; i < changes->len; i++)
-    {
-      FlameChange *change = &g_array_index (changes, FlameChange, i);
-
-      if (is_found (digest, change))
-        g_hash_table_insert (wanted, (gpointer) change->label->name, change);
-    }
-
-  /* A growing recording only adds names. From the first that is gone, all are made anew. */
-  for (; n_kept < n_items; n_kept++)
-    {
-      g_autoptr (FlameTableItem) item = g_list_model_get_item (G_LIST_MODEL (items), n_kept);
-      gpointer change;
-
-      if (!g_hash_table_steal_extended (wanted, item->change.label->name, NULL, &change))
-        break;
-      set_item (item, digest, change);
-    }
-
-  for (guint i = 0; i < changes->len; i++)
-    {
-      const FlameChange *change = &g_array_index (changes, FlameChange, i);
-
-      if (g_hash_table_contains (wanted, change->label->name))
-        g_ptr_array_add (added,
-                         set_item (g_object_new (FLAME_TYPE_TABLE_ITEM, NULL), digest, change));
-    }
-
-  if (n_kept < n_items || added->len > 0)
-    g_list_store_splice (items, n_kept, n_items - n_kept, added->pdata, added->len);
+  g_array_set_size (self->lines, n_found);
+  g_array_sort_with_data (self->lines, compare_lines, self);
 }

@@ -1,8 +1,7 @@
 /* The pane beside the tabs: the selection, its figures, and its callers and callees. */
 
-#include "gtk-viewer/document/flame-table-model.h"
 #include "gtk-viewer/panel/flame-panel-parts.h"
-#include "gtk-viewer/views/flame-rows.h"
+#include "gtk-viewer/panel/flame-rows.h"
 
 #define MAX_ROWS 12
 
@@ -109,9 +108,9 @@ update_hottest (FlameDetails *self, FlameDigest *digest, gboolean is_shown)
 {
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
 
-  for (guint i = 0; is_shown && i < digest->table->n_rows; i++)
+  for (guint i = 0; is_shown && i < digest->hottest->len; i++)
     {
-      const FlameRow *row = &digest->table->rows[i];
+      const FlameRow *row = digest->hottest->pdata[i];
 
       offer (entries, (Entry){ row->label, row->self_ns, row->n_calls });
     }

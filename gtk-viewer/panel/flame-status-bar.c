@@ -52,36 +52,20 @@ update_status (FlameStatusBar *self, FlameDigest *digest)
   gtk_label_set_label (self->status, line->str);
 }
 
-/* Whether all the application's scopes were too short for a timeline that shows other things. An
- * empty timeline says so itself. */
-static gboolean
-has_only_short_scopes (FlameDigest *digest)
-{
-  gboolean has_scopes = FALSE;
-
-  for (guint i = 0; i < digest->table->n_rows; i++)
-    if (!g_str_equal (digest->table->rows[i].label->name, FLAME_NAME_PROFILER))
-      {
-        if (digest->table->rows[i].n_kept > 0)
-          return FALSE;
-        has_scopes = TRUE;
-      }
-
-  return has_scopes && digest->lanes->n_lanes > 0 && digest->profile->info.min_duration_ns > 0;
-}
-
 static void
 update_notes (FlameStatusBar *self, FlameDigest *digest)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  g_auto (GStrv) notes = digest != NULL ? flame_profile_get_notes (digest->profile) : NULL;
-  GStrv lists[] = { notes, digest != NULL ? digest->query.profile->warnings : NULL };
+  GStrv lists[] = { digest != NULL ? digest->notes : NULL,
+                    digest != NULL ? digest->query.profile->warnings : NULL };
 
   if (digest != NULL && digest->table->tree->timeline_only)
     append_part (text, " ",
                  _ ("In a range only the timeline’s scopes are counted, not the short ones."));
-  else if (digest != NULL && has_only_short_scopes (digest))
+  else if (digest != NULL && digest->has_only_short_scopes && digest->lanes->n_lanes > 0 &&
+           digest->profile->info.min_duration_ns > 0)
     {
+      /* An empty timeline says so itself, but this one has other things to show. */
       g_autofree char *limit = flame_format_duration (digest->profile->info.min_duration_ns);
 
       g_string_printf (text, _ ("No scope was longer than %s: see the graph or the table."), limit);

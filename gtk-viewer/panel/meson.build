@@ -8,6 +8,7 @@ libflame_gtk_sources += files(
   'flame-panel-state.c',
   'flame-panel-window.c',
   'flame-panel.c',
+  'flame-rows.c',
   'flame-search-bar.c',
   'flame-status-bar.c',
   'flame-transfer.c',

@@ -1,17 +1,22 @@
 /* The Stalls tab: the worst stalls, each as a sentence. */
 
-#include "gtk-viewer/views/flame-rows.h"
+#include "gtk-viewer/views/flame-list.h"
 #include "gtk-viewer/views/flame-views.h"
 #include "libflame/analysis/flame-notes.h"
 
 #define MAX_ROWS 100
+#define MARGIN_X 12
+#define MARGIN_Y 6
+#define SENTENCE_WIDTH 90 /* of a long one, in line heights */
+#define MAX_SENTENCE_LINES 6
 
 struct _FlameStallsView
 {
   FlameView parent_instance;
 
   GtkLabel *summary;
-  GtkListBox *list;
+  FlameList *list;
+  const FlameCulprit *culprits[MAX_ROWS]; /* the digest's */
 };
 
 G_DEFINE_FINAL_TYPE (FlameStallsView, flame_stalls_view, FLAME_TYPE_VIEW)
@@ -25,20 +30,47 @@ is_listed (FlameDigest *digest, const FlameCulprit *culprit)
          flame_ranges_overlap (*range, flame_event_get_range (&culprit->stall->event));
 }
 
-static void
-set_row (FlameStallsView *self, FlameDigest *digest, guint row, guint index)
+/* Every row has room for a long sentence, under the time at which the stall began. */
+static int
+lay_out (gpointer view, FlameCell *cells, int width, int line_height)
 {
-  const FlameCulprit *culprit = &g_array_index (digest->culprits, FlameCulprit, index);
-  g_autofree char *sentence = flame_culprit_describe (digest->profile, culprit);
+  int room = MAX (1, width - 2 * MARGIN_X);
+  int n_lines = CLAMP (SENTENCE_WIDTH * line_height / room + 1, 2, MAX_SENTENCE_LINES);
+
+  cells[0] = (FlameCell){ MARGIN_X, MARGIN_Y + line_height, room, n_lines };
+  cells[1] = (FlameCell){ MARGIN_X, MARGIN_Y, room, 1, .is_dim = TRUE };
+  return (n_lines + 1) * line_height + 2 * MARGIN_Y;
+}
+
+static char *
+describe_start (FlameProfile *profile, const FlameCulprit *culprit)
+{
   g_autofree char *start = flame_format_duration (culprit->stall->event.start_ns);
   g_autofree char *cpu = flame_format_duration (culprit->stall->event.cpu_ns);
-  const FlameProcess *process =
-      flame_profile_find_process (digest->profile, culprit->thread->info.pid);
+  const FlameProcess *process = flame_profile_find_process (profile, culprit->thread->info.pid);
   g_autofree char *worker = process->is_main ? NULL : flame_describe_process (process);
   g_autofree char *when = g_strdup_printf (_ ("At %s · CPU %s"), start, cpu);
-  g_autofree char *note = g_strjoin (" · ", when, worker, NULL);
 
-  flame_rows_set (self->list, row, GTK_ORIENTATION_VERTICAL, sentence, note, index);
+  return g_strjoin (" · ", when, worker, NULL);
+}
+
+static char *
+get_text (gpointer view, guint position, guint cell)
+{
+  FlameProfile *profile = flame_view_get_digest (view)->profile;
+  const FlameCulprit *culprit = FLAME_STALLS_VIEW (view)->culprits[position];
+
+  return cell == 0 ? flame_culprit_describe (profile, culprit) : describe_start (profile, culprit);
+}
+
+static void
+activate_row (gpointer view, guint position)
+{
+  const FlameCulprit *culprit = FLAME_STALLS_VIEW (view)->culprits[position];
+
+  flame_document_reveal_spot (flame_view_get_document (view),
+                              flame_lanes_find_stall (flame_view_get_digest (view)->lanes,
+                                                      culprit->thread, culprit->stall));
 }
 
 static void
@@ -52,9 +84,9 @@ flame_stalls_view_update (FlameView *view, FlameDigest *digest, gboolean is_new)
 
   for (guint i = 0; digest != NULL && i < digest->culprits->len && n_rows < MAX_ROWS; i++)
     if (is_listed (digest, &g_array_index (digest->culprits, FlameCulprit, i)))
-      set_row (self, digest, n_rows++, i);
+      self->culprits[n_rows++] = &g_array_index (digest->culprits, FlameCulprit, i);
 
-  flame_rows_truncate (self->list, n_rows);
+  flame_list_refill (self->list, n_rows);
   if (digest == NULL)
     return;
 
@@ -76,9 +108,9 @@ flame_stalls_view_explain (FlameView *view, FlameDigest *digest, FlameExcuse *ex
       g_strdup_printf (_ ("The main loop was never busy for more than %s at a time."), limit);
   gboolean has_range = flame_query_get_range (&digest->query) != NULL;
 
-  flame_view_sync (view);
-  if (gtk_list_box_get_row_at_index (FLAME_STALLS_VIEW (view)->list, 0) != NULL)
-    return;
+  for (guint i = 0; i < digest->culprits->len; i++)
+    if (is_listed (digest, &g_array_index (digest->culprits, FlameCulprit, i)))
+      return;
 
   if (!flame_stalls_were_watched (digest->profile))
     *excuse = (FlameExcuse){ FLAME_INFO_ICON, _ ("No Main Loop"),
@@ -89,25 +121,11 @@ flame_stalls_view_explain (FlameView *view, FlameDigest *digest, FlameExcuse *ex
                              g_intern_string (text) };
 }
 
-static void
-on_row_activated (FlameStallsView *self, GtkListBoxRow *row)
-{
-  FLAME_PROFILER_SCOPE ();
-  FlameDigest *digest = flame_view_get_digest (self);
-  const FlameCulprit *culprit =
-      &g_array_index (digest->culprits, FlameCulprit, flame_rows_get_tag (row));
-
-  flame_document_reveal_spot (
-      flame_view_get_document (self),
-      flame_lanes_find_stall (digest->lanes, culprit->thread, culprit->stall));
-}
-
 static gboolean
 flame_stalls_view_grab_focus (GtkWidget *widget)
 {
-  GtkListBoxRow *row = gtk_list_box_get_row_at_index (FLAME_STALLS_VIEW (widget)->list, 0);
-
-  return row != NULL && gtk_widget_grab_focus (GTK_WIDGET (row));
+  flame_view_sync (FLAME_VIEW (widget));
+  return gtk_widget_grab_focus (GTK_WIDGET (FLAME_STALLS_VIEW (widget)->list));
 }
 
 static void
@@ -120,15 +138,18 @@ flame_stalls_view_class_init (FlameStallsViewClass *klass)
   FLAME_VIEW_CLASS (klass)->update = flame_stalls_view_update;
   FLAME_VIEW_CLASS (klass)->explain = flame_stalls_view_explain;
 
+  g_type_ensure (FLAME_TYPE_LIST);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                FLAME_RESOURCE ("flame-stalls-view.ui"));
   gtk_widget_class_bind_template_child (widget_class, FlameStallsView, summary);
   gtk_widget_class_bind_template_child (widget_class, FlameStallsView, list);
-  gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
 }
 
 static void
 flame_stalls_view_init (FlameStallsView *self)
 {
+  static const FlameListFuncs funcs = { 2, 3, lay_out, get_text, NULL, activate_row };
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  flame_list_set_up (self->list, &funcs, self, NULL);
 }

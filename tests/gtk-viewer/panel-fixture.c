@@ -192,6 +192,17 @@ find_widget (Fixture *fixture, GType type)
   return NULL;
 }
 
+FlameListRow *
+find_row (Fixture *fixture, guint position)
+{
+  for (GtkWidget *w = GTK_WIDGET (fixture->panel); w != NULL; w = get_next (w, fixture->panel))
+    if (FLAME_IS_LIST_ROW (w) && gtk_widget_get_mapped (w) &&
+        FLAME_LIST_ROW (w)->position == position && !FLAME_LIST_ROW (w)->is_stale)
+      return FLAME_LIST_ROW (w);
+
+  return NULL;
+}
+
 GtkWidget *
 find_text (Fixture *fixture, const char *text)
 {
@@ -199,8 +210,6 @@ find_text (Fixture *fixture, const char *text)
     {
       const char *shown = GTK_IS_LABEL (w) ? gtk_label_get_text (GTK_LABEL (w)) : NULL;
 
-      if (GTK_IS_INSCRIPTION (w))
-        shown = gtk_inscription_get_text (GTK_INSCRIPTION (w));
       if (shown != NULL && gtk_widget_get_mapped (w) && strstr (shown, text) != NULL)
         return w;
     }

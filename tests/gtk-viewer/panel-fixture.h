@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gtk-viewer/panel/flame-panel-private.h"
+#include "gtk-viewer/views/flame-list-row.h"
 #include "tests/support/flame-test-profile.h"
 
 #define MS FLAME_NS_PER_MS
@@ -48,7 +49,10 @@ char *export_to (Fixture *fixture, const char *name);
 /* The first mapped widget of @type in the panel, or NULL. */
 gpointer find_widget (Fixture *fixture, GType type);
 
-/* The first mapped label or cell whose text holds @text, or NULL. */
+/* The row at @position of the list that is showing, once it is up to date; or NULL. */
+FlameListRow *find_row (Fixture *fixture, guint position);
+
+/* The first mapped label whose text holds @text, or NULL. */
 GtkWidget *find_text (Fixture *fixture, const char *text);
 
 const char *get_selected_name (Fixture *fixture);

@@ -1,14 +1,22 @@
 /* The panel with a given profile, while the profiler is off. */
 
-#include "gtk-viewer/document/flame-table-model.h"
 #include "gtk-viewer/panel/flame-panel-files.h"
 #include "gtk-viewer/views/flame-graph.h"
+#include "gtk-viewer/views/flame-list.h"
 #include "libflame/analysis/flame-notes.h"
 #include "tests/gtk-viewer/panel-fixture.h"
 
 #define SCOPES                                                                     \
   "load 0 40 { read 5 15 { } tick 16 16.5 { } tick 17 17.5 { } parse 20 38 { } } " \
   "draw 50 100 { parse 55 85 { } }"
+
+enum
+{
+  NAME_CELL = 0,
+  CHANGE_CELL = 1,
+  TOTAL_CELL = 7,
+  P50_CELL = 10,
+};
 
 static const char *const pages[] = { "view.page::graph", "view.page::table", "view.page::stalls",
                                      "view.page::timeline" };
@@ -19,26 +27,28 @@ show_scopes (Fixture *f)
   return show (f, flame_test_profile_new (SCOPES, MS));
 }
 
-static GListModel *
-get_rows (Fixture *f)
-{
-  return G_LIST_MODEL (gtk_column_view_get_model (find_widget (f, GTK_TYPE_COLUMN_VIEW)));
-}
-
+/* @cell counts the table's columns from the left, the hidden ones too. */
 static void
-assert_column (Fixture *f, guint column, const char *expected)
+assert_column (Fixture *f, guint cell, const char *expected)
 {
   g_autoptr (GString) cells = g_string_new (NULL);
+  guint n_lines = settle (f)->model.lines->len;
 
-  for (guint i = 0; i < g_list_model_get_n_items (get_rows (f)); i++)
+  for (guint i = 0; i < n_lines; i++)
     {
-      g_autoptr (FlameTableItem) item = g_list_model_get_item (get_rows (f), i);
-      g_autofree char *cell = flame_table_item_format (item, column);
-
-      g_string_append_printf (cells, "%s%s", i > 0 ? "|" : "", cell);
+      WAIT_FOR (find_row (f, i) != NULL);
+      g_string_append_printf (cells, "%s%s", i > 0 ? "|" : "", find_row (f, i)->texts[cell]);
     }
 
   g_assert_cmpstr (cells->str, ==, expected);
+  g_assert_null (find_row (f, n_lines));
+}
+
+static void
+click_title (Fixture *f, const char *title)
+{
+  g_signal_emit_by_name (gtk_widget_get_ancestor (find_text (f, title), GTK_TYPE_BUTTON),
+                         "clicked");
 }
 
 static void
@@ -118,31 +128,31 @@ test_tooltips (Fixture *f, gconstpointer data)
 static void
 test_table_sorts_filters_and_jumps (Fixture *f, gconstpointer data)
 {
-  GtkColumnView *list;
-  GListModel *columns;
-
   show_scopes (f);
   activate (f, "view.page::table");
-  assert_column (f, FLAME_COLUMN_NAME, "parse|draw|load|read|tick");
-  assert_column (f, FLAME_COLUMN_P50, "18 ms|50 ms|40 ms|10 ms|≤ 1 ms");
+  assert_column (f, NAME_CELL, "parse|draw|load|read|tick");
+  assert_column (f, P50_CELL, "18 ms|50 ms|40 ms|10 ms|≤ 1 ms");
 
-  list = find_widget (f, GTK_TYPE_COLUMN_VIEW);
-  columns = gtk_column_view_get_columns (list);
-  for (guint i = g_list_model_get_n_items (columns); i-- > 0;)
-    {
-      g_autoptr (GtkColumnViewColumn) column = g_list_model_get_item (columns, i);
+  gtk_test_accessible_assert_property (find_row (f, 0), GTK_ACCESSIBLE_PROPERTY_LABEL, "parse");
+  gtk_test_accessible_assert_property (
+      find_row (f, 0), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+      "Calls 2; Self 48 ms; Self/Call 24 ms; Total 48 ms; Total/Call 24 ms; "
+      "p50 18 ms; p95 30 ms; Max 30 ms");
 
-      g_assert_nonnull (gtk_column_view_column_get_sorter (column));
-      gtk_column_view_sort_by_column (list, column, GTK_SORT_ASCENDING);
-    }
-  assert_column (f, FLAME_COLUMN_NAME, "draw|load|parse|read|tick");
+  click_title (f, "Total");
+  assert_column (f, NAME_CELL, "draw|parse|load|read|tick");
+  click_title (f, "Total");
+  assert_column (f, NAME_CELL, "tick|read|load|parse|draw");
+  click_title (f, "Name");
+  assert_column (f, NAME_CELL, "draw|load|parse|read|tick");
 
   search (f, "AD");
-  assert_column (f, FLAME_COLUMN_NAME, "load|read");
+  assert_column (f, NAME_CELL, "load|read");
   search (f, "parse");
   g_assert_nonnull (find_text (f, "2 matches, 48 ms"));
 
-  g_signal_emit_by_name (list, "activate", 0);
+  assert_column (f, NAME_CELL, "parse");
+  gtk_widget_activate (GTK_WIDGET (find_row (f, 0)));
   g_assert_cmpstr (get_page (f), ==, "timeline");
   g_assert_cmpint (flame_document_get_spot (f->panel->document).event->start_ns, ==, 55 * MS);
   g_assert_cmpfloat (flame_canvas_get_viewport (f->panel->timeline)->span_ns, <, 35 * MS);
@@ -178,7 +188,7 @@ test_views_share_the_selection (Fixture *f, gconstpointer data)
                                        GTK_ACCESSIBLE_PROPERTY_LABEL, "Flame graph: parse, 48 ms");
 
   activate (f, "view.page::table");
-  g_assert_true (gtk_selection_model_is_selected (GTK_SELECTION_MODEL (get_rows (f)), 0));
+  gtk_test_accessible_assert_state (find_row (f, 0), GTK_ACCESSIBLE_STATE_SELECTED, TRUE);
 }
 
 static void
@@ -188,12 +198,11 @@ test_range_narrows_the_other_views (Fixture *f, gconstpointer data)
   flame_document_set_range (f->panel->document, &(FlameRange){ 45 * MS, 60 * MS });
   activate (f, "view.page::table");
   settle (f);
-  assert_column (f, FLAME_COLUMN_TOTAL, "10 ms|5 ms");
+  assert_column (f, TOTAL_CELL, "10 ms|5 ms");
   g_assert_nonnull (find_text (f, "only the timeline’s scopes"));
 
   activate (f, "view.clear-range");
-  settle (f);
-  g_assert_cmpuint (g_list_model_get_n_items (get_rows (f)), ==, 5);
+  assert_column (f, NAME_CELL, "parse|draw|load|read|tick");
 }
 
 static FlameDigest *
@@ -244,7 +253,9 @@ test_a_stall_is_one_click_away (Fixture *f, gconstpointer data)
   g_autofree char *shown = flame_shorten (sentence);
 
   activate (f, "view.page::stalls");
-  gtk_widget_activate (gtk_widget_get_ancestor (find_text (f, shown), GTK_TYPE_LIST_BOX_ROW));
+  WAIT_FOR (find_row (f, 0) != NULL);
+  g_assert_cmpstr (find_row (f, 0)->texts[0], ==, shown);
+  gtk_widget_activate (GTK_WIDGET (find_row (f, 0)));
 
   g_assert_cmpstr (get_page (f), ==, "timeline");
   g_assert_true (flame_digest_find_culprit (digest, flame_document_get_spot (f->panel->document)) ==
@@ -294,8 +305,8 @@ test_opens_and_compares_files (Fixture *f, gconstpointer data)
 
   activate (f, "view.page::table");
   g_assert_cmpint (settle (f)->baseline_totals_ns[1], ==, 1 * MS);
-  assert_column (f, FLAME_COLUMN_NAME, "slower|faster|gone");
-  assert_column (f, FLAME_COLUMN_CHANGE, "+2 ms|-1 ms|-5 ms");
+  assert_column (f, NAME_CELL, "slower|faster|gone");
+  assert_column (f, CHANGE_CELL, "+2 ms|-1 ms|-5 ms");
 
   open_text (f, "garbage", "\x01\x02", FALSE, &opened[3]);
   WAIT_FOR (opened[3] == FALSE);
@@ -303,7 +314,7 @@ test_opens_and_compares_files (Fixture *f, gconstpointer data)
 
   flame_panel_drop_baseline (f->panel);
   settle (f);
-  assert_column (f, FLAME_COLUMN_NAME, "slower|faster");
+  assert_column (f, NAME_CELL, "slower|faster");
 }
 
 static void

@@ -1,7 +1,7 @@
 /* Fills a GtkListBox with rows of a text and a dim note. Rows are reused, so that an update costs
  * little and the focus stays where it is. */
 
-#include "gtk-viewer/views/flame-rows.h"
+#include "gtk-viewer/panel/flame-rows.h"
 
 #include "gtk-viewer/document/flame-describe.h"
 

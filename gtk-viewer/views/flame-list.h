@@ -1,0 +1,38 @@
+#pragma once
+
+#include "gtk-viewer/views/flame-list-row.h"
+
+/* Rows of equal height, for a GtkScrolledWindow. */
+#define FLAME_TYPE_LIST (flame_list_get_type ())
+G_DECLARE_FINAL_TYPE (FlameList, flame_list, FLAME, LIST, GtkWidget)
+
+/* What a list asks of the view that it is in. */
+typedef struct
+{
+  guint n_cells;
+  guint rows_per_frame; /* as many as can be shaped and drawn in about 2 ms */
+
+  /* Places the cells in a row of @width, and returns the row's height. */
+  int (*lay_out) (gpointer view, FlameCell *cells, int width, int line_height);
+
+  /* NULL for a cell that is not shown. */
+  char *(*get_text) (gpointer view, guint position, guint cell);
+
+  /* The user chose a row, or GTK_INVALID_LIST_POSITION. If select is NULL, rows cannot be selected
+   * and a single click activates them. */
+  void (*select) (gpointer view, guint position);
+  void (*activate) (gpointer view, guint position);
+} FlameListFuncs;
+
+/* @header, which may be NULL, stays above the rows and sets their least width. */
+void
+flame_list_set_up (FlameList *self, const FlameListFuncs *funcs, gpointer view, GtkWidget *header);
+
+/* Has the text of every row asked for again. */
+void flame_list_refill (FlameList *self, guint n_rows);
+
+/* Neither calls the view back. GTK_INVALID_LIST_POSITION selects nothing. */
+void flame_list_select (FlameList *self, guint position);
+void flame_list_scroll_to (FlameList *self, guint position);
+
+guint flame_list_get_selected (FlameList *self);
