@@ -3,6 +3,7 @@
 #include "gtk-viewer/panel/flame-adaptive.h"
 
 #include "gtk-viewer/canvas/flame-widgets.h"
+#include "gtk-viewer/document/flame-tasks.h"
 
 #define SPACING 6
 #define NATURAL_SIZE 320
@@ -169,6 +170,7 @@ flame_split_measure (GtkWidget *widget,
 static void
 flame_split_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
+  FLAME_PROFILER_SCOPE ();
   FlamePane pane = FLAME_SPLIT (widget)->pane;
   int pane_height = MIN (MAX_PANE_HEIGHT, (int) (height * PANE_HEIGHT_SHARE));
   Child children[3];

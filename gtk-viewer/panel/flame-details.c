@@ -4,6 +4,7 @@
 #include "gtk-viewer/panel/flame-rows.h"
 
 #define MAX_ROWS 12
+#define ROWS_PER_FRAME 3
 
 /* Two to a line. */
 static const FlameColumn figure_columns[] = {
@@ -28,6 +29,10 @@ struct _FlameDetails
   GtkListBox *callers;
   GtkListBox *culprits;
   GtkListBox *hottest;
+
+  int n_rows_left; /* that may still change in this frame; negative if more are waiting */
+  guint tick;
+  gboolean skips_frame;
 };
 
 /* A line of one of the lists. */
@@ -54,16 +59,30 @@ offer (GArray *entries, Entry entry)
   g_array_set_size (entries, MIN (entries->len, MAX_ROWS));
 }
 
+static void
+set_row (FlameDetails *self,
+         GtkListBox *list,
+         guint index,
+         const FlameLabel *label,
+         const char *note)
+{
+  if (!flame_rows_has (list, index, label->name, note, label->name_id) && self->n_rows_left-- > 0)
+    flame_rows_set (list, index,
+                    list == self->culprits ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL,
+                    label->name, note, label->name_id);
+}
+
 /* Each list shares a box with its heading. */
 static void
 finish_list (GtkListBox *list, guint n_rows)
 {
   flame_rows_truncate (list, n_rows);
-  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (list)), n_rows > 0);
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (list)),
+                          gtk_list_box_get_row_at_index (list, 0) != NULL);
 }
 
 static void
-show_entries (GtkListBox *list, FlameDigest *digest, GArray *entries)
+show_entries (FlameDetails *self, GtkListBox *list, FlameDigest *digest, GArray *entries)
 {
   for (guint i = 0; i < entries->len; i++)
     {
@@ -74,8 +93,7 @@ show_entries (GtkListBox *list, FlameDigest *digest, GArray *entries)
                                   ? g_strdup (time)
                                   : g_strdup_printf ("%s× · %s", count, time);
 
-      flame_rows_set (list, i, GTK_ORIENTATION_HORIZONTAL, entry->label->name, note,
-                      entry->label->name_id);
+      set_row (self, list, i, entry->label, note);
     }
 
   finish_list (list, entries->len);
@@ -99,8 +117,8 @@ update_neighbours (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
         offer (callees, (Entry){ callee->label, edge->total_ns, edge->n_calls });
     }
 
-  show_entries (self->callers, digest, callers);
-  show_entries (self->callees, digest, callees);
+  show_entries (self, self->callers, digest, callers);
+  show_entries (self, self->callees, digest, callees);
 }
 
 static void
@@ -115,7 +133,7 @@ update_hottest (FlameDetails *self, FlameDigest *digest, gboolean is_shown)
       offer (entries, (Entry){ row->label, row->self_ns, row->n_calls });
     }
 
-  show_entries (self->hottest, digest, entries);
+  show_entries (self, self->hottest, digest, entries);
 }
 
 static void
@@ -130,8 +148,7 @@ update_culprits (FlameDetails *self, FlameDigest *digest, const FlameCulprit *cu
       g_autofree char *location = flame_label_format_location (label);
       g_autofree char *shown = flame_shorten (location);
 
-      flame_rows_set (self->culprits, i, GTK_ORIENTATION_VERTICAL, label->name, shown,
-                      label->name_id);
+      set_row (self, self->culprits, i, label, shown);
     }
 
   finish_list (self->culprits, n_rows);
@@ -171,9 +188,8 @@ update_heading (FlameDetails *self, const FlameText *text, const FlameLabel *lab
 }
 
 static void
-flame_details_update_selection (FlameView *view, FlameDigest *digest)
+fill (FlameDetails *self, FlameDigest *digest)
 {
-  FlameDetails *self = FLAME_DETAILS (view);
   FlameDocument *document = flame_view_get_document (self);
   FlameSpot spot = flame_document_get_spot (document);
   guint32 name = flame_document_get_name (document);
@@ -204,6 +220,34 @@ flame_details_update_selection (FlameView *view, FlameDigest *digest)
   update_hottest (self, digest, !flame_document_has_selection (document));
 }
 
+static gboolean
+on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlameDetails *self = FLAME_DETAILS (widget);
+
+  self->n_rows_left = self->skips_frame ? 0 : ROWS_PER_FRAME;
+  self->skips_frame = FALSE;
+  fill (self, flame_view_get_digest (self));
+  if (self->n_rows_left >= 0)
+    self->tick = 0;
+  return self->tick != 0;
+}
+
+/* Laying out all the rows at once would take too long, so a few change in each frame. The
+ * first frame is left to the tab, which has most to do in it. */
+static void
+flame_details_update_selection (FlameView *view, FlameDigest *digest)
+{
+  FlameDetails *self = FLAME_DETAILS (view);
+
+  self->skips_frame = self->tick == 0;
+  self->n_rows_left = 0;
+  fill (self, digest);
+  if (self->n_rows_left < 0 && self->tick == 0)
+    self->tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_tick, NULL, NULL);
+}
+
 static void
 flame_details_update (FlameView *view, FlameDigest *digest, gboolean is_new)
 {
@@ -215,8 +259,11 @@ on_row_activated (FlameDetails *self, GtkListBoxRow *row)
 {
   FLAME_PROFILER_SCOPE ();
   GtkWidget *widget = GTK_WIDGET (self);
+  FlameDigest *digest = flame_view_get_digest (self);
 
-  flame_document_select_name (flame_view_get_document (self), flame_rows_get_tag (row));
+  /* For a frame or two, a row may be left over from another profile. */
+  if (digest != NULL && flame_rows_get_tag (row) < digest->profile->n_labels)
+    flame_document_select_name (flame_view_get_document (self), flame_rows_get_tag (row));
 
   /* The row may be gone, and the keys must go on working. */
   gtk_root_set_focus (gtk_widget_get_root (widget), NULL);

@@ -78,6 +78,8 @@ install_style (GdkDisplay *display)
 static void
 flame_panel_root (GtkWidget *widget)
 {
+  FLAME_PROFILER_SCOPE ();
+
   GTK_WIDGET_CLASS (flame_panel_parent_class)->root (widget);
 
   install_style (gtk_widget_get_display (widget));
@@ -86,6 +88,8 @@ flame_panel_root (GtkWidget *widget)
 static void
 flame_panel_map (GtkWidget *widget)
 {
+  FLAME_PROFILER_SCOPE ();
+
   GTK_WIDGET_CLASS (flame_panel_parent_class)->map (widget);
 
   flame_document_set_active (FLAME_PANEL (widget)->document, TRUE);
@@ -94,10 +98,51 @@ flame_panel_map (GtkWidget *widget)
 static void
 flame_panel_unmap (GtkWidget *widget)
 {
+  FLAME_PROFILER_SCOPE ();
+
   if (FLAME_PANEL (widget)->document != NULL)
     flame_document_set_active (FLAME_PANEL (widget)->document, FALSE);
 
   GTK_WIDGET_CLASS (flame_panel_parent_class)->unmap (widget);
+}
+
+static GtkSizeRequestMode
+flame_panel_get_request_mode (GtkWidget *widget)
+{
+  return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
+}
+
+/* With these in place of a layout manager, measuring, placing and drawing the stock widgets inside
+ * the panel is recorded as the profiler's work. */
+static void
+flame_panel_measure (GtkWidget *widget,
+                     GtkOrientation orientation,
+                     int for_size,
+                     int *minimum,
+                     int *natural,
+                     int *minimum_baseline,
+                     int *natural_baseline)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  gtk_widget_measure (gtk_widget_get_first_child (widget), orientation, for_size, minimum, natural,
+                      NULL, NULL);
+}
+
+static void
+flame_panel_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  gtk_widget_allocate (gtk_widget_get_first_child (widget), width, height, -1, NULL);
+}
+
+static void
+flame_panel_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  GTK_WIDGET_CLASS (flame_panel_parent_class)->snapshot (widget, snapshot);
 }
 
 static gboolean
@@ -170,6 +215,10 @@ flame_panel_class_init (FlamePanelClass *klass)
   widget_class->root = flame_panel_root;
   widget_class->map = flame_panel_map;
   widget_class->unmap = flame_panel_unmap;
+  widget_class->get_request_mode = flame_panel_get_request_mode;
+  widget_class->measure = flame_panel_measure;
+  widget_class->size_allocate = flame_panel_size_allocate;
+  widget_class->snapshot = flame_panel_snapshot;
   widget_class->focus = flame_widget_focus_children;
   widget_class->grab_focus = flame_panel_grab_focus;
 

@@ -47,6 +47,18 @@ flame_rows_set (GtkListBox *list,
   g_object_set_data (G_OBJECT (row), "tag", GUINT_TO_POINTER (tag));
 }
 
+gboolean
+flame_rows_has (GtkListBox *list, guint index, const char *text, const char *note, guint tag)
+{
+  GtkListBoxRow *row = gtk_list_box_get_row_at_index (list, index);
+  GtkWidget *box = row != NULL ? gtk_list_box_row_get_child (row) : NULL;
+  g_autofree char *shown = flame_shorten (text);
+
+  return box != NULL && flame_rows_get_tag (row) == tag &&
+         g_str_equal (gtk_label_get_label (GTK_LABEL (gtk_widget_get_first_child (box))), shown) &&
+         g_str_equal (gtk_label_get_label (GTK_LABEL (gtk_widget_get_last_child (box))), note);
+}
+
 void
 flame_rows_truncate (GtkListBox *list, guint n_rows)
 {

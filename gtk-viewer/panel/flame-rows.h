@@ -9,5 +9,7 @@ void flame_rows_set (GtkListBox *list,
                      const char *text,
                      const char *note,
                      guint tag);
+gboolean
+flame_rows_has (GtkListBox *list, guint index, const char *text, const char *note, guint tag);
 void flame_rows_truncate (GtkListBox *list, guint n_rows);
 guint flame_rows_get_tag (GtkListBoxRow *row);

@@ -6,6 +6,7 @@
 #include "gtk-viewer/toolkit/flame-frames.h"
 
 #include "libflame/flame-gtk.h"
+#include "libflame/model/flame-profile-private.h"
 #include "libflame/record/flame-hooks.h"
 
 /* One for each frame clock. Times are the recorder's, and 0 while it is not recording. */
@@ -13,11 +14,13 @@ typedef struct
 {
   guint64 frame_start;
   guint64 phase_start;
-  const char *phase; /* the latest of this frame, or NULL */
+  const char *phase;    /* the latest of this frame, or NULL */
+  FlameToken own_scope; /* around a phase of the panel's own window */
 } Progress;
 
 static const char *const phases[] = { "update", "layout", "paint" };
 
+static FlameSite *profiler_site;
 static GQuark progress_quark;
 static GQuark panel_quark; /* marks the surface and the clock of a window that holds only a panel */
 
@@ -48,7 +51,8 @@ on_phase_ended (GdkFrameClock *clock, Progress *progress)
 {
   if (progress->phase_start != 0)
     flame_hooks_add_phase (progress->phase_start, progress->phase);
-  progress->phase_start = 0;
+  flame_macro_end (&progress->own_scope);
+  progress->phase_start = progress->own_scope = 0;
 }
 
 static void
@@ -95,9 +99,12 @@ on_frame_began (GSignalInvocationHint *hint, guint n_values, const GValue *value
 static gboolean
 on_phase_began (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer phase)
 {
-  Progress *progress = g_object_get_qdata (g_value_get_object (values), progress_quark);
+  GObject *clock = g_value_get_object (values);
+  Progress *progress = g_object_get_qdata (clock, progress_quark);
 
-  if (progress != NULL && progress->frame_start != 0)
+  if (progress != NULL && flame_frames_is_panel_object (clock))
+    progress->own_scope = flame_macro_begin (profiler_site);
+  else if (progress != NULL && progress->frame_start != 0)
     {
       progress->phase = phase;
       progress->phase_start = flame_hooks_now ();
@@ -119,6 +126,7 @@ install_frame_hooks (void)
   if (!flame_hooks_are_wanted ())
     return;
 
+  profiler_site = flame_site_new (FLAME_SITE_PROFILER, FLAME_NAME_PROFILER);
   progress_quark = g_quark_from_static_string ("flame-frame-progress");
   panel_quark = g_quark_from_static_string ("flame-panel-window");
   g_type_class_ref (GDK_TYPE_FRAME_CLOCK);

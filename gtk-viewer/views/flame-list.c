@@ -92,6 +92,7 @@ fill_row (FlameList *self, guint position)
     {
       row = g_object_new (FLAME_TYPE_LIST_ROW, NULL);
       row->cells = self->cells;
+      row->position = NOWHERE;
       g_ptr_array_add (self->rows, row);
       g_signal_connect_swapped (row, "activate", G_CALLBACK (on_row_activated), self);
 
@@ -106,6 +107,9 @@ fill_row (FlameList *self, guint position)
       texts[i] = text != NULL ? flame_shorten (text) : NULL;
     }
 
+  if (row->position != position)
+    gtk_widget_queue_allocate (GTK_WIDGET (self));
+
   row->position = position;
   row->is_stale = FALSE;
   flame_list_row_set_texts (row, texts, self->funcs->n_cells);
@@ -114,7 +118,6 @@ fill_row (FlameList *self, guint position)
   gtk_accessible_update_relation (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_RELATION_POS_IN_SET,
                                   position + 1, GTK_ACCESSIBLE_RELATION_SET_SIZE, self->n_rows, -1);
   gtk_widget_set_child_visible (GTK_WIDGET (row), TRUE);
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
   return row;
 }
 
@@ -203,6 +206,10 @@ set_cursor (FlameList *self, guint position)
 void
 flame_list_refill (FlameList *self, guint n_rows)
 {
+  /* The scrolled window has to see whether it needs a scroll bar. */
+  if (self->n_rows != n_rows)
+    gtk_widget_queue_resize (GTK_WIDGET (self));
+
   self->n_rows = n_rows;
   for (guint i = 0; i < self->rows->len; i++)
     FLAME_LIST_ROW (self->rows->pdata[i])->is_stale = TRUE;
@@ -210,7 +217,6 @@ flame_list_refill (FlameList *self, guint n_rows)
   set_cursor (self, MIN (self->cursor, MAX (n_rows, 1) - 1));
   put_away_rows (self);
   queue_fill (self);
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
 void
@@ -333,6 +339,24 @@ configure (GtkAdjustment *adjustment, double size, int page, int step)
   return gtk_adjustment_get_value (adjustment);
 }
 
+/* Returns the height of a row. */
+static int
+lay_out_cells (FlameList *self, int width, int line_height)
+{
+  FlameCell old[FLAME_MAX_CELLS];
+  gboolean have_moved = FALSE;
+  int height;
+
+  memcpy (old, self->cells, sizeof old);
+  height = self->funcs->lay_out (self->view, self->cells, width, line_height);
+  for (guint i = 0; i < self->funcs->n_cells; i++)
+    have_moved |= old[i].x != self->cells[i].x || old[i].width != self->cells[i].width;
+
+  for (guint i = 0; have_moved && i < self->rows->len; i++)
+    gtk_widget_queue_draw (self->rows->pdata[i]);
+  return height;
+}
+
 static void
 flame_list_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
@@ -356,8 +380,7 @@ flame_list_size_allocate (GtkWidget *widget, int width, int height, int baseline
     gtk_widget_size_allocate (self->header, &place, -1);
 
   self->header_height = header.height;
-  self->row_height = place.height =
-      self->funcs->lay_out (self->view, self->cells, place.width, line_height);
+  self->row_height = place.height = lay_out_cells (self, place.width, line_height);
   top = configure (vertical, (double) self->n_rows * place.height, MAX (0, height - header.height),
                    place.height);
   if (self->to_reveal != NOWHERE)
@@ -380,7 +403,6 @@ flame_list_size_allocate (GtkWidget *widget, int width, int height, int baseline
       place.y = CLAMP (header.height + (gint64) row->position * place.height - top, -place.height,
                        height);
       gtk_widget_size_allocate (GTK_WIDGET (row), &place, -1);
-      gtk_widget_queue_draw (GTK_WIDGET (row));
     }
 
   queue_fill (self);

@@ -148,7 +148,7 @@ flame_stalls_view_class_init (FlameStallsViewClass *klass)
 static void
 flame_stalls_view_init (FlameStallsView *self)
 {
-  static const FlameListFuncs funcs = { 2, 3, lay_out, get_text, NULL, activate_row };
+  static const FlameListFuncs funcs = { 2, 2, lay_out, get_text, NULL, activate_row };
 
   gtk_widget_init_template (GTK_WIDGET (self));
   flame_list_set_up (self->list, &funcs, self, NULL);

@@ -327,7 +327,7 @@ create_header (FlameTableView *self)
 static void
 flame_table_view_init (FlameTableView *self)
 {
-  static const FlameListFuncs funcs = { N_COLUMNS, 8, lay_out, get_text, select_row, activate_row };
+  static const FlameListFuncs funcs = { N_COLUMNS, 5, lay_out, get_text, select_row, activate_row };
 
   gtk_widget_init_template (GTK_WIDGET (self));
   flame_list_set_up (self->list, &funcs, self, create_header (self));

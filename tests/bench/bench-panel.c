@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "gtk-viewer/layout/flame-timeline-layout.h"
+#include "gtk-viewer/views/flame-list.h"
 #include "tests/gtk-viewer/panel-fixture.h"
 
 #define N_SIZES 2
@@ -308,6 +309,24 @@ time_updates (Host *host)
     }
 }
 
+/* Scrolls a list by a little and by a lot; zooms anything else. */
+static void
+time_moves (Host *host)
+{
+  GtkScrollable *list = find_widget (&host->fixture, FLAME_TYPE_LIST);
+
+  for (int pixels = 40; pixels < 3000; pixels *= 4)
+    {
+      double start_ms = now_ms ();
+
+      if (list != NULL)
+        gtk_adjustment_set_value (gtk_scrollable_get_vadjustment (list), pixels);
+      else
+        activate (&host->fixture, "flame.zoom-in");
+      time_iterations (host, start_ms, 0);
+    }
+}
+
 static void
 count_digest (Host *host)
 {
@@ -316,7 +335,7 @@ count_digest (Host *host)
 
 /* Each tab gets a new panel, which has shown no data before. */
 static void
-print_tab (const char *page, guint n_names)
+print_tab (const char *page, guint n_names, double *opening_ms)
 {
   g_autofree char *action = g_strconcat ("view.page::", page, NULL);
   Host host = { 0 };
@@ -324,10 +343,12 @@ print_tab (const char *page, guint n_names)
   FlameDigest *digest;
   double start_ms;
 
-  /* The window's own first frames are no update, so they pass with the panel held still. */
+  /* The panel is held still until its window is up, so that the two costs can be told apart. */
+  start_ms = now_ms ();
   fixture_open (f);
   activate (f, "view.pause");
-  time_iterations (&host, now_ms (), 0);
+  time_iterations (&host, start_ms, 0);
+  *opening_ms = MAX (*opening_ms, host.worst_ms);
   host.worst_ms = 0;
   activate (f, "view.pause");
   g_signal_connect_swapped (f->panel->document, "changed", G_CALLBACK (count_digest), &host);
@@ -357,6 +378,9 @@ print_tab (const char *page, guint n_names)
   time_updates (&host);
   print_worst (&host);
 
+  time_moves (&host);
+  print_worst (&host);
+
   g_print ("\n");
   g_signal_handlers_disconnect_by_data (f->panel->document, &host);
   fixture_close (f);
@@ -377,18 +401,22 @@ static void
 print_worst_iterations (void)
 {
   static const char *const pages[] = { "timeline", "graph", "table", "stalls" };
+  double opening_ms = 0;
 
-  g_print ("\n| worst iteration (ms) | names | first showing | live | live, with a selection |\n"
-           "| --- | --- | --- | --- | --- |\n");
+  g_print ("\n| worst iteration (ms) | names | first showing | live | live, with a selection | "
+           "moving |\n"
+           "| --- | --- | --- | --- | --- | --- |\n");
   restart_with (0);
   record_stalls ();
   record_names (0, N_OWN_NAMES);
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
-    print_tab (pages[i], N_OWN_NAMES);
+    print_tab (pages[i], N_OWN_NAMES, &opening_ms);
 
   record_in_workers ();
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
-    print_tab (pages[i], N_WORKERS * NAMES_PER_WORKER);
+    print_tab (pages[i], N_WORKERS * NAMES_PER_WORKER, &opening_ms);
+
+  g_print ("\nMaking a panel and its window: at worst %.1f ms\n", opening_ms);
 }
 
 static void

@@ -155,6 +155,65 @@ test_is_recorded_as_the_profiler (Fixture *f, gconstpointer data)
 }
 
 static void
+run_probe (GtkWidget *widget)
+{
+  run_scope ("inside the panel");
+}
+
+static void
+on_probe_drawn (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer n_draws)
+{
+  run_probe (GTK_WIDGET (area));
+  ++*(guint *) n_draws;
+}
+
+/* A scope is left out only if it runs inside the profiler's. */
+static void
+assert_hides_its_widgets (Fixture *f, GtkWidget *parent)
+{
+  GtkWidget *probe = gtk_drawing_area_new ();
+  guint n_draws = 0;
+
+  gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (probe), on_probe_drawn, &n_draws, NULL);
+  gtk_widget_set_size_request (probe, 10, 10);
+  g_signal_connect (probe, "resize", G_CALLBACK (run_probe), NULL);
+  gtk_widget_set_parent (probe, parent);
+  WAIT_FOR (n_draws > 0);
+  gtk_widget_unparent (probe);
+
+  run_scope ("afterwards");
+  WAIT_FOR (shows (f, "afterwards"));
+  g_assert_false (shows (f, "inside the panel"));
+}
+
+static void
+test_embedded_widgets_are_the_profilers (Fixture *f, gconstpointer data)
+{
+  gtk_window_destroy (f->window);
+  f->panel = FLAME_PANEL (flame_panel_new ());
+  f->window = g_object_new (GTK_TYPE_WINDOW, "child",
+                            g_object_new (GTK_TYPE_FRAME, "child", f->panel, NULL), NULL);
+  gtk_window_present (f->window);
+
+  record (f, "work");
+  assert_hides_its_widgets (f, f->panel->record_box);
+}
+
+static void
+test_its_own_window_is_the_profilers (Fixture *f, gconstpointer data)
+{
+  GtkWidget *bar = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
+
+  gtk_window_destroy (f->window);
+  f->panel = FLAME_PANEL (flame_panel_new ());
+  f->window = g_object_new (GTK_TYPE_WINDOW, "child", f->panel, "titlebar", bar, NULL);
+  gtk_window_present (f->window);
+
+  record (f, "work");
+  assert_hides_its_widgets (f, bar);
+}
+
+static void
 test_goes_back_to_the_recording (Fixture *f, gconstpointer data)
 {
   record (f, "live");
@@ -192,6 +251,8 @@ main (int argc, char **argv)
   fixture_add_test ("/live/keeps-zoom-and-selection", test_keeps_zoom_and_selection);
   fixture_add_test ("/live/rests-while-paused-or-hidden", test_rests_while_paused_or_hidden);
   fixture_add_test ("/live/is-recorded-as-the-profiler", test_is_recorded_as_the_profiler);
+  fixture_add_test ("/live/embedded-widgets", test_embedded_widgets_are_the_profilers);
+  fixture_add_test ("/live/its-own-window", test_its_own_window_is_the_profilers);
   fixture_add_test ("/live/goes-back-to-the-recording", test_goes_back_to_the_recording);
   fixture_add_test ("/live/an-export-outlives-its-panel", test_an_export_outlives_its_panel);
 
