@@ -151,8 +151,7 @@ flame_viewer_window_init (FlameViewerWindow *self)
   set_name (self, FALSE, NULL);
 
   self->panel = FLAME_PANEL (flame_panel_new_for_files ());
-  gtk_window_set_child (GTK_WINDOW (self), GTK_WIDGET (self->panel));
-  gtk_widget_grab_focus (GTK_WIDGET (self->panel));
+  flame_panel_fill_window (self->panel, GTK_WINDOW (self));
 
   g_signal_connect_swapped (target, "drop", G_CALLBACK (on_drop), self);
   gtk_widget_add_controller (GTK_WIDGET (self->panel), GTK_EVENT_CONTROLLER (target));

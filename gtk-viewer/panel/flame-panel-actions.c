@@ -60,6 +60,10 @@ on_exported (GObject *object, GAsyncResult *result, gpointer user_data)
   flame_export_finish (result, &path, &error);
   if (self->document != NULL)
     tell_of_export (self, path, error);
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
+    flame_export_print_error (error);
+
+  self->n_exports--;
 
   /* Outside the profiler's scope: the handlers are the application's. */
   g_signal_emit_by_name (self, "exported", path, error);
@@ -73,6 +77,7 @@ export_to (FlamePanel *self, const char *path, const FlameFormat *fallback)
       flame_export_async (path, fallback, flame_document_get_query (self->document),
                           self->is_live ? self->live : NULL, on_exported, g_object_ref (self));
 
+  self->n_exports++;
   flame_activity_bar_add_job (self->activity_bar, job);
 }
 

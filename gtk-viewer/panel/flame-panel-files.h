@@ -20,6 +20,10 @@ void flame_panel_open_async (FlamePanel *self,
 /* The file, if the panel now shows it. It lasts as long as @result. */
 GFile *flame_panel_open_finish (GAsyncResult *result);
 
+/* Makes it the only child of @window. Closing that then waits for exports, and is called off if one
+ * fails, so that the user sees why. */
+void flame_panel_fill_window (FlamePanel *self, GtkWindow *window);
+
 void flame_panel_drop_baseline (FlamePanel *self);
 void flame_panel_show_error (FlamePanel *self, const GError *error);
 

@@ -17,7 +17,9 @@ struct _FlamePanel
   gboolean is_live;
   GActionGroup *flame_actions; /* the public ones */
   GActionGroup *view_actions;
-  int pending_step; /* 1 or -1 to go to the next or previous match once the search is done */
+  int pending_step;       /* 1 or -1 to go to the next or previous match once the search is done */
+  guint n_exports;        /* under way */
+  gboolean closes_window; /* once they have all ended well */
   GCancellable *openings[2]; /* of the jobs that are loading a profile and a baseline; not owned */
 
   GtkWidget *record_box;

@@ -2,12 +2,44 @@
 
 #include "gtk-viewer/canvas/flame-widgets.h"
 #include "gtk-viewer/document/flame-tasks.h"
-#include "libflame/flame-gtk.h"
+#include "gtk-viewer/panel/flame-panel-files.h"
+#include "gtk-viewer/panel/flame-panel-private.h"
 
 #define DEFAULT_WIDTH 1100
 #define DEFAULT_HEIGHT 620
 
 #define PRESENTED_KEY "flame-presented"
+
+static gboolean
+on_close_request (FlamePanel *panel)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  panel->closes_window = panel->n_exports > 0;
+  if (panel->closes_window)
+    flame_activity_bar_tell (panel->activity_bar,
+                             _ ("The window will close when the export is done."));
+  return panel->closes_window;
+}
+
+static void
+on_exported (FlamePanel *panel, const char *path, const GError *error, GtkWindow *window)
+{
+  if (error != NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    panel->closes_window = FALSE;
+  if (panel->closes_window && panel->n_exports == 0)
+    gtk_window_close (window);
+}
+
+void
+flame_panel_fill_window (FlamePanel *self, GtkWindow *window)
+{
+  gtk_window_set_child (window, GTK_WIDGET (self));
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+  g_signal_connect_object (window, "close-request", G_CALLBACK (on_close_request), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self, "exported", G_CALLBACK (on_exported), window, 0);
+}
 
 /* GTK's list of windows owns it, and drops it when it is closed. */
 static GtkWindow *
@@ -27,7 +59,6 @@ create_window (GtkWindow *parent)
 {
   g_autoptr (GtkWindowGroup) group = gtk_window_group_new ();
   GtkWindow *window = GTK_WINDOW (gtk_window_new ());
-  GtkWidget *panel = flame_panel_new ();
   GtkEventController *keys = gtk_shortcut_controller_new ();
 
   g_object_set_data (G_OBJECT (window), PRESENTED_KEY, window);
@@ -35,8 +66,7 @@ create_window (GtkWindow *parent)
   gtk_window_set_title (window, _ ("Flame Profiler"));
   gtk_window_set_default_size (window, DEFAULT_WIDTH, DEFAULT_HEIGHT);
   gtk_window_set_destroy_with_parent (window, TRUE);
-  gtk_window_set_child (window, panel);
-  gtk_widget_grab_focus (panel);
+  flame_panel_fill_window (FLAME_PANEL (flame_panel_new ()), window);
 
   gtk_shortcut_controller_add_shortcut (
       GTK_SHORTCUT_CONTROLLER (keys),

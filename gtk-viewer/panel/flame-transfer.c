@@ -2,6 +2,8 @@
 
 #include "gtk-viewer/panel/flame-transfer.h"
 
+#include <unistd.h>
+
 #include "gtk-viewer/canvas/flame-compat.h"
 #include "gtk-viewer/canvas/flame-widgets.h"
 #include "gtk-viewer/document/flame-tasks.h"
@@ -13,13 +15,25 @@ typedef struct
   FlameJob *job;
   const FlameFormat *fallback;
   FlameQuery query;
+
+  /* An export's. Once it is listed, these are under the lock. */
+  gboolean awaits_collection;
+  gboolean is_done;
+  GError *error;
 } Transfer;
+
+/* The exports whose end nobody has been told of yet, which exit() must see to. */
+static GMutex exports_lock;
+static GCond export_done;
+static GList *exports;
+static pid_t exporting_pid; /* a forked child inherits the list, but not the threads */
 
 static void
 transfer_free (gpointer data)
 {
   Transfer *transfer = data;
 
+  g_clear_error (&transfer->error);
   g_free (transfer->path);
   flame_job_unref (transfer->job);
   flame_query_clear (&transfer->query);
@@ -96,20 +110,85 @@ flame_load_finish (GAsyncResult *result, GError **error)
 }
 
 static void
-save_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+save (Transfer *transfer, GError **error)
 {
-  Transfer *transfer = data;
   g_autoptr (FlameProfile) chosen = flame_query_select (&transfer->query, transfer->query.profile);
   const FlameFormat *format = flame_format_for_path (transfer->path, NULL);
   /* The application's standard output is not ours to write to. */
   const char *path = g_str_equal (transfer->path, "-") ? "./-" : transfer->path;
+
+  flame_profile_write (chosen, path, format != NULL ? format : transfer->fallback, NULL,
+                       &transfer->job->monitor, error);
+}
+
+static void
+save_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+{
+  Transfer *transfer = data;
   GError *error = NULL;
 
-  if (flame_profile_write (chosen, path, format != NULL ? format : transfer->fallback, NULL,
-                           &transfer->job->monitor, &error))
+  save (transfer, &error);
+  g_clear_object (&transfer->query.profile);
+
+  g_mutex_lock (&exports_lock);
+  transfer->error = error != NULL ? g_error_copy (error) : NULL;
+  transfer->is_done = TRUE;
+  g_cond_broadcast (&export_done);
+  g_mutex_unlock (&exports_lock);
+
+  if (error == NULL)
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
+}
+
+void
+flame_export_print_error (const GError *error)
+{
+  if (error != NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_printerr ("flame-profiler: %s\n", error->message);
+}
+
+/* The main loop will not run again, so an export that was waiting for it is written here. */
+static void
+finish_exports (void)
+{
+  if (getpid () != exporting_pid)
+    return;
+
+  g_mutex_lock (&exports_lock);
+  while (exports != NULL)
+    {
+      Transfer *transfer = exports->data;
+
+      if (transfer->awaits_collection)
+        {
+          transfer->awaits_collection = FALSE;
+          g_clear_object (&transfer->query.profile);
+          transfer->query.profile = flame_collect ();
+          save (transfer, &transfer->error);
+        }
+      else if (!transfer->is_done)
+        {
+          g_cond_wait (&export_done, &exports_lock);
+          continue;
+        }
+
+      flame_export_print_error (transfer->error);
+      exports = g_list_remove (exports, transfer);
+    }
+  g_mutex_unlock (&exports_lock);
+}
+
+static void
+list_export (Transfer *transfer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
+
+  if (exporting_pid == 0)
+    atexit (finish_exports);
+  exporting_pid = getpid ();
+  exports = g_list_append (exports, transfer);
 }
 
 static void
@@ -118,7 +197,13 @@ on_collected (GObject *object, GAsyncResult *result, gpointer user_data)
   FLAME_PROFILER_SCOPE ();
   g_autoptr (GTask) task = user_data;
   Transfer *transfer = g_task_get_task_data (task);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
 
+  /* Another thread is in exit(), and has written it. */
+  if (!transfer->awaits_collection)
+    return;
+
+  transfer->awaits_collection = FALSE;
   g_clear_object (&transfer->query.profile);
   transfer->query.profile = flame_live_collect_finish (result);
   g_task_run_in_thread (task, save_in_thread);
@@ -144,13 +229,18 @@ flame_export_async (const char *path,
                              _ ("Cannot export “%s”: the profiler is off. Start the application "
                                 "with FLAME_PROFILER=1."),
                              name);
-  else if (live != NULL)
-    flame_live_collect_async (live, on_collected, g_steal_pointer (&task));
-  else if (query->profile == NULL)
+  else if (live == NULL && query->profile == NULL)
     g_task_return_new_error (task, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
                              _ ("Cannot export “%s”: no profile is open."), name);
   else
-    g_task_run_in_thread (task, save_in_thread);
+    {
+      transfer->awaits_collection = live != NULL;
+      list_export (transfer);
+      if (live != NULL)
+        flame_live_collect_async (live, on_collected, g_steal_pointer (&task));
+      else
+        g_task_run_in_thread (task, save_in_thread);
+    }
 
   return transfer->job;
 }
@@ -158,7 +248,11 @@ flame_export_async (const char *path,
 gboolean
 flame_export_finish (GAsyncResult *result, const char **path, GError **error)
 {
-  *path = finish_transfer (result)->path;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
+  Transfer *transfer = finish_transfer (result);
+
+  exports = g_list_remove (exports, transfer);
+  *path = transfer->path;
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 

@@ -13,7 +13,8 @@ FlameJob *flame_load_async (const char *path, GAsyncReadyCallback callback, gpoi
 FlameProfile *flame_load_finish (GAsyncResult *result, GError **error);
 
 /* Saves the threads that @query has chosen, from a new collection if @live is not NULL. @fallback,
- * which may be NULL, is the format for a path that implies none. */
+ * which may be NULL, is the format for a path that implies none. If the process exits first, it
+ * finishes the export on its way out. */
 FlameJob *flame_export_async (const char *path,
                               const FlameFormat *fallback,
                               const FlameQuery *query,
@@ -23,6 +24,9 @@ FlameJob *flame_export_async (const char *path,
 
 /* @path lasts as long as @result, and is set on failure too. */
 gboolean flame_export_finish (GAsyncResult *result, const char **path, GError **error);
+
+/* For a failure that no panel can show. @error may be NULL. */
+void flame_export_print_error (const GError *error);
 
 /* Asks where to export; see flame_compat_choose_file(). With no @format, any will do. */
 void flame_export_choose_file (GtkWidget *widget,

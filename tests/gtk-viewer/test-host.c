@@ -136,6 +136,72 @@ test_goes_while_at_work (Fixture *f, gconstpointer data)
 }
 
 static void
+test_its_window_waits_for_an_export (Fixture *f, gconstpointer data)
+{
+  g_autoptr (GtkWindow) window = g_object_ref (GTK_WINDOW (gtk_window_new ()));
+  g_autofree char *bad = g_build_filename (f->directory, "missing", "late.flame", NULL);
+  g_autofree char *good = g_build_filename (f->directory, "late.flame", NULL);
+  Fixture own = { window, FLAME_PANEL (flame_panel_new ()) };
+
+  flame_panel_fill_window (own.panel, window);
+  gtk_window_present (window);
+
+  gtk_widget_activate_action (GTK_WIDGET (own.panel), "flame.export-to", "s", bad);
+  gtk_window_close (window);
+  g_assert_true (gtk_widget_get_visible (GTK_WIDGET (window)));
+  WAIT_FOR (find_text (&own, bad));
+
+  gtk_widget_activate_action (GTK_WIDGET (own.panel), "flame.export-to", "s", good);
+  gtk_window_close (window);
+  WAIT_FOR (!gtk_widget_get_visible (GTK_WIDGET (window)));
+  g_assert_true (g_file_test (good, G_FILE_TEST_EXISTS));
+}
+
+/* Exports a recording and a given profile, and one that fails, and quits at once. */
+static int
+export_and_quit (const char *directory)
+{
+  g_autoptr (FlameProfile) profile =
+      flame_test_profile_new_large (FLAME_TEST_SHAPE_TYPICAL, 100000);
+  Fixture f = { .directory = (char *) directory };
+
+  gtk_init ();
+  f.window = g_object_new (GTK_TYPE_WINDOW, "child", flame_panel_new (), NULL);
+  f.panel = FLAME_PANEL (gtk_window_get_child (f.window));
+  flame_request_start ();
+  flame_apply_requests ();
+  run_scope ("last words");
+
+  g_free (export_to (&f, "live.flame"));
+  g_free (export_to (&f, "missing/lost.flame"));
+  flame_panel_set_profile (f.panel, profile);
+  g_free (export_to (&f, "given.json"));
+  return EXIT_SUCCESS;
+}
+
+static void
+test_quitting_finishes_exports (Fixture *f, gconstpointer data)
+{
+  const char *argv[] = { "/proc/self/exe", "--export-and-quit", f->directory, NULL };
+  g_autofree char *live = g_build_filename (f->directory, "live.flame", NULL);
+  g_autofree char *given = g_build_filename (f->directory, "given.json", NULL);
+  g_autofree char *messages = NULL;
+  g_autoptr (FlameProfile) profile = NULL;
+  g_autoptr (FlameTable) table = NULL;
+  int status;
+
+  g_assert_true (
+      g_spawn_sync (NULL, (char **) argv, NULL, 0, NULL, NULL, NULL, &messages, &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+  g_assert_nonnull (strstr (messages, "missing/lost.flame"));
+  g_assert_true (g_file_test (given, G_FILE_TEST_EXISTS));
+
+  profile = flame_profile_load (live, NULL);
+  table = flame_table_new (profile, NULL);
+  g_assert_nonnull (flame_table_find (table, "last words"));
+}
+
+static void
 cancel (Fixture *f, const char *job_title)
 {
   WAIT_FOR (find_text (f, job_title));
@@ -165,11 +231,16 @@ test_cancels_a_load_that_waits (Fixture *f, gconstpointer data)
 int
 main (int argc, char **argv)
 {
+  if (argc == 3 && g_str_equal (argv[1], "--export-and-quit"))
+    return export_and_quit (argv[2]);
+
   fixture_init_tests (&argc, &argv);
 
   fixture_add_test ("/host/actions-need-no-window", test_actions_need_no_window_and_no_data);
   fixture_add_test ("/host/two-panels-agree", test_two_panels_agree);
   fixture_add_test ("/host/goes-while-at-work", test_goes_while_at_work);
+  fixture_add_test ("/host/its-window-waits-for-an-export", test_its_window_waits_for_an_export);
+  fixture_add_test ("/host/quitting-finishes-exports", test_quitting_finishes_exports);
   fixture_add_test ("/host/cancels-a-load-that-waits", test_cancels_a_load_that_waits);
   fixture_add_test ("/host/anything-in-any-order", test_anything_in_any_order);
 
