@@ -48,11 +48,26 @@ lay_out (const Scene *scene, const FlameLane *lane, const FlameSeries *events, F
   return boxes;
 }
 
+/* Boxes that touch are filled as one, since a software renderer pays for each rectangle. */
 static void
 fill_boxes (const Scene *scene, GArray *boxes, FlameInk ink)
 {
+  graphene_rect_t run = flame_rect (0, 0, 0, 0);
+
   for (guint i = 0; i < boxes->len; i++)
-    flame_painter_fill (scene->painter, ink, g_array_index (boxes, FlameBox, i).rect);
+    {
+      const graphene_rect_t *rect = &g_array_index (boxes, FlameBox, i).rect;
+
+      if (run.size.width > 0 && rect->origin.x <= run.origin.x + run.size.width)
+        graphene_rect_union (&run, rect, &run);
+      else
+        {
+          flame_painter_fill (scene->painter, ink, run);
+          run = *rect;
+        }
+    }
+
+  flame_painter_fill (scene->painter, ink, run);
 }
 
 void

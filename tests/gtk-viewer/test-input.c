@@ -140,6 +140,39 @@ test_keys_reach_everything (Fixture *f, gconstpointer data)
 }
 
 static void
+test_the_table_scrolls_selects_and_sorts (Fixture *f, gconstpointer data)
+{
+  FlameDocument *document = f->panel->document;
+  FlameDigest *digest = show (f, flame_test_profile_new_large (FLAME_TEST_SHAPE_NAMES, 5000));
+  guint32 last = flame_table_model_get_name (&digest->model, 4999);
+  GtkWidget *title;
+  int width;
+
+  focus_window (f);
+  activate (f, "view.page::table");
+  xdotool ("key End");
+  WAIT_FOR (find_row (f, 4990) != NULL && flame_document_get_name (document) == last);
+  g_assert_true (gtk_widget_is_focus (GTK_WIDGET (find_row (f, 4999))));
+  g_assert_null (find_row (f, 1));
+
+  click (f, GTK_WIDGET (find_row (f, 4990)));
+  WAIT_FOR (flame_document_get_name (document) ==
+            flame_table_model_get_name (&digest->model, 4990));
+  xdotool ("key ctrl+space");
+  WAIT_FOR (!flame_document_has_selection (document));
+
+  xdotool ("key a a s");
+  WAIT_FOR (find_text (f, "Name ▾"));
+
+  settle (f);
+  title = gtk_widget_get_parent (find_text (f, "Name ▾"));
+  width = gtk_widget_get_width (title);
+  point_at (f, gtk_widget_get_next_sibling (title), GRAPHENE_POINT_INIT (0, 5));
+  xdotool ("mousedown 1 mousemove_relative 50 0 mouseup 1");
+  WAIT_FOR (gtk_widget_get_width (title) >= width + 50);
+}
+
+static void
 test_leaves_keys_alone_without_the_focus (Fixture *f, gconstpointer data)
 {
   GtkWidget *entry = gtk_entry_new ();
@@ -172,6 +205,8 @@ main (int argc, char **argv)
   fixture_add_test ("/input/pointer-selects-zooms-and-pans", test_pointer_selects_zooms_and_pans);
   fixture_add_test ("/input/ruler-selects-a-range", test_a_drag_on_the_ruler_selects_a_range);
   fixture_add_test ("/input/keys-reach-everything", test_keys_reach_everything);
+  fixture_add_test ("/input/table-scrolls-selects-and-sorts",
+                    test_the_table_scrolls_selects_and_sorts);
   fixture_add_test ("/input/leaves-keys-alone", test_leaves_keys_alone_without_the_focus);
 
   return g_test_run ();
