@@ -458,8 +458,7 @@ print_costs (void)
       g_object_unref (profiles[i]);
     }
 
-  g_print (
-      "\n| timeline | 10,000 scopes | 1,000,000 scopes | ratio |\n| --- | --- | --- | --- |\n");
+  g_print ("| timeline | 10,000 scopes | 1,000,000 scopes | ratio |\n| --- | --- | --- | --- |\n");
   print_steps ("frame while zooming, median (ms)", results[0].frames_ms, results[1].frames_ms, 0.5);
   print_steps ("the same, worst step", results[0].frames_ms, results[1].frames_ms, 1);
   print_steps ("layout and snapshot, median (ms)", results[0].snapshots_ms, results[1].snapshots_ms,
@@ -484,9 +483,9 @@ main (int argc, char **argv)
     }
 
   gtk_init ();
-  if (argc < 2 || g_str_equal (argv[1], "iterations"))
-    print_worst_iterations ();
   if (argc < 2 || g_str_equal (argv[1], "costs"))
     print_costs ();
+  if (argc < 2 || g_str_equal (argv[1], "iterations"))
+    print_worst_iterations ();
   return EXIT_SUCCESS;
 }
