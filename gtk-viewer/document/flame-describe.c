@@ -155,7 +155,8 @@ begin_event (FlameText *text, FlameProfile *profile, FlameSpot spot)
   gint64 duration_ns = flame_event_get_duration (spot.event);
 
   if (spot.lane->id.kind == FLAME_LANE_STALLS)
-    begin (text, _ ("Stall"), duration_ns);
+    begin (text, spot.lane->id.index == FLAME_STALL_LANE_STARTUP ? _ ("Start-up") : _ ("Stall"),
+           duration_ns);
   else if (flame_lane_is_track (spot.lane, FLAME_TRACK_LOOP))
     begin (text, _ ("Main loop iteration"), duration_ns);
   else if (flame_lane_is_track (spot.lane, FLAME_TRACK_FRAMES))
@@ -192,8 +193,15 @@ flame_describe_spot (FlameDigest *digest, FlameSpot spot, FlameText *text)
     {
       g_autofree char *sentence = flame_culprit_describe (profile, culprit);
       g_autofree char *shown = flame_shorten (sentence);
+      g_auto (GStrv) parts = flame_culprit_describe_parts (profile, culprit);
 
       add_line (text, "%s", shown);
+      for (char **part = parts; *part != NULL; part++)
+        {
+          g_autofree char *line = flame_shorten (*part);
+
+          add_line (text, "• %s", line);
+        }
     }
 
   add_start (text, spot.lane, spot.event->start_ns);
@@ -276,6 +284,11 @@ flame_describe_lane (const FlameLane *lane)
     [FLAME_TRACK_PHASES] = N_ ("Phases"), [FLAME_TRACK_MARKS] = N_ ("Marks"),
     [FLAME_TRACK_SPANS] = N_ ("Spans"),   [FLAME_TRACK_COUNTER] = N_ ("Counters"),
   };
+  static const char *const stall_titles[] = {
+    [FLAME_STALL_LANE_PLAIN] = N_ ("Stalls"),
+    [FLAME_STALL_LANE_SPINS] = N_ ("Spins"),
+    [FLAME_STALL_LANE_STARTUP] = N_ ("Start-up"),
+  };
 
   switch (lane->id.kind)
     {
@@ -284,7 +297,7 @@ flame_describe_lane (const FlameLane *lane)
     case FLAME_LANE_THREAD:
       return flame_thread_describe (lane->thread);
     case FLAME_LANE_STALLS:
-      return g_strdup (lane->id.index == 0 ? _ ("Stalls") : _ ("Spins"));
+      return g_strdup (_ (stall_titles[lane->id.index]));
     case FLAME_LANE_TRACK:
       return g_strdup (_ (track_titles[lane->id.track]));
     default:

@@ -51,6 +51,20 @@ has_same_threads (const FlameQuery *a, const FlameQuery *b)
          g_strcmp0 (a->thread, b->thread) == 0;
 }
 
+static GArray *
+list_culprits (FlameProfile *profile)
+{
+  GArray *culprits = flame_stalls_list (profile);
+  g_autoptr (GArray) startups = flame_startups_list (profile);
+
+  for (guint i = startups->len; i-- > 0;)
+    if (!flame_startup_is_slow (profile, g_array_index (startups, FlameCulprit, i).thread))
+      g_array_remove_index (startups, i);
+
+  g_array_set_clear_func (startups, NULL);
+  return g_array_append_vals (culprits, startups->data, startups->len);
+}
+
 static void
 add_timeline (FlameDigest *self, const FlameDigest *previous)
 {
@@ -65,7 +79,7 @@ add_timeline (FlameDigest *self, const FlameDigest *previous)
 
   self->profile = flame_query_select (&self->query, self->query.profile);
   self->lanes = flame_lanes_new (self->profile);
-  self->culprits = flame_stalls_list (self->profile);
+  self->culprits = list_culprits (self->profile);
   if (!self->query.growing)
     flame_lanes_add_peaks (self->lanes);
 }
@@ -251,7 +265,7 @@ flame_digest_find_culprit (const FlameDigest *self, FlameSpot spot)
     {
       const FlameCulprit *culprit = &g_array_index (self->culprits, FlameCulprit, i);
 
-      if (culprit->stall == spot.lane->thread->stalls[spot.event->id])
+      if (culprit->stall == flame_lane_get_stall (spot.lane, spot.event))
         return culprit;
     }
 

@@ -42,7 +42,7 @@ typedef struct
   FlameTable *table;
   gboolean has_percentiles; /* and slowest calls; FALSE while a large profile is growing */
   FlameTree *graph;         /* the table's tree, or that tree bottom-up */
-  GArray *culprits;         /* FlameCulprit, of the whole profile */
+  GArray *culprits;         /* FlameCulprit, of the whole profile: stalls, then slow start-ups */
   FlameMatches *matches;    /* NULL with no search */
   FlameTableModel model;
   GPtrArray *hottest;             /* the FLAME_N_HOTTEST rows of the table with most self time */

@@ -2,11 +2,11 @@
 
 #include "gtk-viewer/layout/flame-lanes.h"
 
+#include "libflame/analysis/flame-stalls.h"
 #include "libflame/base/flame-bisect.h"
 #include "libflame/base/flame-rc-box.h"
 
 #define COUNTER_ROWS 2
-#define N_STALL_LANES 2
 
 static void
 add_lane (FlameLanes *self, GArray *lanes, FlameLane *lane, const FlameSeries *events)
@@ -21,25 +21,29 @@ add_lane (FlameLanes *self, GArray *lanes, FlameLane *lane, const FlameSeries *e
     self->extent.start_ns = MIN (self->extent.start_ns, flame_series_get (events, 0)->start_ns);
 }
 
-/* Spins have a lane of their own, because stalls may lie within them. */
 static guint
-get_stall_lane (const FlameStall *stall)
+get_stall_lane (const FlameThread *thread, const FlameStall *stall)
 {
-  return stall->event.flags & FLAME_EVENT_SPIN ? 1 : 0;
+  if (stall == thread->startup)
+    return FLAME_STALL_LANE_STARTUP;
+  return stall->event.flags & FLAME_EVENT_SPIN ? FLAME_STALL_LANE_SPINS : FLAME_STALL_LANE_PLAIN;
 }
 
 static FlameSeries *
-list_stalls (const FlameThread *thread, guint lane)
+list_stalls (FlameProfile *profile, const FlameThread *thread, guint lane)
 {
   FlameSeries *series = flame_series_new ();
   gint64 end_ns = 0;
+
+  if (lane == FLAME_STALL_LANE_STARTUP && flame_startup_is_slow (profile, thread))
+    flame_series_append (series, &thread->startup->event);
 
   for (guint i = 0; i < thread->n_stalls; i++)
     {
       FlameEvent event = thread->stalls[i]->event;
 
       /* Only a damaged file has stalls of one kind that overlap. */
-      if (get_stall_lane (thread->stalls[i]) != lane || event.start_ns < end_ns)
+      if (get_stall_lane (thread, thread->stalls[i]) != lane || event.start_ns < end_ns)
         continue;
 
       event.id = i;
@@ -75,9 +79,9 @@ add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
   add_lane (self, lanes, &lane, NULL);
 
   lane.id.kind = FLAME_LANE_STALLS;
-  for (lane.id.index = 0; lane.id.index < N_STALL_LANES; lane.id.index++)
+  for (lane.id.index = 0; lane.id.index < FLAME_N_STALL_LANES; lane.id.index++)
     {
-      FlameSeries *stalls = list_stalls (thread, lane.id.index);
+      FlameSeries *stalls = list_stalls (self->profile, thread, lane.id.index);
 
       g_ptr_array_add (self->stall_series, stalls);
       if (flame_series_get_length (stalls) > 0)
@@ -115,7 +119,8 @@ flame_lanes_new (FlameProfile *profile)
       FlameLane lane = { .id = { .pid = thread->info.pid }, .process = process };
 
       dropped |= thread->info.n_dropped > 0;
-      if (thread->n_rows == 0 && thread->n_tracks == 0 && thread->n_stalls == 0)
+      if (thread->n_rows == 0 && thread->n_tracks == 0 && thread->n_stalls == 0 &&
+          !flame_startup_is_slow (profile, thread))
         continue;
 
       if (process == NULL || process->pid != thread->info.pid)
@@ -242,7 +247,7 @@ FlameSpot
 flame_lanes_find_stall (const FlameLanes *self, const FlameThread *thread, const FlameStall *stall)
 {
   FlameLaneId id = { thread->info.pid, thread->info.tid, FLAME_LANE_STALLS, 0,
-                     get_stall_lane (stall) };
+                     get_stall_lane (thread, stall) };
 
   return flame_lanes_find (self, &id, stall->event.start_ns);
 }

@@ -11,6 +11,15 @@ typedef enum
   FLAME_LANE_SCOPES,
 } FlameLaneKind;
 
+/* The indexes of the lanes of stalls. Those of different lanes may overlap. */
+enum
+{
+  FLAME_STALL_LANE_PLAIN,
+  FLAME_STALL_LANE_SPINS,
+  FLAME_STALL_LANE_STARTUP, /* only if it is slow */
+  FLAME_N_STALL_LANES,
+};
+
 /* What finds a lane again in a later collection of the same recording. */
 typedef struct
 {
@@ -37,6 +46,14 @@ typedef struct
    * highest of every FLAME_VALUES_PER_PEAK values of the one before it, or of @events. */
   GPtrArray *peaks;
 } FlameLane;
+
+/* For an event in a lane of stalls. */
+static inline const FlameStall *
+flame_lane_get_stall (const FlameLane *self, const FlameEvent *event)
+{
+  return self->id.index == FLAME_STALL_LANE_STARTUP ? self->thread->startup
+                                                    : self->thread->stalls[event->id];
+}
 
 /* A profile's timeline from top to bottom. Immutable and ref-counted. */
 typedef struct

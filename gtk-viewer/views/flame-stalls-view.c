@@ -49,7 +49,9 @@ describe_start (FlameProfile *profile, const FlameCulprit *culprit)
   g_autofree char *cpu = flame_format_duration (culprit->stall->event.cpu_ns);
   const FlameProcess *process = flame_profile_find_process (profile, culprit->thread->info.pid);
   g_autofree char *worker = process->is_main ? NULL : flame_describe_process (process);
-  g_autofree char *when = g_strdup_printf (_ ("At %s · CPU %s"), start, cpu);
+  g_autofree char *when = culprit->stall == culprit->thread->startup
+                              ? g_strdup_printf (_ ("Start-up · CPU %s"), cpu)
+                              : g_strdup_printf (_ ("At %s · CPU %s"), start, cpu);
 
   return g_strjoin (" · ", when, worker, NULL);
 }

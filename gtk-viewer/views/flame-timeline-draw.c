@@ -235,8 +235,10 @@ name_culprit (const Scene *scene, const FlameLane *lane, const FlameBox *box)
     culprit = flame_digest_find_culprit (scene->digest,
                                          (FlameSpot){ lane, &(FlameEvent){ .id = box->id } });
 
+  if (culprit != NULL && culprit->main.activity == FLAME_ACTIVITY_STOPPED)
+    return _ ("stopped");
   if (culprit == NULL || culprit->main.path->len == 0)
-    return _ ("stall");
+    return lane->id.index == FLAME_STALL_LANE_STARTUP ? _ ("start-up") : _ ("stall");
   return scene->digest->profile
       ->labels[g_array_index (culprit->main.path, guint32, culprit->main.path->len - 1)]
       .name;
@@ -334,7 +336,7 @@ draw_lane (const Scene *scene, const FlameLane *lane)
       return;
     }
 
-  if (scene->gutter > 0 && lane->id.index == 0)
+  if (scene->gutter > 0 && (lane->id.index == 0 || lane->id.kind == FLAME_LANE_STALLS))
     {
       g_autofree char *title = flame_describe_lane (lane);
 

@@ -52,7 +52,9 @@ flame_timeline_update (FlameView *view, FlameDigest *digest, gboolean is_new)
       flame_viewport_set_extent (viewport, digest->lanes->extent);
       shape.n_rows = digest->lanes->n_rows;
       for (guint i = 0; i < digest->profile->n_threads; i++)
-        if (digest->profile->threads[i]->n_tracks > 0 || digest->profile->threads[i]->n_stalls > 0)
+        if (digest->profile->threads[i]->n_tracks > 0 ||
+            digest->profile->threads[i]->n_stalls > 0 ||
+            flame_startup_is_slow (digest->profile, digest->profile->threads[i]))
           shape.gutter_rows = GUTTER_ROWS;
     }
 

@@ -181,9 +181,10 @@ flame_startups_list (FlameProfile *profile)
 }
 
 gboolean
-flame_startup_is_slow (FlameProfile *profile, const FlameCulprit *startup)
+flame_startup_is_slow (FlameProfile *profile, const FlameThread *thread)
 {
-  return flame_event_get_duration (&startup->stall->event) > profile->info.stall_ns;
+  return thread->startup != NULL &&
+         flame_event_get_duration (&thread->startup->event) > profile->info.stall_ns;
 }
 
 static void

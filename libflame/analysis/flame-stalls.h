@@ -52,8 +52,8 @@ GArray *flame_stalls_list (FlameProfile *profile);
 /* The same for the start-up of each process that has one, in the order of the processes. */
 GArray *flame_startups_list (FlameProfile *profile);
 
-/* Whether a start-up is long enough to be worth explaining. */
-gboolean flame_startup_is_slow (FlameProfile *profile, const FlameCulprit *startup);
+/* Whether @thread has a start-up that is long enough to be worth explaining. */
+gboolean flame_startup_is_slow (FlameProfile *profile, const FlameThread *thread);
 
 /* How many there were: more than are listed, once a long recording has kept only the worst. From
  * here on, the time in which a process was stopped does not count. */

@@ -84,7 +84,7 @@ append_startups (GString *text, FlameProfile *profile, guint limit)
     {
       const FlameCulprit *startup = &g_array_index (startups, FlameCulprit, i);
 
-      if (limit == 0 || (flame_startup_is_slow (profile, startup) && n_listed++ < limit))
+      if (limit == 0 || (flame_startup_is_slow (profile, startup->thread) && n_listed++ < limit))
         append_culprit (text, profile, "Start-up: ", startup);
     }
 }

@@ -516,7 +516,7 @@ test_a_continued_search_equals_a_new_one (void)
 }
 
 static void
-test_a_stall_within_a_spin_can_be_found (void)
+test_stalls_that_overlap_can_be_found (void)
 {
   static const FlameEvent events[] = {
     { 0, 2000 * MS, .flags = FLAME_EVENT_SPIN },
@@ -525,6 +525,7 @@ test_a_stall_within_a_spin_can_be_found (void)
   };
   g_autoptr (FlameBuilder) builder = flame_builder_new ();
   FlameThreadBuilder *loop = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameStall) startup = flame_stall_new ();
   g_autoptr (FlameLanes) lanes = NULL;
   const FlameThread *thread;
 
@@ -536,14 +537,18 @@ test_a_stall_within_a_spin_can_be_found (void)
       flame_thread_builder_add_stall (loop, stall);
     }
 
+  startup->event = (FlameEvent){ 0, 400 * MS };
+  flame_thread_builder_set_startup (loop, startup);
+
   lanes = lanes_for (flame_builder_build (builder));
   thread = lanes->profile->threads[0];
-  for (gsize i = 0; i < G_N_ELEMENTS (events); i++)
+  for (gsize i = 0; i <= thread->n_stalls; i++)
     {
-      FlameSpot spot = flame_lanes_find_stall (lanes, thread, thread->stalls[i]);
+      const FlameStall *stall = i < thread->n_stalls ? thread->stalls[i] : startup;
+      FlameSpot spot = flame_lanes_find_stall (lanes, thread, stall);
 
       g_assert_nonnull (spot.event);
-      g_assert_cmpuint (spot.event->id, ==, i);
+      g_assert_true (flame_lane_get_stall (spot.lane, spot.event) == stall);
     }
 }
 
@@ -566,7 +571,7 @@ main (int argc, char **argv)
   g_test_add_func ("/search/counts-and-steps", test_search_counts_and_steps);
   g_test_add_func ("/search/continued-equals-new", test_a_continued_search_equals_a_new_one);
 
-  g_test_add_func ("/layout/a-stall-within-a-spin-can-be-found",
-                   test_a_stall_within_a_spin_can_be_found);
+  g_test_add_func ("/layout/stalls-that-overlap-can-be-found",
+                   test_stalls_that_overlap_can_be_found);
   return g_test_run ();
 }

@@ -280,6 +280,7 @@ flame_page_data_write (FlameProfile *profile, const char *filter, FlameOutput *o
   begin (&page, NULL, "{");
   take_text (&page, "summary", flame_caption_summarize (table->tree));
   take_text (&page, "stallSummary", summarize_stalls (profile, culprits->len));
+  put_int (&page, "stallCount", flame_stalls_count (profile, NULL));
   put_table (&page, table, filter);
   put_tree (&page, table->tree);
   PUT_ARRAY (&page, "stalls", i, culprits->len,

@@ -47,6 +47,7 @@ interface PageData {
   stallSummary: string;
   table: TableData;
   tree: TreeData;
+  stallCount: number;
   stalls: Stall[];
   startups: Stall[];
   notes: string[];

@@ -201,7 +201,7 @@ function listStalls() {
 
   byId("stall-summary").textContent = data.stallSummary;
   byId("stall-summary").classList.toggle("empty", findings.length === 0);
-  if (data.stalls.length > 0) byId("stalls-tab").append(` (${data.stalls.length})`);
+  if (data.stallCount > 0) byId("stalls-tab").append(` (${data.stallCount})`);
 }
 
 byId("summary").textContent = data.summary;
