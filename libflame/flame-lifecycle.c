@@ -12,11 +12,15 @@
 #include "libflame/flame-tools.h"
 #include "libflame/record/flame-helper.h"
 #include "libflame/record/flame-modules.h"
+#include "libflame/record/flame-sandbox.h"
+#include "libflame/record/loop/flame-loop.h"
 #include "libflame/record/loop/flame-periods.h"
 #include "libflame/record/loop/flame-requests.h"
+#include "libflame/record/loop/flame-startup.h"
 #include "libflame/record/loop/flame-wakeup.h"
 #include "libflame/record/loop/flame-watcher.h"
 #include "libflame/record/scopes/flame-threads.h"
+#include "libflame/record/stacks/flame-unwinder.h"
 
 /* This project's own programs define it, so that they are not recorded along with the user's. */
 extern const int flame_exempt_program __attribute__ ((weak, visibility ("default")));
@@ -50,7 +54,8 @@ after_fork_in_child (void)
   flame_helpers_after_fork ();
   flame_threads_after_fork ();
   flame_periods_after_fork ();
-  flame_watcher_after_fork ();
+  flame_startup_after_fork ();
+  flame_watcher_reset ();
   flame_wakeup_after_fork ();
   flame_requests_after_fork ();
   flame_collect_after_fork ();
@@ -98,7 +103,11 @@ flame_lifecycle_start (const FlameSettings *settings)
 
   flame_threads_init ();
   flame_helpers_init ();
+  flame_sandbox_init ();
+  flame_unwinder_init ();
+  flame_watcher_reset ();
   pthread_atfork (before_fork, after_fork_in_parent, after_fork_in_child);
+  flame_loop_start_sampling ();
 }
 
 /* The priority matters only where the library is linked in statically, as in tests. */
@@ -140,7 +149,8 @@ at_exit (void)
   if (flame_runtime.control == NULL || started_pid != getpid ())
     return;
 
-  flame_periods_finish (TRUE);
+  flame_periods_finish (g_main_depth () == 0);
+  flame_watcher_settle ();
   if (storage != NULL)
     {
       FLAME_STORE (storage->header->fate, FLAME_FATE_EXITED);

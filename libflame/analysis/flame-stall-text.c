@@ -212,7 +212,7 @@ flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit)
 
   if (culprit->blocker.tid != 0)
     append_blocker (text, profile, culprit);
-  if (stall->n_iterations > 1 && !flame_stall_spins (stall) && stall != culprit->thread->startup)
+  if (stall->event.flags & FLAME_EVENT_STARVED)
     g_string_append_printf (
         text,
         g_dngettext (GETTEXT_PACKAGE, "; %s chunk at a high priority starved input",

@@ -31,6 +31,7 @@ create_rows (FlameTable *self)
 {
   const FlameTree *tree = self->tree;
   const FlameFigure unknown = { 0, FLAME_FIGURE_UNKNOWN };
+  g_autofree gint64 *located_ns = g_new0 (gint64, tree->profile->n_labels);
 
   self->row_of_name = g_new0 (guint32, tree->profile->n_labels);
   self->rows = g_new0 (FlameRow, MIN (tree->n_nodes, tree->profile->n_labels));
@@ -46,8 +47,11 @@ create_rows (FlameTable *self)
           self->rows[*row - 1] =
               (FlameRow){ .label = label, .p50 = unknown, .p95 = unknown, .p99 = unknown };
         }
-      else if (self->rows[*row - 1].label->file[0] == '\0')
+      else if (self->rows[*row - 1].label->file[0] == '\0' ||
+               tree->nodes[i].located_ns > located_ns[label->name_id])
         self->rows[*row - 1].label = label;
+
+      located_ns[label->name_id] = MAX (located_ns[label->name_id], tree->nodes[i].located_ns);
     }
 }
 

@@ -23,6 +23,17 @@ draft_descend (FlameTrie *draft, FlameProfile *profile, guint32 parent, guint32 
   return index;
 }
 
+/* Of two functions with one name, a node has the location of the one that took longer. */
+static void
+draft_locate (FlameNode *node, FlameProfile *profile, guint32 label, gint64 total_ns)
+{
+  if (profile->labels[label].file[0] != '\0' && total_ns > node->located_ns)
+    {
+      node->label = label;
+      node->located_ns = total_ns;
+    }
+}
+
 static void
 add_calls (FlameNode *node, gint64 n_calls, gint64 n_kept, gint64 max_ns, gint64 cpu_ns)
 {
@@ -77,6 +88,7 @@ draft_add_thread (FlameTrie *draft,
       FlameNode *node = flame_trie_get (draft, node_of_path[i]);
       gint64 total_ns = MAX (tally->total_ns, children_ns[i]);
 
+      draft_locate (node, profile, thread->paths[i].label, total_ns);
       add_calls (node, tally->n_calls, tally->n_kept, tally->max_ns, tally->cpu_ns);
       flame_accumulate (&node->self_ns, total_ns - children_ns[i]);
       flame_accumulate (&children_ns[thread->paths[i].parent], total_ns);

@@ -24,6 +24,7 @@ typedef struct
   gint64 self_ns;
   gint64 max_ns;
   gint64 cpu_ns;
+  gint64 located_ns; /* how much of the total is that of its label's location */
 } FlameNode;
 
 /* All threads of a profile, merged by the names along each call path. Immutable and ref-counted.

@@ -5,6 +5,7 @@
 #include "libflame/flame-error.h"
 
 #define MAX_QUANTITY 1e18
+#define MAX_SAMPLE_RATE 100000
 
 typedef struct
 {
@@ -21,6 +22,8 @@ static const Unit size_units[] = {
   { "kib", 0x1p10 }, { "m", 0x1p20 },  { "mb", 0x1p20 },  { "mib", 0x1p20 },
   { "g", 0x1p30 },   { "gb", 0x1p30 }, { "gib", 0x1p30 }, { NULL },
 };
+
+static const Unit rate_units[] = { { "", 1 }, { "hz", 1 }, { "k", 1e3 }, { "khz", 1e3 }, { NULL } };
 
 static const Unit percent_units[] = { { "", 1 }, { "%", 1 }, { NULL } };
 
@@ -98,6 +101,30 @@ gboolean
 flame_parse_percent (const char *text, double *percent, GError **error)
 {
   return parse (text, percent_units, "a percentage, such as 10%", percent, error);
+}
+
+gboolean
+flame_parse_sampling (const char *text, gint64 *sampling, GError **error)
+{
+  g_autofree char *word = g_strstrip (g_utf8_make_valid (text, -1));
+  double rate = 0;
+
+  if (g_ascii_strcasecmp (word, "off") == 0)
+    *sampling = FLAME_SAMPLING_OFF;
+  else if (g_ascii_strcasecmp (word, "stalls") == 0)
+    *sampling = FLAME_SAMPLING_STALLS;
+  else if (parse_quantity (word, rate_units, &rate) && rate >= 1 && rate <= MAX_SAMPLE_RATE &&
+           (strpbrk (word, ",.") == NULL || strpbrk (word, "kK") != NULL))
+    *sampling = (gint64) (rate + 0.5);
+  else
+    {
+      g_set_error (error, FLAME_ERROR, FLAME_ERROR_INVALID,
+                   "“%s” is not off, stalls, or a rate from 1 to 100kHz, such as 1000 or 1kHz",
+                   word);
+      return FALSE;
+    }
+
+  return TRUE;
 }
 
 char *

@@ -17,6 +17,12 @@ gboolean flame_parse_duration (const char *text, gint64 *duration_ns, GError **e
 gboolean flame_parse_size (const char *text, gint64 *n_bytes, GError **error);
 gboolean flame_parse_percent (const char *text, double *percent, GError **error);
 
+/* The value of FLAME_PROFILER_SAMPLING: one of these, or samples in a second of CPU time. */
+#define FLAME_SAMPLING_OFF (-1)
+#define FLAME_SAMPLING_STALLS 0
+#define FLAME_DEFAULT_SAMPLE_RATE 1000
+gboolean flame_parse_sampling (const char *text, gint64 *sampling, GError **error);
+
 /* About three significant digits, in any locale: "840 ns", "1 ms", "12.4 ms", "-3.07 s". */
 char *flame_format_duration (gint64 duration_ns);
 

@@ -10,6 +10,8 @@
 #define FLAME_MIN_BUFFER_SIZE (G_GINT64_CONSTANT (256) << 10)
 #define FLAME_MAX_BUFFER_SIZE (G_GINT64_CONSTANT (16) << 30)
 
+#define FLAME_MAX_THREADS 1024
+
 /* The number of a path, or of an entry in the catalog, has this many bits. */
 #define FLAME_ID_BITS 20
 #define FLAME_ID_MASK ((1u << FLAME_ID_BITS) - 1)
@@ -23,20 +25,25 @@ typedef enum
 
 typedef enum
 {
-  FLAME_STORED_CUT = 1 << 0,  /* it ended because the recording stopped, or its thread ended */
-  FLAME_STORED_LATE = 1 << 1, /* a frame that missed the display's refresh */
-  FLAME_STORED_SPIN = 1 << 2, /* a stall made of tiny iterations */
+  FLAME_STORED_CUT = 1 << 0,     /* it ended because the recording stopped, or its thread ended */
+  FLAME_STORED_LATE = 1 << 1,    /* a frame that missed the display's refresh */
+  FLAME_STORED_SPIN = 1 << 2,    /* a stall made of tiny iterations */
+  FLAME_STORED_STARVED = 1 << 3, /* a stall made of short iterations that let no input through */
+  FLAME_STORED_STARTUP = 1 << 4, /* kept like a stall, but none */
+  FLAME_STORED_ASTRAY = 1 << 5,  /* a scope that was left by longjmp(), or interleaved by fibers */
+  FLAME_STORED_AWAKE = 1 << 6,   /* a stall for most of which the thread was ready to run */
 } FlameStoredFlags;
 
 typedef struct
 {
-  /* The period that is going on, or 0. Only the watcher writes left_at. */
-  guint64 busy_since;
-  guint64 spinning_since;
-  guint64 left_at; /* if later than busy_since, when the loop returned to its caller */
-
-  gint64 busy_cpu_ns; /* the thread's CPU time when each began */
-  gint64 spinning_cpu_ns;
+  guint64 busy_since;  /* since when it has not served input; 0 while it sleeps */
+  gint64 busy_cpu_ns;  /* the thread's CPU time then */
+  guint64 left_at;     /* if later than busy_since, when the loop returned to its caller */
+  guint64 seen_at;     /* when the watcher last saw it busy */
+  gint64 seen_cpu_ns;  /* the thread's CPU time then */
+  gint64 waited_ns;    /* for how long it had been seen asleep by then */
+  guint64 is_spinning; /* or nearly so */
+  FlameState state;    /* in which it was last busy */
 
   guint32 thread;
   guint32 epoch; /* of the sums below; publishes their reset */
@@ -47,6 +54,26 @@ typedef struct
   guint64 stalled;
 } FlameStoredLoop;
 
+typedef enum
+{
+  FLAME_SAMPLED_BY_PERF = 1 << 0,
+  FLAME_SAMPLED_BY_TIMERS = 1 << 1,
+  FLAME_SAMPLING_SANDBOXED = 1 << 2, /* it ended when the program added a seccomp filter */
+} FlameSamplingFlags;
+
+/* Only the watcher writes it, but for the flags. */
+typedef struct
+{
+  guint64 n_samples; /* ever put into the ring; publishes them */
+  guint32 n_frames;
+  guint32 n_totals;
+  guint32 flags;
+  guint32 epoch; /* of what follows */
+  gint64 rate;   /* 0 unless every thread is sampled */
+  gint64 n_computing;
+  gint64 unsampled_ns;
+} FlameStoredSampling;
+
 typedef struct
 {
   guint64 magic;
@@ -56,6 +83,7 @@ typedef struct
   guint32 has_cpu_time;
   guint32 was_forked;
   char program[64];
+  guint64 joined_at;
 
   /* Written at exit, or by the session's owner once the process is gone. */
   guint64 fate;
@@ -72,7 +100,8 @@ typedef struct
   /* Calls for which there was no path or thread left: the epoch's low 16 bits above the count. */
   guint64 uncounted;
 
-  guint64 padding[8]; /* keeps the loop's writes off the cache line above */
+  FlameStoredSampling sampling;
+  guint64 padding[8]; /* keeps the loop's writes off the cache lines above */
   FlameStoredLoop loop;
 } FlameStoredHeader;
 
@@ -123,7 +152,8 @@ typedef struct
   guint32 epoch;
   guint32 parent;
   guint32 entry;
-  guint32 thread;
+  guint16 thread;
+  guint16 flags; /* FLAME_STORED_CUT and _ASTRAY, if any call was */
 } FlameStoredPath;
 
 /* Beside each path, if CPU time is recorded. */
@@ -211,17 +241,56 @@ typedef struct
   guint64 path;
 } FlameStoredScope;
 
-#define FLAME_MAX_STACK_DEPTH 256
+/* The address of a frame that has no module. */
+typedef enum
+{
+  FLAME_FRAME_DEEP = 1, /* in place of callers that were not copied */
+  FLAME_FRAME_BROKEN,   /* in place of callers that could not be unwound */
+  FLAME_FRAME_KERNEL,   /* time in the kernel that no stack can be given for */
+} FlameFrameMarker;
 
-/* A node in the tree of a stall's samples. A root has no parent and a path as its address, and
- * in place of a module, whether the thread was asleep. */
+/* A node in the tree of all stacks, and so itself a stack. Its number is its index plus 1. */
 typedef struct
 {
-  guint32 parent; /* its index plus 1 */
+  guint32 parent; /* 0 for an outermost one */
   guint32 module;
   guint32 address;
-  guint32 weight_us; /* of the samples that end here */
+  guint32 unused;
 } FlameStoredFrame;
+
+typedef enum
+{
+  FLAME_STORED_COMPUTING = 1,
+  FLAME_STORED_WAITING,
+  FLAME_STORED_BLOCKED,
+  FLAME_STORED_STOPPED,
+  FLAME_STORED_BLOCKER,
+  FLAME_STORED_LIKELY_BLOCKER,
+} FlameStoredActivity;
+
+/* One kind of sample, and the sum of its weights. Its number is its index plus 1. */
+typedef struct
+{
+  guint32 stack;
+  guint32 outer; /* the part of the stack outside the innermost scope; or the blocker's thread id */
+  guint32 path;  /* which also tells the thread */
+  guint32 activity;
+  guint64 epoch; /* publishes the reset of the weight */
+  gint64 weight_ns;
+} FlameStoredTotal;
+
+typedef struct
+{
+  guint32 total;
+  guint32 weight_us;
+} FlameStoredShare;
+
+/* The samples lie in a ring. One that is about to be overwritten leaves its share in its stall. */
+typedef struct
+{
+  guint64 time;
+  FlameStoredShare share;
+} FlameStoredSample;
 
 #define FLAME_MAX_STALL_SCOPES 64
 
@@ -235,16 +304,15 @@ typedef struct
   FlameState state;
   guint32 thread;
   guint32 flags;
-  guint32 is_finished; /* if not, it is a stall only while the loop is still in this period */
   guint32 n_scopes;
-  guint64 n_frames; /* publishes them */
+  guint32 n_shares;
 } FlameStoredStall;
 
 typedef struct
 {
   FlameStoredStall head;
   FlameStoredScope scopes[FLAME_MAX_STALL_SCOPES];
-  FlameStoredFrame frames[];
+  FlameStoredShare shares[];
 } FlameStoredStallBody;
 
 typedef enum
@@ -256,6 +324,9 @@ typedef enum
   FLAME_REGION_CPU,
   FLAME_REGION_SPANS,
   FLAME_REGION_STALLS,
+  FLAME_REGION_FRAMES,
+  FLAME_REGION_TOTALS,
+  FLAME_REGION_SAMPLES,
   FLAME_REGION_BLOCKS,
   FLAME_REGION_RECORDS,
   FLAME_N_REGIONS,
@@ -278,8 +349,17 @@ typedef struct
 void flame_geometry_init (FlameGeometry *self, gint64 buffer_size, gboolean has_cpu_time);
 
 static inline guint32
-flame_geometry_get_max_frames (const FlameGeometry *self)
+flame_geometry_get_max_shares (const FlameGeometry *self)
 {
   return (self->regions[FLAME_REGION_STALLS].item_size - sizeof (FlameStoredStallBody)) /
-         sizeof (FlameStoredFrame);
+         sizeof (FlameStoredShare);
+}
+
+/* FLAME_STORED_AWAKE or 0, for the stall that began at @start. */
+static inline FlameStoredFlags
+flame_stored_loop_judge_sleep (const FlameStoredLoop *self, const FlameClock *clock, guint64 start)
+{
+  gint64 seen_ns = flame_clock_to_ns (clock, (gint64) (FLAME_LOAD (self->seen_at) - start));
+
+  return FLAME_LOAD (self->waited_ns) < seen_ns / 2 ? FLAME_STORED_AWAKE : 0;
 }

@@ -73,7 +73,7 @@ flame_control_clear (FlameControl *self)
   FlameState state = FLAME_ACQUIRE (self->state);
   FlameState generation;
 
-  FLAME_STORE (self->n_refused, 0);
+  FLAME_STORE (self->n_left_out, 0);
   do
     {
       generation = (guint32) (state + 2);

@@ -35,7 +35,10 @@ typedef struct
   guint32 is_closed;
   guint32 n_joined;
   guint32 n_removed;
-  guint32 n_refused;
+  guint32 n_left_out;  /* processes: past the cap, or with a recording of their own */
+  guint32 is_launched; /* by `record` or `run`, which is the owner */
+  guint32 sample_rate; /* for processes that have no setting; the panel sets it */
+  guint32 unused;
 } FlameControl;
 
 static inline gboolean

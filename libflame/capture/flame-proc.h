@@ -14,7 +14,5 @@ typedef struct
 gboolean flame_proc_read_status (GPid pid, FlameProcStatus *status);
 gint64 flame_proc_read_cpu_ns (GPid pid, GPid tid);
 
-/* Of a thread of this process that is asleep in the kernel. */
-gboolean flame_proc_read_blocked_at (GPid tid, guintptr *stack_pointer, guintptr *program_counter);
-
-gboolean flame_proc_accepts_signal (GPid tid, int signal_number);
+/* Whether /proc numbers processes as this one does, and not as another pid namespace. */
+gboolean flame_proc_is_ours (void);

@@ -97,6 +97,7 @@ flame_reaper_run (FlameSession *session)
       FLAME_STORE (session->control->reaper_pid, 0);
     }
 
+  FLAME_STORE (session->stops_reaper, FALSE);
   close (fd);
 }
 

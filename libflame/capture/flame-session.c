@@ -17,6 +17,8 @@
 #define DIRECTORY_PREFIX "flame-profiler-"
 
 #define MAX_LEFTOVERS 8
+#define MAX_LEFTOVER_SIZE \
+  (G_GINT64_CONSTANT (256) << 20) /* in all, or a tenth of the file system */
 #define MAX_LEFTOVER_AGE_S (24 * 60 * 60)
 #define FOUND_DEAD_NAME "found-dead"
 
@@ -192,16 +194,24 @@ flame_session_parse_capture_name (const char *name, guint *number, GPid *pid)
   return *end == '\0' && *pid > 0;
 }
 
-static gboolean
-has_capture (const char *path)
+/* The space that a session's captures take, which is more than 0 if there is any. */
+static gint64
+measure_captures (const char *path)
 {
   g_autoptr (GDir) directory = g_dir_open (path, 0, NULL);
   const char *name;
+  gint64 size = 0;
 
   while (directory != NULL && (name = g_dir_read_name (directory)) != NULL)
-    if (!g_str_equal (name, FLAME_CONTROL_NAME))
-      return TRUE;
-  return FALSE;
+    {
+      g_autofree char *file = g_build_filename (path, name, NULL);
+      struct stat status;
+
+      if (!g_str_equal (name, FLAME_CONTROL_NAME) && lstat (file, &status) == 0)
+        size += MAX (status.st_blocks * 512, 1);
+    }
+
+  return size;
 }
 
 static gboolean
@@ -282,15 +292,26 @@ prune_leftovers (void)
 {
   g_autoptr (GArray) sessions = find_sessions ();
   guint n_leftovers = 0;
+  gint64 room = MAX_LEFTOVER_SIZE;
+  struct statfs status;
+
+  if (statfs (get_parent_directory (), &status) == 0 && status.f_blocks > 0)
+    room = MIN (room, (gint64) status.f_blocks * status.f_bsize / 10);
 
   for (guint i = 0; i < sessions->len; i++)
     {
       g_autofree char *directory = g_array_index (sessions, Found, i).directory;
       gint64 age_us = g_get_real_time () - g_array_index (sessions, Found, i).changed_us;
+      gint64 size;
 
-      if (!is_running (directory) &&
-          (has_capture (directory) ? ++n_leftovers > MAX_LEFTOVERS || has_expired (directory)
-                                   : age_us > MAX_EMPTY_AGE_US))
+      if (is_running (directory))
+        continue;
+
+      /* The newest stays whatever its size: it may be the crash that the user is about to recover.
+       */
+      room -= size = measure_captures (directory);
+      if (size > 0 ? ++n_leftovers > (room >= 0 ? MAX_LEFTOVERS : 1) || has_expired (directory)
+                   : age_us > MAX_EMPTY_AGE_US)
         remove_directory (directory);
     }
 }
@@ -305,7 +326,7 @@ flame_session_list (void)
     {
       g_autofree char *directory = g_array_index (sessions, Found, i).directory;
 
-      if (has_capture (directory))
+      if (measure_captures (directory) > 0)
         g_strv_builder_add (list, directory);
     }
 

@@ -3,10 +3,18 @@
 #include "libflame/cli/flame-child.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "libflame/base/flame-units.h"
 #include "libflame/cli/flame-preloading.h"
+#include "libflame/cli/flame-terminal.h"
+
+#define POLL_INTERVAL_NS 50000000
+
+/* So many rounds of waiting go by without a word. */
+#define N_SILENT_ROUNDS 20
 
 enum
 {
@@ -27,6 +35,8 @@ typedef struct
   sigset_t mask_before;
   struct sigaction actions_before[G_N_ELEMENTS (watched_signals)];
 } Signals;
+
+char *flame_child_sampling;
 
 static void
 take_signals (Signals *self)
@@ -71,11 +81,52 @@ wait_for (GPid child, const Signals *signals)
 {
   int wait_status = 0;
   siginfo_t info;
+  GPid ended;
 
-  while (waitpid (child, &wait_status, WNOHANG) == 0)
-    if (sigwaitinfo (&signals->watched, &info) > 0 && should_pass_on (&info, child))
+  while ((ended = waitpid (-1, &wait_status, WNOHANG)) != child && ended >= 0)
+    if (ended == 0 && sigwaitinfo (&signals->watched, &info) > 0 && should_pass_on (&info, child))
       kill (child, info.si_signo);
+
   return wait_status;
+}
+
+static gboolean
+has_children (void)
+{
+  GPid ended;
+
+  while ((ended = waitpid (-1, NULL, WNOHANG)) > 0)
+    ;
+  return ended == 0;
+}
+
+static void
+wait_for_the_rest (FlameLaunch *launch, const char *program, const Signals *signals)
+{
+  int signal_number = 0;
+
+  for (int round = 1; has_children (); round++)
+    {
+      if ((signal_number > 0 && signal_number != SIGCHLD) || !flame_launch_may_go_on (launch))
+        {
+          flame_terminal_say ("Processes that “%s” started run on unrecorded", program);
+          return;
+        }
+
+      if (round == N_SILENT_ROUNDS)
+        flame_terminal_say (
+            "“%s” has ended, and what it started is still being recorded; Ctrl+C stops that",
+            program);
+      signal_number =
+          sigtimedwait (&signals->watched, NULL, &(struct timespec){ .tv_nsec = POLL_INTERVAL_NS });
+    }
+}
+
+gboolean
+flame_child_check_sampling (GError **error)
+{
+  return flame_child_sampling == NULL ||
+         flame_parse_sampling (flame_child_sampling, &(gint64){ 0 }, error);
 }
 
 int
@@ -92,6 +143,11 @@ flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError 
   int wait_status;
   GPid child;
 
+  if (flame_child_sampling != NULL)
+    envp = g_environ_setenv (envp, "FLAME_PROFILER_SAMPLING", flame_child_sampling, TRUE);
+
+  /* What the command leaves running becomes our child, so that we know of it. */
+  prctl (PR_SET_CHILD_SUBREAPER, TRUE);
   take_signals (&signals);
   if (!g_spawn_async (NULL, command, envp, flags, restore_signals, &signals, &child, &failure))
     {
@@ -104,6 +160,9 @@ flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError 
   flame_launch_set_started (launch, child);
   wait_status = wait_for (child, &signals);
   flame_launch_set_ended (launch, wait_status);
+  if (flame_launch_records (launch) && !WIFSIGNALED (wait_status))
+    wait_for_the_rest (launch, command[0], &signals);
+  flame_launch_stop (launch);
 
   return WIFSIGNALED (wait_status) ? STATUS_SIGNAL_BASE + WTERMSIG (wait_status)
                                    : WEXITSTATUS (wait_status);

@@ -19,6 +19,7 @@ static const GOptionEntry options[] = {
   { "buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer_size,
     "The cap on each process's recording; 64M by default", "SIZE" },
   { "cpu-time", 0, 0, G_OPTION_ARG_NONE, &wants_cpu_time, "Record each scope's CPU time too" },
+  FLAME_SAMPLING_OPTION,
   G_OPTION_ENTRY_NULL,
 };
 
@@ -43,7 +44,7 @@ has_anything (FlameProfile *profile)
       const FlameThread *thread = profile->threads[i];
 
       if (thread->n_paths > 1 || thread->n_tracks > 0 || thread->n_stalls > 0 ||
-          thread->info.n_iterations > 0)
+          thread->info.n_iterations > 0 || thread->n_sample_totals > 0)
         return TRUE;
     }
   return FALSE;
@@ -55,6 +56,14 @@ save (FlameLaunch *launch, const char *program, const char *path)
 {
   g_autoptr (FlameProfile) profile = flame_launch_collect (launch);
   g_autoptr (GError) error = NULL;
+
+  if (flame_launch_find_loss (launch) != NULL)
+    {
+      flame_terminal_say ("The recording is lost, so “%s” was not written: its directory “%s” was "
+                          "removed while “%s” ran. XDG_RUNTIME_DIR chooses the place.",
+                          path, flame_launch_find_loss (launch), program);
+      return FALSE;
+    }
 
   if (!has_anything (profile))
     {
@@ -90,6 +99,8 @@ run (char **operands, GError **error)
     return flame_option_error (error, "--min-duration");
   if (buffer_size != NULL && !flame_parse_size (buffer_size, &unused, error))
     return flame_option_error (error, "--buffer");
+  if (!flame_child_check_sampling (error))
+    return flame_option_error (error, "--sampling");
 
   if (!flame_check_recording_path (path, error) ||
       (launch = flame_launch_new (TRUE, error)) == NULL)

@@ -1,11 +1,17 @@
 #include "libflame/cli/flame-child.h"
 #include "libflame/cli/flame-command.h"
 
+static const GOptionEntry options[] = { FLAME_SAMPLING_OPTION, G_OPTION_ENTRY_NULL };
+
 static int
 run (char **operands, GError **error)
 {
-  g_autoptr (FlameLaunch) launch = flame_launch_new (FALSE, error);
+  g_autoptr (FlameLaunch) launch = NULL;
 
+  if (!flame_child_check_sampling (error))
+    return flame_option_error (error, "--sampling");
+
+  launch = flame_launch_new (FALSE, error);
   return launch != NULL ? flame_child_run (launch, operands, g_get_environ (), error)
                         : FLAME_EXIT_TROUBLE;
 }
@@ -21,5 +27,6 @@ const FlameCommand flame_command_run = {
   .flags = FLAME_COMMAND_RUNS_PROGRAM,
   .min_operands = 1,
   .max_operands = G_MAXUINT,
+  .options = options,
   .run = run,
 };

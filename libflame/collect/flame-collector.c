@@ -171,8 +171,10 @@ remove_capture (FlameCollector *self, const Member *member)
 static guint64
 read_members (FlameCollector *self, const FlameMoment *moment, const FlameOwnCapture *own)
 {
+  FlameProfileInfo *info = flame_builder_get_info (self->builder);
   guint64 end = 0;
 
+  info->n_computing_samples = info->unsampled_ns = 0;
   for (GTreeNode *node = g_tree_node_first (self->members); node != NULL;
        node = g_tree_node_next (node))
     {
@@ -181,6 +183,7 @@ read_members (FlameCollector *self, const FlameMoment *moment, const FlameOwnCap
 
       read_member (self, member, moment, own);
       process = flame_reader_describe (member->reader, member->pid == moment->control.main_pid);
+      flame_reader_add_sampling (member->reader, info);
       end = MAX (end, flame_reader_get_end (member->reader));
 
       if (flame_reader_is_relevant (member->reader, self->origin))
@@ -231,10 +234,7 @@ try_to_collect (FlameCollector *self,
   moment->now = flame_clock_read (&control->clock);
   set_extent (self, &moment->control, read_members (self, moment, own));
 
-  if (moment->control.n_refused > 0)
-    flame_builder_add_warning (self->builder, "%u processes are left out: a recording holds %d",
-                               moment->control.n_refused, FLAME_MAX_PROCESSES);
-
+  flame_builder_get_info (self->builder)->n_missing_processes = moment->control.n_left_out;
   profile = flame_builder_build (self->builder);
   return is_last_attempt || FLAME_ACQUIRE (control->state) == moment->control.state
              ? g_steal_pointer (&profile)

@@ -2,11 +2,29 @@
 
 #include "libflame/collect/flame-launch.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
+#include "libflame/base/flame-units.h"
+#include "libflame/capture/flame-capture.h"
+#include "libflame/capture/flame-mapping.h"
 #include "libflame/capture/flame-reaper.h"
 #include "libflame/collect/flame-collector.h"
 #include "libflame/flame-error.h"
+
+/* How long a process that was started at the last moment may take to join the session. */
+#define HANDOVER_NS (500 * FLAME_NS_PER_MS)
+
+#define MAX_REAPER_WAIT_MS 100
+
+/* Of the processes of a session. */
+typedef struct
+{
+  guint64 joined_at;     /* when the newest that is alive joined it, or 0 */
+  guint64 loop_ended_at; /* when the last one that ran a loop ended, or 0 */
+  gboolean has_undated_end;
+} Census;
 
 struct _FlameLaunch
 {
@@ -33,6 +51,7 @@ flame_launch_new (gboolean record, GError **error)
   if (session == NULL)
     return NULL;
 
+  session->control->is_launched = TRUE;
   if (record)
     flame_control_start (session->control);
 
@@ -65,10 +84,19 @@ flame_launch_keep (FlameLaunch *self)
   self->is_kept = TRUE;
 }
 
+gboolean
+flame_launch_records (FlameLaunch *self)
+{
+  return self->records;
+}
+
 GStrv
 flame_launch_prepare_environ (FlameLaunch *self, GStrv envp)
 {
   envp = g_environ_setenv (envp, "FLAME_PROFILER", self->records ? "record" : "1", TRUE);
+  if (*(g_environ_getenv (envp, "FLAME_PROFILER_SAMPLING") ?: "") == '\0')
+    envp = g_environ_setenv (envp, "FLAME_PROFILER_SAMPLING",
+                             G_STRINGIFY (FLAME_DEFAULT_SAMPLE_RATE), TRUE);
   envp = g_environ_unsetenv (envp, "FLAME_PROFILER_OUTPUT");
   return g_environ_setenv (envp, FLAME_SESSION_VARIABLE, self->session->directory, TRUE);
 }
@@ -86,7 +114,69 @@ flame_launch_set_ended (FlameLaunch *self, int wait_status)
 
   FLAME_STORE (control->main_status, wait_status);
   FLAME_RELEASE (control->main_ended_at, flame_clock_read (&control->clock));
-  flame_control_stop (control);
+}
+
+static Census
+take_census (FlameLaunch *self)
+{
+  g_autoptr (GDir) directory = g_dir_open (self->session->directory, 0, NULL);
+  Census census = { 0 };
+  const char *name;
+
+  while (directory != NULL && (name = g_dir_read_name (directory)) != NULL)
+    {
+      g_autofree char *path = g_build_filename (self->session->directory, name, NULL);
+      int fd = open (path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+      FlameStoredHeader header;
+
+      if (pread (fd, &header, sizeof header, 0) == sizeof header &&
+          header.magic == FLAME_CAPTURE_MAGIC)
+        {
+          gboolean is_alive = flame_file_is_mapped (fd);
+
+          census.has_undated_end |= !is_alive && header.ended_at == 0;
+          if (is_alive)
+            census.joined_at = MAX (census.joined_at, header.joined_at);
+          else if (header.loop.state != 0)
+            census.loop_ended_at = MAX (census.loop_ended_at, header.ended_at);
+        }
+      close (fd);
+    }
+
+  return census;
+}
+
+/* The application is taken to be the last process that has run a loop and ended. Until there is
+ * one, and for any process that came just as it ended or later, the recording goes on. */
+gboolean
+flame_launch_may_go_on (FlameLaunch *self)
+{
+  const FlameClock *clock = &self->session->control->clock;
+  Census census = take_census (self);
+  gint64 since_end_ns =
+      flame_clock_to_ns (clock, (gint64) (flame_clock_read (clock) - census.loop_ended_at));
+  gint64 overlap_ns = flame_clock_to_ns (clock, (gint64) (census.loop_ended_at - census.joined_at));
+
+  return flame_launch_find_loss (self) == NULL &&
+         (census.loop_ended_at == 0 || since_end_ns < HANDOVER_NS ||
+          (census.joined_at != 0 && overlap_ns < HANDOVER_NS / 10));
+}
+
+void
+flame_launch_stop (FlameLaunch *self)
+{
+  /* A death that the reaper dated after the stop would look like the end of the recording. */
+  for (int i = 0; i < MAX_REAPER_WAIT_MS && take_census (self).has_undated_end; i++)
+    g_usleep (1000);
+  flame_control_stop (self->session->control);
+}
+
+const char *
+flame_launch_find_loss (FlameLaunch *self)
+{
+  g_autofree char *path = g_build_filename (self->session->directory, FLAME_CONTROL_NAME, NULL);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS) ? NULL : self->session->directory;
 }
 
 static FlameProfile *

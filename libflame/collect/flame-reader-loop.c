@@ -1,6 +1,6 @@
-/* Reads the main loop's sums and its stalls. */
+/* Reads the main loop's sums, its stalls and the start-up. */
 
-#include "libflame/base/flame-units.h"
+#include "libflame/capture/flame-proc.h"
 #include "libflame/collect/flame-reader-private.h"
 
 #define MAX_ATTEMPTS 8
@@ -20,112 +20,30 @@ add_scope (FlameReader *self,
   return TRUE;
 }
 
-/* The sample that ends in @frames[@leaf]. A frame's parent comes before it.
- * @awake_lead_ns sums by how much the samples of a thread that was awake outweigh the others. */
-static gboolean
-add_sample (FlameReader *self,
-            FlameReaderThread *thread,
-            const FlameStoredFrame *frames,
-            guint32 leaf,
-            FlameStall *stall,
-            gint64 *awake_lead_ns)
-{
-  FlameSample sample = { stall->event.start_ns, frames[leaf].weight_us * FLAME_NS_PER_US };
-  const FlameStoredFrame *stack[FLAME_MAX_STACK_DEPTH];
-  guint depth = 0;
-  guint32 index = leaf;
-
-  for (; frames[index].parent != 0; index = frames[index].parent - 1)
-    {
-      if (frames[index].parent > index || depth == G_N_ELEMENTS (stack))
-        return FALSE;
-      stack[depth++] = &frames[index];
-    }
-  if (!flame_reader_map_path (self, thread, frames[index].address, &sample.path))
-    return FALSE;
-
-  while (depth-- > 0)
-    sample.stack = flame_labeller_add_stack (self->labeller, self->moment->symbols, sample.stack,
-                                             stack[depth]);
-
-  sample.state = frames[index].module ? FLAME_SAMPLE_WAITING : FLAME_SAMPLE_COMPUTING;
-  flame_thread_builder_add_sample (flame_reader_get_builder (self, thread), &sample);
-  *awake_lead_ns += frames[index].module ? -sample.weight_ns : sample.weight_ns;
-  return TRUE;
-}
-
-/* Gives FALSE if some of it refers to paths that are newer than this reading. */
-static gboolean
-add_content (FlameReader *self,
-             FlameReaderThread *thread,
-             const FlameStoredStallBody *body,
-             FlameStall *stall)
-{
-  guint64 n_frames =
-      MIN (body->head.n_frames, flame_geometry_get_max_frames (&self->file.geometry));
-  gboolean is_whole = TRUE;
-  gint64 awake_lead_ns = 0;
-
-  for (guint i = 0; i < MIN (body->head.n_scopes, FLAME_MAX_STALL_SCOPES); i++)
-    is_whole &= add_scope (self, thread, &body->scopes[i], stall);
-  for (guint32 i = 0; i < n_frames; i++)
-    if (body->frames[i].weight_us > 0)
-      is_whole &= add_sample (self, thread, body->frames, i, stall, &awake_lead_ns);
-  if (awake_lead_ns > 0)
-    stall->event.flags |= FLAME_EVENT_AWAKE;
-
-  for (guint i = 0; i < thread->open_scopes->len && !body->head.is_finished &&
-                    body->head.flags != FLAME_STORED_SPIN;
-       i++)
-    {
-      FlameStoredScope open = g_array_index (thread->open_scopes, FlameStoredScope, i);
-
-      open.end = body->head.end;
-      if (open.start < open.end && stall->scopes->len < FLAME_MAX_STALL_SCOPES)
-        add_scope (self, thread, &open, stall);
-    }
-  return is_whole;
-}
-
-/* Ends a stall that was still going on when it was copied: at the moment, the stop or the death.
- * FALSE if it has come to nothing, or is not long enough yet. */
-static gboolean
-end_unfinished (FlameReader *self, FlameStoredStall *stall, FlameEventFlags *flags)
-{
-  const FlameStoredLoop *loop = &self->file.header.loop;
-  guint64 end = flame_reader_find_end (self, stall->state, flags);
-
-  if (stall->start != (stall->flags == FLAME_STORED_SPIN ? loop->spinning_since : loop->busy_since))
-    return FALSE;
-
-  if (stall->flags == FLAME_STORED_SPIN)
-    end = MIN (end, stall->end);
-  else if (loop->left_at > stall->start && loop->left_at < end)
-    {
-      end = loop->left_at;
-      *flags = 0;
-    }
-
-  /* The CPU time is that of the last sample; what followed is taken to have been like the rest. */
-  if (stall->end > stall->start && end > stall->start)
-    stall->cpu_ns = (gint64) MIN ((double) MAX (stall->cpu_ns, 0) * (double) (end - stall->start) /
-                                      (double) (stall->end - stall->start),
-                                  (double) FLAME_MAX_TIME_NS);
-  stall->end = end;
-  return flame_reader_to_ns (self, end - stall->start) > self->file.header.stall_ns;
-}
-
 static void
 forget_stall (FlameReaderStall *known)
 {
   if (known->stall != NULL)
-    {
-      flame_thread_builder_remove_stall (known->builder, known->stall);
-      flame_thread_builder_drop_samples (known->builder, known->stall->event.start_ns,
-                                         known->stall->event.start_ns);
-    }
+    flame_thread_builder_remove_stall (known->builder, known->stall);
+  if (known->has_shares)
+    flame_thread_builder_drop_samples (known->builder, known->stall->event.start_ns,
+                                       known->stall->event.start_ns);
   g_clear_pointer (&known->stall, flame_stall_unref);
-  known->revision = 0;
+  *known = (FlameReaderStall){ 0 };
+}
+
+static void
+begin_stall (FlameReader *self,
+             FlameReaderThread *thread,
+             const FlameStoredStall *head,
+             FlameReaderStall *known)
+{
+  known->builder = flame_reader_get_builder (self, thread);
+  known->stall = flame_stall_new ();
+  known->stall->event =
+      flame_reader_make_event (self, head->start, MIN (head->end, self->moment->now), head->cpu_ns);
+  known->stall->event.flags = flame_reader_to_flags (head->flags);
+  known->stall->n_iterations = MIN (head->n_iterations, G_MAXINT64);
 }
 
 /* FALSE if it is being changed each time. What a dead process left half done is used as it is. */
@@ -143,90 +61,166 @@ read_body (FlameReader *self, guint32 index, FlameStoredStallBody *body)
   return FALSE;
 }
 
-/* Gives the length of a stall that the loop's sums do not have yet, or 0. */
-static gint64
-read_stall (FlameReader *self, guint32 index, FlameReaderStall *known)
+/* @ongoing_start is that of a stall which is read elsewhere, or 0. Returns what is stored of that.
+ */
+static FlameStoredStall
+read_stall (FlameReader *self, guint32 index, guint64 ongoing_start)
 {
+  FlameReaderStall *known = &g_array_index (self->stalls, FlameReaderStall, index);
+  const FlameControl *control = &self->moment->control;
   g_autofree FlameStoredStallBody *body = NULL;
   FlameReaderThread *thread;
-  FlameEventFlags flags = 0;
+  gboolean is_whole = TRUE;
   FlameStoredStall head;
 
   flame_capture_file_read (&self->file, FLAME_REGION_STALLS, index, &head, sizeof head);
+  if (head.start != 0 && head.start == ongoing_start &&
+      (head.flags & (FLAME_STORED_SPIN | FLAME_STORED_STARTUP)) == 0)
+    {
+      forget_stall (known);
+      return head;
+    }
   if (known->revision != 0 && known->revision == head.revision)
-    return 0;
+    return (FlameStoredStall){ 0 };
 
   forget_stall (known);
   body = g_malloc (self->file.geometry.regions[FLAME_REGION_STALLS].item_size);
   if (!read_body (self, index, body) || body->head.start == 0 ||
       body->head.start > self->moment->now ||
-      flame_state_get_epoch (body->head.state) != flame_reader_get_epoch (self) ||
-      (thread = flame_reader_get_thread (self, body->head.thread)) == NULL ||
-      (!body->head.is_finished && !end_unfinished (self, &body->head, &flags)))
-    return 0;
+      flame_state_get_epoch (body->head.state) != self->epoch ||
+      (thread = flame_reader_get_thread (self, body->head.thread)) == NULL)
+    return (FlameStoredStall){ 0 };
 
-  known->builder = flame_reader_get_builder (self, thread);
-  known->stall = flame_stall_new ();
-  known->stall->event = flame_reader_make_event (
-      self, body->head.start, MIN (body->head.end, self->moment->now), body->head.cpu_ns);
-  known->stall->event.flags = flame_reader_to_flags (body->head.flags) | flags;
-  known->stall->n_iterations = MIN (body->head.n_iterations, G_MAXINT64);
-  if (add_content (self, thread, body, known->stall) && body->head.is_finished &&
-      body->head.end <= self->moment->now)
+  /* The command knows better than the program when it launched it. */
+  if (body->head.flags & FLAME_STORED_STARTUP && control->is_launched &&
+      self->pid == control->main_pid && body->head.state == 1)
+    body->head.start = control->origin;
+
+  begin_stall (self, thread, &body->head, known);
+  for (guint i = 0; i < MIN (body->head.n_scopes, FLAME_MAX_STALL_SCOPES); i++)
+    is_whole &= add_scope (self, thread, &body->scopes[i], known->stall);
+  for (guint i = 0;
+       i < MIN (body->head.n_shares, flame_geometry_get_max_shares (&self->file.geometry)); i++)
+    is_whole &= flame_reader_add_sample (self, known->stall->event.start_ns, body->shares[i]);
+  known->has_shares = body->head.n_shares > 0;
+
+  /* If not, some of it refers to what is newer than this reading. */
+  if (is_whole && body->head.end <= self->moment->now)
     known->revision = body->head.revision;
-  flame_thread_builder_add_stall (known->builder, known->stall);
 
-  if (flags == FLAME_EVENT_OPEN && body->head.flags != FLAME_STORED_SPIN)
-    self->ongoing_stall_ns = flame_event_get_duration (&known->stall->event);
-  return body->head.is_finished ? 0 : flame_event_get_duration (&known->stall->event);
+  if (body->head.flags & FLAME_STORED_STARTUP)
+    flame_thread_builder_set_startup (known->builder, known->stall);
+  else
+    flame_thread_builder_add_stall (known->builder, known->stall);
+  return (FlameStoredStall){ 0 };
 }
 
-void
-flame_reader_read_heartbeat (FlameReader *self)
+/* The stretch that the loop is in, if it is long enough for a stall. It ends at the moment, the
+ * stop or the death, and needs nothing from the watcher but its CPU time. */
+static FlameStoredStall
+find_ongoing (FlameReader *self, FlameReaderThread *thread, FlameEventFlags *flags)
 {
-  guint32 n_stalls =
-      MIN (self->file.header.n_stalls, self->file.geometry.regions[FLAME_REGION_STALLS].n_items);
-  FlameStoredStall head;
+  const FlameStoredLoop *loop = &self->file.header.loop;
+  FlameStoredStall stall = { .start = loop->busy_since, .n_iterations = 1 };
 
-  g_array_set_size (self->stalls, MAX (self->stalls->len, n_stalls));
-  for (guint32 i = 0; i < n_stalls && !self->is_alive; i++)
+  stall.end = flame_reader_find_end (self, loop->state, flags);
+  if (loop->left_at != 0 && loop->left_at < stall.end)
     {
-      flame_capture_file_read (&self->file, FLAME_REGION_STALLS, i, &head, sizeof head);
-      if (head.end <= self->moment->now)
-        self->last_sign_of_life = MAX (self->last_sign_of_life, head.end);
+      stall.end = loop->left_at;
+      *flags = 0;
     }
+
+  if (stall.start == 0 ||
+      flame_reader_to_ns (self, stall.end - stall.start) <= self->file.header.stall_ns)
+    return (FlameStoredStall){ 0 };
+
+  stall.flags = flame_stored_loop_judge_sleep (loop, &self->moment->control.clock, stall.start);
+
+  /* What followed the watcher's last look is taken to have been like the rest. */
+  if (loop->seen_at > stall.start)
+    stall.cpu_ns = (gint64) CLAMP (((double) loop->seen_cpu_ns - (double) loop->busy_cpu_ns) *
+                                       (double) (stall.end - stall.start) /
+                                       (double) (loop->seen_at - stall.start),
+                                   0, (double) FLAME_MAX_TIME_NS);
+  else if (self->is_alive)
+    stall.cpu_ns = flame_proc_read_cpu_ns (self->pid, thread->stored.tid) -
+                   CLAMP (loop->busy_cpu_ns, 0, FLAME_MAX_TIME_NS);
+  return stall;
+}
+
+static void
+add_ongoing (FlameReader *self,
+             FlameReaderThread *thread,
+             const FlameStoredStall *head,
+             FlameEventFlags flags)
+{
+  FlameStall *stall;
+
+  begin_stall (self, thread, head, &self->ongoing);
+  stall = self->ongoing.stall;
+  stall->event.flags |= flags;
+
+  for (guint i = 0; i < thread->open_scopes->len && stall->scopes->len < FLAME_MAX_STALL_SCOPES;
+       i++)
+    {
+      FlameStoredScope open = g_array_index (thread->open_scopes, FlameStoredScope, i);
+
+      open.end = head->end;
+      if (open.start < open.end)
+        add_scope (self, thread, &open, stall);
+    }
+
+  flame_thread_builder_add_stall (self->ongoing.builder, stall);
+  if (flags == FLAME_EVENT_OPEN)
+    self->ongoing_stall_ns = flame_event_get_duration (&stall->event);
 }
 
 void
 flame_reader_read_loop (FlameReader *self)
 {
-  const FlameStoredLoop *loop = &self->file.header.loop;
-  gint64 n_stalls = MIN (loop->n_stalls, G_MAXINT32);
-  gint64 stalled_ns = flame_reader_to_ns (self, loop->stalled);
-  gint64 busy_ns = flame_reader_to_ns (self, loop->busy);
-  FlameReaderThread *thread;
+  FlameStoredLoop loop = self->file.header.loop;
+  guint32 n_stalls =
+      MIN (self->file.header.n_stalls, self->file.geometry.regions[FLAME_REGION_STALLS].n_items);
+  FlameReaderThread *thread = loop.epoch == self->epoch && loop.state != 0
+                                  ? flame_reader_get_thread (self, loop.thread)
+                                  : NULL;
+  FlameEventFlags flags = 0;
+  FlameStoredStall ongoing =
+      thread != NULL ? find_ongoing (self, thread, &flags) : (FlameStoredStall){ 0 };
+  guint64 counted_until = ongoing.start;
   FlameThreadInfo *info;
 
+  forget_stall (&self->ongoing);
   self->ongoing_stall_ns = 0;
-  for (guint32 i = 0; i < self->stalls->len; i++)
-    {
-      FlameReaderStall *known = &g_array_index (self->stalls, FlameReaderStall, i);
-      gint64 unfinished_ns = read_stall (self, i, known);
 
-      n_stalls += unfinished_ns > 0;
-      stalled_ns = flame_add_saturating (stalled_ns, unfinished_ns);
-      if (unfinished_ns > 0 && (known->stall->event.flags & FLAME_EVENT_SPIN) == 0)
-        busy_ns = flame_add_saturating (busy_ns, unfinished_ns);
+  g_array_set_size (self->stalls, MAX (self->stalls->len, n_stalls));
+  for (guint32 i = 0; i < n_stalls; i++)
+    {
+      FlameStoredStall earlier = read_stall (self, i, ongoing.start);
+
+      if (earlier.start != 0)
+        {
+          counted_until = MIN (earlier.end, ongoing.end);
+          ongoing.n_iterations += earlier.n_iterations;
+          ongoing.flags |= earlier.flags & FLAME_STORED_STARVED;
+        }
     }
 
-  if (loop->epoch != flame_reader_get_epoch (self) || (loop->n_iterations == 0 && n_stalls == 0) ||
-      (thread = flame_reader_get_thread (self, loop->thread)) == NULL)
+  if (ongoing.start != 0)
+    {
+      add_ongoing (self, thread, &ongoing, flags);
+      loop.n_stalls += counted_until == ongoing.start;
+      loop.stalled += ongoing.end - counted_until;
+      loop.busy += ongoing.end - counted_until;
+    }
+
+  if (thread == NULL || (loop.n_iterations == 0 && loop.n_stalls == 0))
     return;
 
   info = flame_thread_builder_get_info (flame_reader_get_builder (self, thread));
-  info->n_iterations = MIN (loop->n_iterations, G_MAXINT64);
-  info->busy_ns = busy_ns;
-  info->idle_ns = flame_reader_to_ns (self, loop->idle);
-  info->n_stalls = n_stalls;
-  info->stalled_ns = stalled_ns;
+  info->n_iterations = MIN (loop.n_iterations, G_MAXINT64);
+  info->busy_ns = flame_reader_to_ns (self, loop.busy);
+  info->idle_ns = flame_reader_to_ns (self, loop.idle);
+  info->n_stalls = MIN (loop.n_stalls, G_MAXINT32);
+  info->stalled_ns = flame_reader_to_ns (self, loop.stalled);
 }

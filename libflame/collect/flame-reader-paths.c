@@ -75,11 +75,17 @@ flame_reader_read_paths (FlameReader *self)
     }
 }
 
+static FlamePath *
+get_sum (FlameReaderThread *thread, guint32 path)
+{
+  g_array_set_size (thread->tallies, MAX (thread->tallies->len, path + 1));
+  return &g_array_index (thread->tallies, FlamePath, path);
+}
+
 static FlameTally *
 get_tally (FlameReaderThread *thread, guint32 path)
 {
-  g_array_set_size (thread->tallies, MAX (thread->tallies->len, path + 1));
-  return &g_array_index (thread->tallies, FlameTally, path);
+  return &get_sum (thread, path)->tally;
 }
 
 /* Stored paths whose names come out the same share a path in the profile. */
@@ -110,17 +116,23 @@ add_ended_calls (FlameReader *self, const FlameStoredCpu *cpu)
         continue;
 
       if (!flame_reader_map_path (self, thread, id, &path))
-        self->file.is_damaged = TRUE;
-      else
-        add_to_tally (get_tally (thread, path),
-                      &(FlameTally){
-                          .n_calls = (gint64) stored->n_calls,
-                          .n_kept = (gint64) stored->n_kept,
-                          .total_ns = flame_reader_to_ns (self, (gint64) balance / 2),
-                          .max_ns = flame_reader_to_ns (self, stored->max),
-                          .cpu_ns = cpu != NULL ? cpu[id].total_ns : 0,
-                          .max_cpu_ns = cpu != NULL ? cpu[id].max_ns : 0,
-                      });
+        {
+          self->file.is_damaged = TRUE;
+          continue;
+        }
+
+      get_sum (thread, path)->flags |=
+          (stored->flags & FLAME_STORED_CUT || is_open (stored) ? FLAME_PATH_UNFINISHED : 0) |
+          (stored->flags & FLAME_STORED_ASTRAY ? FLAME_PATH_ASTRAY : 0);
+      add_to_tally (get_tally (thread, path),
+                    &(FlameTally){
+                        .n_calls = (gint64) stored->n_calls,
+                        .n_kept = (gint64) stored->n_kept,
+                        .total_ns = flame_reader_to_ns (self, (gint64) balance / 2),
+                        .max_ns = flame_reader_to_ns (self, stored->max),
+                        .cpu_ns = cpu != NULL ? cpu[id].total_ns : 0,
+                        .max_cpu_ns = cpu != NULL ? cpu[id].max_ns : 0,
+                    });
     }
 }
 
@@ -228,7 +240,11 @@ flame_reader_add_tallies (FlameReader *self)
         continue;
 
       for (guint32 path = 1; path < thread->tallies->len; path++)
-        flame_thread_builder_set_tally (thread->builder, path, get_tally (thread, path));
+        {
+          flame_thread_builder_set_tally (thread->builder, path, get_tally (thread, path));
+          flame_thread_builder_set_path_flags (thread->builder, path,
+                                               get_sum (thread, path)->flags);
+        }
       flame_thread_builder_get_info (thread->builder)->n_dropped = MAX (n_dropped, 0);
     }
   add_lost_calls (self);

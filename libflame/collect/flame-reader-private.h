@@ -20,7 +20,7 @@ typedef struct
 
   /* For this reading only. */
   GArray *open_scopes; /* FlameStoredScope, without an end */
-  GArray *tallies;     /* FlameTally, by the builder's paths */
+  GArray *tallies;     /* FlamePath, by the builder's paths: their tallies and flags */
 } FlameReaderThread;
 
 typedef struct
@@ -28,18 +28,33 @@ typedef struct
   FlameStall *stall;
   FlameThreadBuilder *builder;
   guint64 revision; /* 0 if it has to be read again */
+  gboolean has_shares;
 } FlameReaderStall;
+
+/* One kind of sample, as the profile has it. */
+typedef struct
+{
+  FlameThreadBuilder *builder; /* NULL until it has been worked out */
+  FlameSample sample;          /* its weight is what has been added to the totals */
+} FlameReaderKind;
 
 struct _FlameReader
 {
   FlameBuilder *builder;
   GPid pid;
+  guint32 epoch;
   FlameCaptureFile file;
   FlameLabeller *labeller;
 
   GArray *threads;
   GArray *stalls;
   GArray *path_ids; /* guint32: the builder's for each stored path, or 0 if it has none yet */
+  FlameReaderStall ongoing; /* the stall that the loop is still in, which is not stored as one */
+
+  GArray *stack_ids; /* guint32: the builder's for each stored frame, or 0 if it has none yet */
+  GArray *kinds;     /* FlameReaderKind, for each stored total */
+  guint64 n_samples; /* how far their ring has been read */
+
   FlameThreadBuilder *main_thread;
 
   gboolean is_alive;
@@ -55,6 +70,8 @@ struct _FlameReader
   const FlameMoment *moment;
   FlameStoredPath *paths;
   guint32 n_paths;
+  FlameStoredTotal *totals;
+  guint32 n_totals;
 };
 
 /* NULL, with the damage noted, if there is no such thread. */
@@ -69,9 +86,12 @@ guint64 flame_reader_find_end (FlameReader *self, FlameState state, FlameEventFl
 gboolean
 flame_reader_map_path (FlameReader *self, FlameReaderThread *thread, guint64 stored, guint32 *path);
 
+/* Adds a sample to the timeline. FALSE if its kind is not known. */
+gboolean flame_reader_add_sample (FlameReader *self, gint64 time_ns, FlameStoredShare share);
+
 void flame_reader_read_paths (FlameReader *self);
 void flame_reader_read_timeline (FlameReader *self);
-void flame_reader_read_heartbeat (FlameReader *self); /* the last that the stall watcher wrote */
+void flame_reader_read_samples (FlameReader *self);
 void flame_reader_add_tallies (FlameReader *self);
 void flame_reader_read_spans (FlameReader *self);
 void flame_reader_read_loop (FlameReader *self);
@@ -99,7 +119,9 @@ flame_reader_to_flags (FlameStoredFlags stored)
 {
   return (stored & FLAME_STORED_CUT ? FLAME_EVENT_CUT : 0) |
          (stored & FLAME_STORED_LATE ? FLAME_EVENT_LATE : 0) |
-         (stored & FLAME_STORED_SPIN ? FLAME_EVENT_SPIN : 0);
+         (stored & FLAME_STORED_SPIN ? FLAME_EVENT_SPIN : 0) |
+         (stored & FLAME_STORED_STARVED ? FLAME_EVENT_STARVED : 0) |
+         (stored & FLAME_STORED_AWAKE ? FLAME_EVENT_AWAKE : 0);
 }
 
 static inline FlameEvent

@@ -36,6 +36,8 @@ flame_reader_new (FlameBuilder *builder, GPid pid)
   self->path_ids = g_array_new (FALSE, TRUE, sizeof (guint32));
   self->threads = g_array_new (FALSE, TRUE, sizeof (FlameReaderThread));
   self->stalls = g_array_new (FALSE, TRUE, sizeof (FlameReaderStall));
+  self->stack_ids = g_array_new (FALSE, TRUE, sizeof (guint32));
+  self->kinds = g_array_new (FALSE, TRUE, sizeof (FlameReaderKind));
   g_array_set_clear_func (self->threads, thread_clear);
   g_array_set_clear_func (self->stalls, stall_clear);
   return self;
@@ -48,6 +50,9 @@ flame_reader_free (FlameReader *self)
   g_array_unref (self->path_ids);
   g_array_unref (self->threads);
   g_array_unref (self->stalls);
+  g_array_unref (self->stack_ids);
+  g_array_unref (self->kinds);
+  stall_clear (&self->ongoing);
   g_free (self);
 }
 
@@ -62,7 +67,7 @@ read_threads (FlameReader *self)
     {
       FlameReaderThread thread = {
         .open_scopes = g_array_new (FALSE, FALSE, sizeof (FlameStoredScope)),
-        .tallies = g_array_new (FALSE, TRUE, sizeof (FlameTally)),
+        .tallies = g_array_new (FALSE, TRUE, sizeof (FlamePath)),
       };
 
       g_array_append_val (self->threads, thread);
@@ -107,7 +112,11 @@ static void
 find_end (FlameReader *self)
 {
   const FlameControl *control = &self->moment->control;
+  const FlameStoredLoop *loop = &self->file.header.loop;
   guint64 ended_at = self->file.header.ended_at;
+
+  if (loop->seen_at <= self->moment->now && loop->busy_since <= self->moment->now)
+    self->last_sign_of_life = MAX (self->last_sign_of_life, MAX (loop->seen_at, loop->busy_since));
 
   /* The two words are copied in no promised order, so a living process must show both. */
   if (self->is_alive && self->file.header.fate == FLAME_FATE_UNKNOWN)
@@ -186,6 +195,7 @@ flame_reader_read (FlameReader *self,
                    gboolean is_alive)
 {
   self->moment = moment;
+  self->epoch = flame_reader_get_epoch (self);
   self->file.memory = memory;
   self->file.fd = fd;
   self->is_alive = is_alive;
@@ -196,7 +206,7 @@ flame_reader_read (FlameReader *self,
       read_threads (self);
       flame_reader_read_paths (self);
       flame_reader_read_timeline (self);
-      flame_reader_read_heartbeat (self);
+      flame_reader_read_samples (self);
       find_end (self);
       flame_reader_add_tallies (self);
       flame_reader_read_spans (self);
@@ -207,7 +217,8 @@ flame_reader_read (FlameReader *self,
 
   self->problem = find_problem (self);
   g_clear_pointer (&self->paths, g_free);
-  self->n_paths = 0;
+  g_clear_pointer (&self->totals, g_free);
+  self->n_paths = self->n_totals = 0;
   self->moment = NULL;
 }
 
@@ -227,6 +238,23 @@ guint64
 flame_reader_get_end (FlameReader *self)
 {
   return self->end;
+}
+
+void
+flame_reader_add_sampling (FlameReader *self, FlameProfileInfo *info)
+{
+  const FlameStoredSampling *sampling = &self->file.header.sampling;
+
+  info->flags |= (sampling->flags & FLAME_SAMPLED_BY_PERF ? FLAME_PROFILE_PERF_EVENTS : 0) |
+                 (sampling->flags & FLAME_SAMPLED_BY_TIMERS ? FLAME_PROFILE_CPU_TIMERS : 0) |
+                 (sampling->flags & FLAME_SAMPLING_SANDBOXED ? FLAME_PROFILE_SANDBOXED : 0);
+  if (sampling->epoch != self->epoch || sampling->rate <= 0)
+    return;
+
+  info->sample_rate = MAX (info->sample_rate, MIN (sampling->rate, G_MAXINT32));
+  info->n_computing_samples +=
+      CLAMP (sampling->n_computing, 0, FLAME_MAX_TIME_NS / FLAME_MAX_PROCESSES);
+  info->unsampled_ns += CLAMP (sampling->unsampled_ns, 0, FLAME_MAX_TIME_NS / FLAME_MAX_PROCESSES);
 }
 
 FlameProcess

@@ -35,5 +35,8 @@ gboolean flame_reader_is_relevant (FlameReader *self, guint64 origin);
 /* When it ended, or the moment. */
 guint64 flame_reader_get_end (FlameReader *self);
 
+/* Adds how it was sampled. */
+void flame_reader_add_sampling (FlameReader *self, FlameProfileInfo *info);
+
 /* Its texts hold until the next read. */
 FlameProcess flame_reader_describe (FlameReader *self, gboolean is_main);

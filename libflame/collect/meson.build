@@ -5,6 +5,7 @@ libflame_sources += files(
   'flame-launch.c',
   'flame-reader-loop.c',
   'flame-reader-paths.c',
+  'flame-reader-samples.c',
   'flame-reader-threads.c',
   'flame-reader-timeline.c',
   'flame-reader.c',

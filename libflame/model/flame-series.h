@@ -14,6 +14,8 @@ typedef enum
   FLAME_EVENT_SPIN = 1 << 4,  /* a stall made of tiny dispatches with no rest between them */
   FLAME_EVENT_AWAKE = 1 << 5, /* a stall in most of whose samples the thread was ready to run */
 
+  FLAME_EVENT_STARVED =
+      1 << 6, /* a stall made of short, urgent dispatches that let no input through */
   FLAME_EVENT_UNFINISHED = FLAME_EVENT_CUT | FLAME_EVENT_OPEN | FLAME_EVENT_DIED,
 } FlameEventFlags;
 

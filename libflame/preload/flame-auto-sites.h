@@ -18,10 +18,11 @@ FlameSite *flame_auto_site_get_emission (GType type, guint signal_id, GQuark det
 /* @name may be NULL. Returns NULL for the recorder's own source. */
 FlameSite *flame_auto_site_get_source (const char *name, gconstpointer function);
 
-/* The token of a scope that is named after @function, or 0. */
+/* The token of a scope that is named after @function, or 0. A slot outlives the call at @frame. */
 static inline FlameToken
-flame_auto_site_begin_function (guint32 kind, gconstpointer function)
+flame_auto_site_begin_function (guint32 kind, gconstpointer function, gconstpointer frame)
 {
-  return flame_is_recording () ? flame_macro_begin (flame_auto_site_get_function (kind, function))
+  return flame_is_recording () ? flame_hooks_begin (flame_auto_site_get_function (kind, function),
+                                                    frame, kind != FLAME_SITE_SLOT)
                                : 0;
 }

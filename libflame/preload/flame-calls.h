@@ -9,7 +9,10 @@
 
 #define FLAME_FOR_EACH_CALL(X)                 \
   X (g_closure_add_marshal_guards)             \
+  X (g_main_context_check)                     \
+  X (g_main_context_dispatch)                  \
   X (g_main_context_iteration)                 \
+  X (g_main_context_pending)                   \
   X (g_main_context_prepare)                   \
   X (g_main_loop_run)                          \
   X (g_module_symbol)                          \

@@ -46,13 +46,16 @@ dispatch (GSource *source, GSourceFunc callback, gpointer user_data, guint index
   FlameToken token;
   gboolean again;
 
+  /* The program may have come to its loop by a way that the stub does not see. */
+  flame_hooks_attach ();
+
   /* A source of another kind that borrows this function already has its scope. */
   if (flame_is_recording () && source->source_funcs->dispatch == trampolines[index])
     site = flame_auto_site_get_source (source->name, (gpointer) callback ?: (gpointer) original);
   if (site == NULL)
     return original (source, callback, user_data);
 
-  token = flame_macro_begin (site);
+  token = flame_hooks_begin (site, __builtin_dwarf_cfa (), TRUE);
   again = original (source, callback, user_data);
   flame_macro_end (&token);
   return again;

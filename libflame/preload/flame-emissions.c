@@ -11,12 +11,12 @@
 /* Until the end of the block, @object may notify. */
 #define EXPECT_NOTIFY(object)                                                                      \
   __attribute__ ((cleanup (flame_emissions_leave_notify), unused)) const FlameNotification outer = \
-      expect_notify (object)
+      expect_notify (object, __builtin_dwarf_cfa ())
 
 /* Until the end of the block, a signal is being emitted. */
 #define EMISSION(...)                                                          \
   __attribute__ ((cleanup (leave_emission), unused)) const Emission emission = \
-      enter_emission (__VA_ARGS__)
+      enter_emission (__builtin_dwarf_cfa (), __VA_ARGS__)
 
 typedef struct
 {
@@ -37,7 +37,11 @@ get_notification (void)
 }
 
 static FlameToken
-begin_emission (gconstpointer instance, guint signal_id, GQuark detail)
+begin_emission (gconstpointer instance,
+                guint signal_id,
+                GQuark detail,
+                gconstpointer frame,
+                gboolean ends_with_call)
 {
   FlameSite *site;
 
@@ -47,7 +51,7 @@ begin_emission (gconstpointer instance, guint signal_id, GQuark detail)
   site = flame_toolkit_is_panel_object (instance)
              ? flame_auto_site_get_profiler ()
              : flame_auto_site_get_emission (flame_instance_get_type (instance), signal_id, detail);
-  return site != NULL ? flame_macro_begin (site) : 0;
+  return site != NULL ? flame_hooks_begin (site, frame, ends_with_call) : 0;
 }
 
 gboolean
@@ -58,7 +62,7 @@ flame_emissions_is_expected (gconstpointer object)
 
 /* If the call that caused it was not seen, the scope covers this handler alone. */
 gboolean
-flame_emissions_enter_notify (gpointer object, FlameNotification *outer)
+flame_emissions_enter_notify (gpointer object, FlameNotification *outer, gconstpointer frame)
 {
   FlameNotification *current = get_notification ();
   const GSignalInvocationHint *hint =
@@ -71,13 +75,13 @@ flame_emissions_enter_notify (gpointer object, FlameNotification *outer)
     {
       flame_macro_end (&current->token);
       current->detail = hint->detail;
-      current->token = begin_emission (object, flame_notify_id, hint->detail);
+      current->token = begin_emission (object, flame_notify_id, hint->detail, current->frame, TRUE);
     }
 
   *outer = *current;
   *current = (FlameNotification){ 0 };
   if (outer->object != object)
-    current->token = begin_emission (object, flame_notify_id, hint->detail);
+    current->token = begin_emission (object, flame_notify_id, hint->detail, frame, FALSE);
   return TRUE;
 }
 
@@ -91,22 +95,22 @@ flame_emissions_leave_notify (const FlameNotification *outer)
 }
 
 static FlameNotification
-expect_notify (gconstpointer object)
+expect_notify (gconstpointer object, gconstpointer frame)
 {
   FlameNotification *current = get_notification ();
   FlameNotification outer = *current;
 
-  *current = (FlameNotification){ .object = object };
+  *current = (FlameNotification){ object, frame };
   return outer;
 }
 
 /* A program may emit "notify" by itself, and its handlers still tell of it. */
 static inline Emission
-enter_emission (gconstpointer instance, guint signal_id, GQuark detail)
+enter_emission (gconstpointer frame, gconstpointer instance, guint signal_id, GQuark detail)
 {
   if (signal_id == flame_notify_id)
-    return (Emission){ .is_notify = TRUE, .outer = expect_notify (instance) };
-  return (Emission){ .token = begin_emission (instance, signal_id, detail) };
+    return (Emission){ .is_notify = TRUE, .outer = expect_notify (instance, frame) };
+  return (Emission){ .token = begin_emission (instance, signal_id, detail, frame, TRUE) };
 }
 
 static inline void

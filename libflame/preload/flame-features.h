@@ -22,6 +22,7 @@ gboolean flame_toolkit_is_panel_object (gconstpointer instance);
 typedef struct
 {
   gconstpointer object; /* NULL if none is expected */
+  gconstpointer frame;  /* of the call that expects it */
   GQuark detail;
   FlameToken token; /* 0 until a handler runs */
 } FlameNotification;
@@ -31,5 +32,6 @@ gboolean flame_emissions_is_expected (gconstpointer object);
 
 /* GObject emits "notify" out of the stub's sight, so its handlers have to tell of it. These go
  * around one; the second only if the first returns TRUE. */
-gboolean flame_emissions_enter_notify (gpointer object, FlameNotification *outer);
+gboolean
+flame_emissions_enter_notify (gpointer object, FlameNotification *outer, gconstpointer frame);
 void flame_emissions_leave_notify (const FlameNotification *outer);

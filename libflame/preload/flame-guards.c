@@ -26,6 +26,7 @@ enum
 typedef struct
 {
   GClosure *closure;
+  gconstpointer frame;
   FlameToken token;
   gboolean is_notify;
   FlameNotification notification;
@@ -34,6 +35,7 @@ typedef struct
 typedef struct
 {
   guint depth;
+  guint n_unlisted; /* calls past the greatest depth */
   Call calls[MAX_DEPTH];
 } CallStack;
 
@@ -59,26 +61,45 @@ get_meta_marshal (const GClosure *closure)
   return ((const gconstpointer *) closure)[-N_HEADER_WORDS];
 }
 
-static inline void
+/* Forgets the calls that were made at the depth of @frame or deeper: longjmp() has left them. */
+static G_GNUC_NO_INLINE void
+forget_abandoned (gconstpointer frame)
+{
+  guint n_kept = 0;
+
+  for (guint i = 0; i < call_stack.depth; i++)
+    if ((guintptr) call_stack.calls[i].frame > (guintptr) frame)
+      call_stack.calls[n_kept++] = call_stack.calls[i];
+  call_stack.depth = n_kept;
+}
+
+/* Inlined, so that the frame is the guard's. */
+__attribute__ ((always_inline)) static inline void
 begin_call (GClosure *closure, gconstpointer function, gpointer notifier)
 {
   gpointer watched = closure->notifiers[AFTER].data;
-  guint depth = call_stack.depth++;
+  gconstpointer frame = __builtin_dwarf_cfa ();
   Call *call;
 
   if (watched != NULL)
     hold_object (watched, closure);
-  if (depth >= MAX_DEPTH)
-    return;
+  if (G_UNLIKELY (call_stack.depth == MAX_DEPTH))
+    forget_abandoned (frame);
+  if (G_UNLIKELY (call_stack.depth == MAX_DEPTH))
+    {
+      call_stack.n_unlisted++;
+      return;
+    }
 
   /* While this is set, GObject skips the guards, and a handler that is re-entered is not seen. */
   g_atomic_int_and ((guint *) closure, ~get_bits ((GClosure){ .in_marshal = TRUE }));
 
-  call = &call_stack.calls[depth];
+  call = &call_stack.calls[call_stack.depth++];
   call->closure = closure;
+  call->frame = frame;
   call->is_notify =
-      notifier != NULL && flame_emissions_enter_notify (notifier, &call->notification);
-  call->token = flame_auto_site_begin_function (FLAME_SITE_SLOT, function);
+      notifier != NULL && flame_emissions_enter_notify (notifier, &call->notification, frame);
+  call->token = flame_auto_site_begin_function (FLAME_SITE_SLOT, function, frame);
 }
 
 static void
@@ -106,14 +127,24 @@ before_their_other_closure (gpointer notifier, GClosure *closure)
 static void
 after_closure (gpointer watched, GClosure *closure)
 {
-  /* The depth is 0 if a coroutine began the call on another thread. */
-  if (call_stack.depth > 0 && --call_stack.depth < MAX_DEPTH)
+  guint i = call_stack.depth;
+
+  /* It is the last, unless longjmp() has left later ones, or fibers take turns. It is not there at
+   * all if a coroutine began the call on another thread. */
+  while (i > 0 && call_stack.calls[i - 1].closure != closure)
+    i--;
+
+  if (G_UNLIKELY (call_stack.n_unlisted > 0))
+    call_stack.n_unlisted--;
+  else if (i > 0)
     {
-      const Call *call = &call_stack.calls[call_stack.depth];
+      Call *call = &call_stack.calls[i - 1];
 
       flame_macro_end (&call->token);
       if (call->is_notify)
         flame_emissions_leave_notify (&call->notification);
+      if (G_UNLIKELY (i < call_stack.depth--))
+        memmove (call, call + 1, (call_stack.depth + 1 - i) * sizeof *call);
     }
 
   if (watched != NULL)
@@ -155,7 +186,7 @@ flame_guards_add (GClosure *closure, FlameClosureOwner owner, gpointer notifier)
 static gboolean
 is_running (const GClosure *closure)
 {
-  for (guint i = 0; i < MIN (call_stack.depth, MAX_DEPTH); i++)
+  for (guint i = 0; i < call_stack.depth; i++)
     if (call_stack.calls[i].closure == closure)
       return TRUE;
   return FALSE;

@@ -19,6 +19,13 @@ FORWARD (void, g_closure_add_marshal_guards,
          (GClosure *closure, gpointer pre_marshal_data, GClosureNotify pre_marshal_notify,
           gpointer post_marshal_data, GClosureNotify post_marshal_notify),
          closure, pre_marshal_data, pre_marshal_notify, post_marshal_data, post_marshal_notify)
+FORWARD (gboolean, g_main_context_check,
+         (GMainContext *context, int max_priority, GPollFD *fds, int n_fds),
+         context, max_priority, fds, n_fds)
+FORWARD (void, g_main_context_dispatch, (GMainContext *context),
+         context)
+FORWARD (gboolean, g_main_context_pending, (GMainContext *context),
+         context)
 FORWARD (gboolean, g_main_context_iteration, (GMainContext *context, gboolean may_block),
          context, may_block)
 FORWARD (gboolean, g_main_context_prepare, (GMainContext *context, int *priority),

@@ -11,6 +11,7 @@
 #include <link.h>
 
 #include "libflame/base/flame-message.h"
+#include "libflame/preload/flame-libc.h"
 #include "libflame/preload/flame-segment.h"
 
 #define MAX_COPIES 8
@@ -169,6 +170,7 @@ load_hooks (Copy *copy)
 #undef RESOLVE
 
   install (&hooked);
+  flame_libc_connect (hooks);
 
   /* Publishes the table's members, and all that the hooks have set up. */
   __atomic_store_n (&copy->calls, &hooked, __ATOMIC_RELEASE);

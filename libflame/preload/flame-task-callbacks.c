@@ -12,7 +12,8 @@ static void
 on_task_ready (GObject *source_object, GAsyncResult *task, gpointer user_data)
 {
   GAsyncReadyCallback callback = g_object_get_qdata ((GObject *) task, callback_quark);
-  FlameToken token = flame_auto_site_begin_function (FLAME_SITE_SCOPE, callback);
+  FlameToken token =
+      flame_auto_site_begin_function (FLAME_SITE_SCOPE, callback, __builtin_dwarf_cfa ());
 
   callback (source_object, task, user_data);
   flame_macro_end (&token);

@@ -4,6 +4,7 @@ if get_option('preload').allowed()
   # The stub goes into every child of a profiled command, so it needs nothing but libc.
   preload_stub = shared_library('flame-preload',
     'flame-interpose.c',
+    'flame-libc.c',
     'flame-route.c',
     'flame-segment.c',
     'flame-unloading.c',

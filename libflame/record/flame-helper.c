@@ -2,22 +2,32 @@
 
 #include "libflame/record/flame-helper.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/single_threaded.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include "libflame/base/flame-errno.h"
+#include "libflame/capture/flame-atomic.h"
+#include "libflame/record/flame-hooks.h"
+#include "libflame/record/flame-sandbox.h"
+
+/* glibc takes the thread-local data of the program's libraries out of the stack, too. */
+#define STACK_SIZE ((gsize) 512 * 1024)
 
 /* ThreadSanitizer takes equal numbers in two tables for one descriptor, and reports races. */
 extern void __tsan_init (void) __attribute__ ((weak, visibility ("default")));
 
 typedef struct
 {
-  GThreadFunc func; /* NULL unless it has been started */
+  GThreadFunc func; /* NULL unless it has been asked for */
   GDestroyNotify interrupt;
   gpointer data;
   pthread_t thread;
+  GPid tid; /* 0 unless it is running */
   sem_t may_end;
 } Helper;
 
@@ -25,7 +35,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Helper helpers[FLAME_N_HELPERS];
 static gboolean should_stop;
 static pthread_key_t main_thread_key;
-static __thread gboolean is_helper;
 
 /* A helper that is done waits until it is joined, or ThreadSanitizer would report a leak. */
 static gpointer
@@ -33,36 +42,66 @@ run (gpointer data)
 {
   Helper *helper = data;
 
-  is_helper = TRUE;
   helper->func (helper->data);
   TEMP_FAILURE_RETRY (sem_wait (&helper->may_end));
   return NULL;
+}
+
+static void
+create_thread (Helper *helper)
+{
+  pthread_attr_t attributes;
+  sigset_t all, before;
+  clockid_t clock;
+
+  if (flame_sandbox_check (NULL))
+    return;
+
+  sem_init (&helper->may_end, 0, 0);
+  pthread_attr_init (&attributes);
+  pthread_attr_setstacksize (&attributes, STACK_SIZE);
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, &before);
+
+  /* The id of a thread's CPU clock holds that of the thread. */
+  if ((pthread_create (&helper->thread, &attributes, run, helper) == 0 ||
+       pthread_create (&helper->thread, NULL, run, helper) == 0) &&
+      pthread_getcpuclockid (helper->thread, &clock) == 0)
+    FLAME_STORE (helper->tid, ~(clock >> 3));
+
+  pthread_sigmask (SIG_SETMASK, &before, NULL);
+  pthread_attr_destroy (&attributes);
 }
 
 void
 flame_helper_start (FlameHelper id, GThreadFunc func, GDestroyNotify interrupt, gpointer data)
 {
   Helper *helper = &helpers[id];
-  sigset_t all, before;
 
   pthread_mutex_lock (&lock);
   if (helper->func == NULL && !flame_helper_should_stop ())
     {
-      *helper = (Helper){ func, interrupt, data };
-      sem_init (&helper->may_end, 0, 0);
-      sigfillset (&all);
-      pthread_sigmask (SIG_SETMASK, &all, &before);
-      if (pthread_create (&helper->thread, NULL, run, helper) != 0)
-        helper->func = NULL;
-      pthread_sigmask (SIG_SETMASK, &before, NULL);
+      helper->func = func;
+      helper->interrupt = interrupt;
+      helper->data = data;
+      create_thread (helper);
     }
   pthread_mutex_unlock (&lock);
 }
 
 gboolean
-flame_helper_is_this_thread (void)
+flame_helper_is_running (FlameHelper id)
 {
-  return is_helper;
+  return FLAME_LOAD (helpers[id].tid) != 0;
+}
+
+gboolean
+flame_helper_has_id (GPid tid)
+{
+  for (FlameHelper id = 0; id < FLAME_N_HELPERS; id++)
+    if (FLAME_LOAD (helpers[id].tid) == tid)
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -78,19 +117,49 @@ flame_helper_isolate (const char *name)
   return __tsan_init == NULL && close_range (0, G_MAXUINT, CLOSE_RANGE_UNSHARE) == 0;
 }
 
+gboolean
+flame_program_has_threads (void)
+{
+  FLAME_KEEP_ERRNO ();
+  nlink_t n_links = 3; /* the directory's own two, and one for each thread */
+  struct stat status;
+
+  for (FlameHelper id = 0; id < FLAME_N_HELPERS; id++)
+    n_links += flame_helper_is_running (id);
+  return !__libc_single_threaded &&
+         (flame_sandbox_has_grown () || stat ("/proc/self/task", &status) != 0 ||
+          status.st_nlink > n_links);
+}
+
 void
-flame_helpers_stop (void)
+flame_hooks_pause_threads (void)
 {
   pthread_mutex_lock (&lock);
   g_atomic_int_set (&should_stop, TRUE);
+
   for (Helper *helper = helpers; helper < helpers + FLAME_N_HELPERS; helper++)
-    if (helper->func != NULL)
+    if (helper->tid != 0)
       {
         helper->interrupt (helper->data);
         sem_post (&helper->may_end);
         pthread_join (helper->thread, NULL);
-        helper->func = NULL;
+
+        /* The kernel still counts a thread for a moment after it has been joined. */
+        for (int i = 0; i < 1000 && tgkill (getpid (), helper->tid, 0) == 0; i++)
+          g_usleep (100);
+        FLAME_STORE (helper->tid, 0);
       }
+}
+
+void
+flame_hooks_resume_threads (void)
+{
+  FLAME_KEEP_ERRNO ();
+
+  g_atomic_int_set (&should_stop, FALSE);
+  for (Helper *helper = helpers; helper < helpers + FLAME_N_HELPERS; helper++)
+    if (helper->func != NULL)
+      create_thread (helper);
   pthread_mutex_unlock (&lock);
 }
 
@@ -99,7 +168,10 @@ flame_helpers_stop (void)
 static void
 main_thread_ended (gpointer data)
 {
-  flame_helpers_stop ();
+  flame_hooks_pause_threads ();
+  for (FlameHelper id = 0; id < FLAME_N_HELPERS; id++)
+    helpers[id].func = NULL;
+  pthread_mutex_unlock (&lock);
 }
 
 void

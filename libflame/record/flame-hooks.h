@@ -20,8 +20,34 @@ enum
 gboolean flame_hooks_are_wanted (void);
 
 /* Hooks into the default main context, once. This makes the context, so never call it from a
- * constructor. Any scope, request or public query does the same. */
+ * constructor. Without the preload module, any scope, request or public query does the same. */
 void flame_hooks_attach (void);
+
+/* The preload module is there, and will call flame_hooks_attach() when a loop runs. */
+void flame_hooks_greet (void);
+
+/* A function that runs a main loop has returned, so what this thread does now may be no stall. */
+void flame_hooks_leave_loop (void);
+
+/* Begins a scope that lasts no longer than the call whose frame is at @frame, as
+ * __builtin_dwarf_cfa() gives it. If the scope outlives that call by design, pass FALSE. */
+FlameToken flame_hooks_begin (FlameSite *site, gconstpointer frame, gboolean ends_with_call);
+
+/* For the panel's Record: unless FLAME_PROFILER_SAMPLING is set, every thread is sampled. */
+void flame_hooks_sample_all (void);
+
+/* These let the profiler get out of the way of a call that the program is about to make. Between
+ * the first two it has no thread, and between the next two no signal handler and no timer. */
+void flame_hooks_pause_threads (void);
+void flame_hooks_resume_threads (void);
+void flame_hooks_give_up_signal (void);
+void flame_hooks_regain_signal (void);
+void flame_hooks_fit_address_limit (void);
+
+/* The program has made a thread. If the first returns TRUE, that thread should itself make the
+ * second call before it runs; if not, its maker should. */
+gboolean flame_hooks_wants_thread_start (void);
+void flame_hooks_notice_thread (gboolean is_this_one);
 
 /* Sites for flame_macro_begin() that last for ever. Each call allocates: keep the result.
  * @kind is FLAME_SITE_SCOPE, _SLOT, _SIGNAL or _PROFILER, and gives the name its prefix. */

@@ -3,10 +3,10 @@
 #include "libflame/record/flame-runtime.h"
 
 #include <stdlib.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include "libflame/base/flame-message.h"
+#include "libflame/base/flame-units.h"
 #include "libflame/capture/flame-reaper.h"
 #include "libflame/flame-macros.h"
 #include "libflame/record/flame-helper.h"
@@ -50,6 +50,15 @@ flame_runtime_start (const FlameSettings *settings)
   gboolean is_first = directory == NULL || *directory == '\0';
   FlameSession *session = is_first ? NULL : flame_session_open (directory);
 
+  /* `record` takes FLAME_PROFILER_OUTPUT away, so the program itself has set it for this child,
+   * which would be the first of a recording if the program ran alone. */
+  if (session != NULL && session->control->is_launched && settings->output_path != NULL)
+    {
+      FLAME_FETCH_ADD (session->control->n_left_out, 1);
+      g_clear_pointer (&session, flame_session_free);
+      is_first = TRUE;
+    }
+
   /* The owner stays the first process when it executes another program. */
   if (session != NULL)
     is_first = session->control->owner_pid == getpid ();
@@ -62,7 +71,16 @@ flame_runtime_start (const FlameSettings *settings)
   flame_runtime.session = session;
   flame_runtime.control = session->control;
   flame_runtime.owns_session = session->control->owner_pid == getpid ();
+  flame_runtime.stall = flame_runtime_to_ticks (settings->stall_ns);
   flame_runtime.min_jump = flame_runtime_to_ticks (FLAME_CLOCK_MIN_JUMP_NS);
+  flame_runtime.launch_state = flame_runtime_get_state ();
+
+  /* The process has been busy since its launch, mostly with loading its libraries. */
+  flame_runtime.launched_at = flame_runtime_now ();
+  if (!settings->scripted_clock)
+    flame_runtime.launched_at -=
+        flame_runtime_to_ticks (flame_read_system_clock (CLOCK_THREAD_CPUTIME_ID));
+
   flame_runtime.gate = &state_unhooked;
   flame_macro_enabled = TRUE;
   return is_first;
@@ -111,7 +129,8 @@ run_reaper (gpointer session)
 void
 flame_runtime_start_reaper (void)
 {
-  if (flame_runtime.session->directory != NULL)
+  if (flame_runtime.session->directory != NULL &&
+      flame_runtime.settings.sampling != FLAME_SAMPLING_OFF)
     flame_helper_start (FLAME_HELPER_REAPER, run_reaper, (GDestroyNotify) flame_reaper_interrupt,
                         flame_runtime.session);
 }
@@ -121,7 +140,7 @@ flame_runtime_before_fork (void)
 {
   pthread_mutex_lock (&storage_lock);
   flame_catalog_lock ();
-  has_threads_at_fork = !__libc_single_threaded;
+  has_threads_at_fork = flame_program_has_threads ();
 }
 
 void
@@ -130,6 +149,7 @@ flame_runtime_after_fork (gboolean in_child)
   if (in_child)
     {
       flame_runtime.owns_session = FALSE;
+      flame_runtime.noticed_state = 0;
       flame_runtime.was_forked = TRUE;
       flame_runtime.was_forked_from_threads = has_threads_at_fork;
       g_clear_pointer (&flame_runtime.storage, flame_storage_free);

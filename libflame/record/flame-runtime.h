@@ -5,16 +5,21 @@
 /* What the recorder has one of in a process. All but the storage is set before the program runs. */
 typedef struct
 {
-  /* The gate: where scopes read the state. It points to the session's once the main loop is hooked.
-   * Before that, it points to a value that sends scopes down the slow path, which hooks it. */
+  /* The gate: where scopes read the state. Until the first scope it points to a value that sends
+   * scopes down the slow path, which hooks the main loop and points it to the session's state. */
   const FlameState *gate;
 
   FlameControl *control; /* NULL while the profiler is off */
   FlameSession *session;
   FlameSettings settings;
-  guint64 min_jump; /* FLAME_CLOCK_MIN_JUMP_NS in ticks */
+  guint64 launched_at;
+  FlameState launch_state;
+  FlameState noticed_state; /* the last for which this process has started what it needs */
+  guint64 stall;            /* the threshold, in ticks */
+  guint64 min_jump;         /* FLAME_CLOCK_MIN_JUMP_NS in ticks */
   gboolean owns_session;
   gboolean was_forked;
+  gboolean has_preload; /* which tells when a main loop runs, so that we need not guess */
   gboolean was_forked_from_threads; /* so any lock of GLib's may be held for ever */
 
   /* Made when the first thing is recorded. The pointer publishes them. */
@@ -36,6 +41,14 @@ void flame_runtime_start_reaper (void);
 
 void flame_runtime_before_fork (void);
 void flame_runtime_after_fork (gboolean in_child);
+
+/* How often every thread is to be sampled; 0 or less if it is not. */
+static inline gint64
+flame_runtime_get_sample_rate (void)
+{
+  return flame_runtime.settings.is_sampling_set ? flame_runtime.settings.sampling
+                                                : FLAME_LOAD (flame_runtime.control->sample_rate);
+}
 
 static inline FlameState
 flame_runtime_get_state (void)

@@ -99,6 +99,8 @@ flame_settings_read (FlameSettings *self)
   self->record_from_launch = self->output_path != NULL || g_ascii_strcasecmp (mode, "record") == 0;
   read_quantity ("FLAME_PROFILER_MIN_DURATION", flame_parse_duration, &self->min_duration_ns);
   read_quantity ("FLAME_PROFILER_STALL", flame_parse_duration, &self->stall_ns);
+  read_quantity ("FLAME_PROFILER_SAMPLING", flame_parse_sampling, &self->sampling);
+  self->is_sampling_set = get_variable ("FLAME_PROFILER_SAMPLING") != NULL;
   read_buffer_size (&self->buffer_size);
   read_switch ("FLAME_PROFILER_AUTO", &self->automatic_scopes);
   read_switch ("FLAME_PROFILER_CPU_TIME", &self->cpu_time);

@@ -9,6 +9,8 @@ typedef struct
   gint64 min_duration_ns;
   gint64 buffer_size;
   gint64 stall_ns;
+  gint64 sampling; /* FLAME_SAMPLING_OFF, FLAME_SAMPLING_STALLS or a rate */
+  gboolean is_sampling_set;
   gboolean automatic_scopes;
   gboolean cpu_time;
   gboolean scripted_clock; /* for tests; no variable sets it */

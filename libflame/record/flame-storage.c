@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "libflame/base/flame-message.h"
@@ -16,6 +18,27 @@
 /* On a disk that fills up later, these still keep the newest part of the timeline. */
 #define N_FIRST_BLOCKS 2
 
+/* Under a limit on address space, the buffer takes one part in this many. */
+#define ADDRESS_LIMIT_SHARE 16
+
+static gboolean
+reserve_pages (FlameStorage *self, gpointer start, gsize size)
+{
+  return FLAME_FETCH_ADD (self->room, -(gint64) size) >= (gint64) size &&
+         flame_reserve (start, size);
+}
+
+/* After this, no other reservation is tried. */
+static void
+report_full (FlameStorage *self)
+{
+  guint32 was_full = FALSE;
+
+  /* A helper has no standard error, so it leaves this to the next thread that finds no room. */
+  if (!flame_helper_has_id (gettid ()) && FLAME_SWAP (self->is_disk_full, was_full, TRUE))
+    flame_message ("no space is left for the recording; it goes on in the space that it has");
+}
+
 static gboolean
 reserve_bytes (FlameStorage *self, FlameRegionId region, gsize size)
 {
@@ -24,7 +47,8 @@ reserve_bytes (FlameStorage *self, FlameRegionId region, gsize size)
   size = (size + RESERVE_STEP - 1) / RESERVE_STEP * RESERVE_STEP;
   if (size <= reserved)
     return TRUE;
-  if (!flame_reserve ((char *) flame_storage_get (self, region, 0) + reserved, size - reserved))
+  if (!reserve_pages (self, (char *) flame_storage_get (self, region, 0) + reserved,
+                      size - reserved))
     return FALSE;
 
   FLAME_RELEASE (self->reserved[region], size);
@@ -37,11 +61,16 @@ fill_in (FlameStorage *self, const FlameSettings *settings, gboolean was_forked)
   const FlameRegion *regions = self->geometry.regions;
 
   memset (self->reserved, 0, sizeof self->reserved);
+  self->room = G_MAXINT64;
+  for (FlameRegionId id = 0; id < FLAME_N_REGIONS; id++)
+    self->mapped[id] = (id + 1 < FLAME_N_REGIONS ? regions[id + 1].offset : self->geometry.size) -
+                       regions[id].offset;
   if (self->header == NULL)
     return FALSE;
 
   for (FlameRegionId id = 0; id < FLAME_N_REGIONS; id++)
-    if (!reserve_bytes (self, id,
+    if ((id < FLAME_REGION_FRAMES || id > FLAME_REGION_SAMPLES) &&
+        !reserve_bytes (self, id,
                         MIN (regions[id].n_items, id == FLAME_REGION_RECORDS ? N_FIRST_BLOCKS : 1) *
                             regions[id].item_size))
       {
@@ -72,11 +101,16 @@ open_file (FlameStorage *self,
   guint number = FLAME_FETCH_ADD (session->control->n_joined, 1) + 1;
   g_autofree char *path = flame_session_name_capture (session, number, getpid ());
   g_autofree char *draft_path = g_strconcat (path, ".new", NULL);
+  struct statvfs space;
 
   self->header = flame_map_new_file (draft_path, self->geometry.size);
   if (fill_in (self, settings, was_forked))
     {
+      /* A desktop breaks if its run-time directory is full, so half of what is free stays so. */
+      if (statvfs (session->directory, &space) == 0 && space.f_blocks > 0)
+        self->room = (gint64) (space.f_bavail * space.f_frsize / 2);
       self->number = number;
+      self->header->joined_at = flame_clock_read (&session->control->clock);
       rename (draft_path, path);
       return TRUE;
     }
@@ -94,31 +128,70 @@ has_room (FlameControl *control)
   if (FLAME_LOAD (control->n_joined) - FLAME_LOAD (control->n_removed) < FLAME_MAX_PROCESSES)
     return TRUE;
 
-  if (FLAME_FETCH_ADD (control->n_refused, 1) == 0)
+  if (FLAME_FETCH_ADD (control->n_left_out, 1) == 0)
     flame_message ("a recording holds %d processes; further ones are left out",
                    FLAME_MAX_PROCESSES);
   return FALSE;
 }
 
+/* @size, or less under a tight limit on the process's address space. */
+static gsize
+fit_address_limit (gsize size)
+{
+  static int has_complained;
+  struct rlimit limit;
+
+  if (getrlimit (RLIMIT_AS, &limit) != 0 || limit.rlim_cur / ADDRESS_LIMIT_SHARE >= size)
+    return size;
+
+  size = MIN (size, MAX (limit.rlim_cur / ADDRESS_LIMIT_SHARE, FLAME_MIN_BUFFER_SIZE));
+  if (g_atomic_int_compare_and_exchange (&has_complained, FALSE, TRUE))
+    flame_message ("the program's address space is limited, so its recording gets only %zuK",
+                   size >> 10);
+  return size;
+}
+
 FlameStorage *
-flame_storage_new (FlameSession *session, const FlameSettings *settings, gboolean was_forked)
+flame_storage_new (FlameSession *session, const FlameSettings *wanted, gboolean was_forked)
 {
   g_autofree FlameStorage *self = g_new0 (FlameStorage, 1);
+  FlameSettings settings = *wanted;
 
+  settings.buffer_size = (gint64) fit_address_limit (settings.buffer_size);
   pthread_mutex_init (&self->reserve_lock, NULL);
-  flame_geometry_init (&self->geometry, settings->buffer_size, settings->cpu_time);
+  flame_geometry_init (&self->geometry, settings.buffer_size, settings.cpu_time);
+
   if (session->directory != NULL && has_room (session->control) &&
-      open_file (self, session, settings, was_forked))
+      open_file (self, session, &settings, was_forked))
     return g_steal_pointer (&self);
 
   self->header = flame_map_private (self->geometry.size);
-  return fill_in (self, settings, was_forked) ? g_steal_pointer (&self) : NULL;
+  return fill_in (self, &settings, was_forked) ? g_steal_pointer (&self) : NULL;
+}
+
+static void
+unmap_from (FlameStorage *self, FlameRegionId id, gsize size)
+{
+  gsize page_size = getpagesize ();
+  guintptr start = (guintptr) flame_storage_get (self, id, 0);
+  guintptr first = (start + size + page_size - 1) / page_size * page_size;
+  guintptr end = (start + self->mapped[id]) / page_size * page_size;
+
+  if (first < end && munmap (GSIZE_TO_POINTER (first), end - first) == 0)
+    {
+      self->mapped[id] = first - start;
+      self->has_holes = TRUE;
+    }
 }
 
 void
 flame_storage_free (FlameStorage *self)
 {
-  munmap (self->header, self->geometry.size);
+  /* The program may have put something of its own into a hole. */
+  for (FlameRegionId id = FLAME_N_REGIONS; self->has_holes && id-- > 0;)
+    unmap_from (self, id, 0);
+  if (!self->has_holes)
+    munmap (self->header, self->geometry.size);
   g_free (self);
 }
 
@@ -126,7 +199,7 @@ gboolean
 flame_storage_reserve (FlameStorage *self, FlameRegionId region, gsize n_items)
 {
   gsize size = n_items * self->geometry.regions[region].item_size;
-  gboolean is_reserved;
+  gboolean is_mapped, is_reserved;
 
   if (n_items > flame_storage_get_capacity (self, region))
     return FALSE;
@@ -136,22 +209,48 @@ flame_storage_reserve (FlameStorage *self, FlameRegionId region, gsize n_items)
     return FALSE;
 
   pthread_mutex_lock (&self->reserve_lock);
-  is_reserved = reserve_bytes (self, region, size);
+  is_mapped = size <= self->mapped[region];
+  is_reserved = is_mapped && reserve_bytes (self, region, size);
   pthread_mutex_unlock (&self->reserve_lock);
 
-  if (!is_reserved)
-    flame_storage_report_full (self);
+  if (is_mapped && !is_reserved)
+    report_full (self);
   return is_reserved;
 }
 
-void
-flame_storage_report_full (FlameStorage *self)
+gboolean
+flame_storage_reserve_block (FlameStorage *self, gsize index)
 {
-  guint32 was_full = FALSE;
+  gsize size = self->geometry.regions[FLAME_REGION_RECORDS].item_size;
 
-  /* A helper has no standard error, so it leaves this to the next thread that finds no room. */
-  if (!flame_helper_is_this_thread () && FLAME_SWAP (self->is_disk_full, was_full, TRUE))
-    flame_message ("no space is left for the recording; it goes on in the space that it has");
+  if (index * size < self->reserved[FLAME_REGION_RECORDS] ||
+      reserve_pages (self, flame_storage_get (self, FLAME_REGION_RECORDS, index), size))
+    return TRUE;
+
+  report_full (self);
+  return FALSE;
+}
+
+void
+flame_storage_fit_address_limit (FlameStorage *self)
+{
+  const FlameRegion *regions = self->geometry.regions;
+  gsize size = fit_address_limit (self->geometry.size);
+
+  if (size == self->geometry.size)
+    return;
+
+  pthread_mutex_lock (&self->reserve_lock);
+  for (FlameRegionId id = FLAME_REGION_THREADS; id < FLAME_REGION_RECORDS; id++)
+    unmap_from (self, id,
+                MAX (self->reserved[id],
+                     regions[id].n_items / (self->geometry.size / size) * regions[id].item_size));
+
+  /* Each block that has a head needs its records. */
+  unmap_from (self, FLAME_REGION_RECORDS,
+              self->mapped[FLAME_REGION_BLOCKS] / sizeof (FlameStoredBlock) *
+                  regions[FLAME_REGION_RECORDS].item_size);
+  pthread_mutex_unlock (&self->reserve_lock);
 }
 
 gint64

@@ -15,8 +15,11 @@ typedef struct
 
   /* The bytes of each region that may be touched. Each publishes its pages. */
   gsize reserved[FLAME_N_REGIONS];
+  gsize mapped[FLAME_N_REGIONS]; /* the bytes of each that have not been given back */
+  gint64 room;                   /* how many more bytes of the file system it may take */
   pthread_mutex_t reserve_lock;
   guint32 is_disk_full;
+  gboolean has_holes;
 
   /* The ring's: how many blocks have been handed out, and how many were offered for reuse. */
   guint64 n_tickets;
@@ -31,8 +34,11 @@ void flame_storage_free (FlameStorage *self);
 /* Makes the first @n_items of a region safe to touch. FALSE if the region or the disk is full. */
 gboolean flame_storage_reserve (FlameStorage *self, FlameRegionId region, gsize n_items);
 
-/* Says, once, that a reservation has failed. No other is tried after that. */
-void flame_storage_report_full (FlameStorage *self);
+/* The same for one block's records, with no lock, so that no thread waits for another's pages. */
+gboolean flame_storage_reserve_block (FlameStorage *self, gsize index);
+
+/* Gives back address space that it has not used yet, if the process's limit on that is tight. */
+void flame_storage_fit_address_limit (FlameStorage *self);
 
 /* Takes the next item of a region, reserved and counted in @n_used, unless that would pass @limit.
  * Returns its index, or -1. A reader may see it while it is still zero. */

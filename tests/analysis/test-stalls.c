@@ -205,7 +205,7 @@ static const Case cases[] = {
   { "chunks-are-said-to-starve-input",
     "200 ms, computing, in chunk; 40 chunks at a high priority starved input",
     .samples = { { 200, "chunk", LOOP "chunk", COMPUTING } },
-    .cpu_ms = 200, .n_chunks = 40 },
+    .flags = FLAME_EVENT_STARVED, .cpu_ms = 200, .n_chunks = 40 },
   { "a-spin-is-the-fault-of-its-source-whatever-runs-between",
     "200 ms, the loop spinning through 40,000 iterations, in never_reads",
     { { "never_reads", 100, 300 } },

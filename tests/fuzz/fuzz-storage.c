@@ -7,7 +7,7 @@
 #include "libflame/flame-lifecycle.h"
 #include "libflame/formats/flame-format.h"
 #include "libflame/record/flame-hooks.h"
-#include "libflame/record/loop/flame-stall-log.h"
+#include "libflame/record/stacks/flame-sample-log.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>
@@ -26,18 +26,21 @@ pass_ms (int ms)
   flame_clock_advance (&flame_runtime.control->clock, ms * 1000000);
 }
 
+/* Enough samples for their ring to wrap, so that the first stall gets shares. */
 static void
 stall (gpointer data)
 {
-  static FlameSnapshot snapshot = { .path = 2 };
+  static const FlameBacktrace backtrace = { .frames = { { .address = 1 }, { .address = 2 } },
+                                            .n_frames = 2,
+                                            .n_outer = 1 };
   FLAME_SCOPE ("stall");
-  guint64 start = flame_runtime.storage->header->loop.busy_since;
-  FlameBacktrace stack = { .frames = { { .address = 1 }, { .address = 2 } }, .n_frames = 2 };
 
-  pass_ms (60);
-  flame_stall_log_update (&(FlameStoredStall){
-      .start = start, .end = flame_runtime_now (), .state = flame_runtime_get_state () });
-  flame_stall_log_add_sample (start, &snapshot, &stack, 1000000);
+  pass_ms (30);
+  FLAME_STORE (flame_sample_log_get_figures ()->rate, 1000);
+  for (int i = 0; i < 300; i++)
+    flame_sample_log_add (flame_sample_log_describe (&backtrace, 2, FLAME_STORED_COMPUTING + i % 6),
+                          flame_runtime_now (), 1000);
+  pass_ms (30);
 }
 
 static gpointer

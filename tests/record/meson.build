@@ -32,7 +32,7 @@ subject_env.set('FLAME_TEST_HAS_STACKS',
 
 foreach name : ['launch', 'stalls', 'workers']
   test(name, find_program('test-@0@.py'.format(name)),
-    depends: subjects,
+    depends: [subjects, without_perf],
     env: subject_env,
     protocol: 'tap',
     suite: 'record',

@@ -202,17 +202,22 @@ test_a_million_names_count_under_other (void)
 }
 
 static void
+walk (int depth)
+{
+  FLAME_PROFILE_FUNCTION ();
+
+  if (depth > 1)
+    walk (depth - 1);
+  else
+    pass_ms (2);
+}
+
+static void
 test_recursion_past_the_cap_counts_under_other (void)
 {
-  static FlameSite site = { "walk" };
   g_autoptr (FlameProfile) profile = NULL;
-  FlameToken outermost = flame_macro_begin (&site);
 
-  for (int i = 1; i < 20000; i++)
-    flame_macro_begin (&site);
-  pass_ms (2);
-  flame_scope_end (outermost);
-
+  walk (20000);
   profile = flame_collect ();
   g_assert_cmpint (sum_tallies (profile, NULL).n_calls, ==, 20000);
   g_assert_cmpint (sum_tallies (profile, FLAME_NAME_OTHER).total_ns, ==, 2000000);

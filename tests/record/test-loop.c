@@ -1,6 +1,6 @@
 #include "tests/record/scripted.h"
 
-/* The poll function that the profiler's own is chained to. Where it would wait, time passes. */
+/* The poll function. Where it would wait, time passes. */
 static double wait_ms;
 
 static gint
@@ -62,6 +62,8 @@ describe_stalls (FlameProfile *profile)
                               (double) stall->event.end_ns / 1e6);
       if (stall->event.flags & FLAME_EVENT_SPIN)
         g_string_append (text, " spin");
+      if (stall->event.flags & FLAME_EVENT_STARVED)
+        g_string_append (text, " starved");
       for (guint j = 0; j < stall->scopes->len; j++)
         g_string_append_printf (
             text, " %s",
@@ -195,21 +197,61 @@ test_idling_in_a_nested_loop_is_no_stall (void)
 }
 
 static void
+spin_for (double ms)
+{
+  for (int i = 0; i < ms * 100; i++)
+    dispatch (do_work, 0.01);
+}
+
+static void
+do_other_work (gpointer ms)
+{
+  work ("other", *(double *) ms);
+}
+
+static void
 test_tiny_dispatches_without_rest_are_a_spin (void)
 {
-  for (int i = 0; i < 1000; i++)
-    dispatch (do_work, 0.1);
+  spin_for (100);
   wait_for (10);
 
-  for (int i = 0; i < 1000; i++)
+  for (int i = 0; i < 10; i++)
     {
-      dispatch (do_work, 0.1);
+      spin_for (10);
       wait_for (1);
     }
   for (int i = 0; i < 10; i++)
     dispatch (do_work, 20);
 
-  assert_stalls ("0-100 spin");
+  assert_stalls ("0-100 spin work");
+}
+
+static void
+test_a_spin_is_one_whatever_runs_between (void)
+{
+  for (int i = 0; i < 4; i++)
+    {
+      spin_for (20);
+      dispatch (do_other_work, i == 1 ? 70 : 30);
+    }
+
+  assert_stalls ("0-210 spin work, 70-140 other");
+}
+
+static void
+test_polite_chunks_are_no_stall (void)
+{
+  static const double chunks_ms[] = { 0.1, 1, 5, 45 };
+
+  /* A quick timer fires between them. */
+  for (guint i = 0; i < G_N_ELEMENTS (chunks_ms); i++)
+    for (int j = 0; j < 2000; j++)
+      {
+        dispatch (do_other_work, chunks_ms[i]);
+        dispatch (do_work, 0.04);
+      }
+
+  assert_stalls ("");
 }
 
 static gboolean
@@ -220,35 +262,85 @@ work_urgently (gpointer data)
 }
 
 static void
-test_urgent_sources_do_not_add_up_to_a_stall (void)
+run_urgently (int priority, int n_times)
 {
-  guint source = g_idle_add_full (G_PRIORITY_HIGH, work_urgently, NULL, NULL);
+  guint source = g_idle_add_full (priority, work_urgently, NULL, NULL);
 
-  for (int i = 0; i < 3; i++)
+  for (int i = 0; i < n_times; i++)
     g_main_context_iteration (NULL, FALSE);
   g_source_remove (source);
+  wait_for (10);
+}
 
-  assert_stalls ("");
-  assert_tracks (FLAME_TRACK_LOOP, "main loop 0-30, main loop 30-60, main loop 60-90");
+static void
+test_chunks_that_starve_input_are_one_stall (void)
+{
+  g_autoptr (FlameProfile) profile = NULL;
+
+  run_urgently (G_PRIORITY_HIGH, 1);
+  run_urgently (G_PRIORITY_HIGH, 3);
+  run_urgently (G_PRIORITY_DEFAULT, 3);
+
+  assert_stalls ("40-130 starved urgent urgent urgent");
+  profile = flame_collect ();
+  g_assert_cmpint (profile->threads[0]->info.n_stalls, ==, 1);
+  g_assert_cmpint (profile->threads[0]->info.stalled_ns, ==, 90000000);
+}
+
+static gboolean
+prepare_slowly (GSource *source, int *timeout_ms)
+{
+  work ("prepare", 60);
+  g_source_destroy (source);
+  *timeout_ms = -1;
+  return FALSE;
+}
+
+static void
+test_a_slow_prepare_is_a_stall (void)
+{
+  static GSourceFuncs funcs = { prepare_slowly };
+  g_autoptr (GSource) source = g_source_new (&funcs, sizeof (GSource));
+
+  dispatch (do_work, 0);
+  g_source_attach (source, NULL);
+  wait_for (100);
+  assert_stalls ("0-60 prepare");
+}
+
+static void
+test_the_context_gets_no_descriptor_or_poll_function (void)
+{
+  GPollFD fds[8];
+  int timeout_ms;
+
+  g_assert_true (g_main_context_get_poll_func (NULL) == scripted_poll);
+  g_main_context_acquire (NULL);
+  g_assert_cmpint (g_main_context_query (g_main_context_default (), G_MAXINT, &timeout_ms, fds,
+                                         G_N_ELEMENTS (fds)),
+                   ==, 1);
+  g_assert_cmpint (fds[0].fd, >=, 0);
+  g_main_context_release (NULL);
 }
 
 static gint
 poll_slowly (GPollFD *fds, guint n_fds, gint timeout_ms)
 {
-  pass_ms (100);
+  if (timeout_ms != 0)
+    pass_ms (100);
   return g_poll (fds, n_fds, 0);
 }
 
 static void
-test_a_poll_function_that_replaces_ours_is_no_stall (void)
+test_waiting_in_another_poll_function_is_no_stall (void)
 {
-  GPollFunc ours = g_main_context_get_poll_func (NULL);
-
   dispatch (do_work, 0);
   g_main_context_set_poll_func (NULL, poll_slowly);
+  wait_for (0);
   dispatch (do_work, 5);
+  wait_for (0);
   dispatch (do_work, 60);
-  g_main_context_set_poll_func (NULL, ours);
+  g_main_context_set_poll_func (NULL, scripted_poll);
   dispatch (do_work, 0);
 
   assert_stalls ("205-265 work");
@@ -272,9 +364,16 @@ main (int argc, char **argv)
                      test_idling_in_a_nested_loop_is_no_stall);
   scripted_add_test ("/loop/tiny-dispatches-without-rest-are-a-spin",
                      test_tiny_dispatches_without_rest_are_a_spin);
-  scripted_add_test ("/loop/urgent-sources-do-not-add-up-to-a-stall",
-                     test_urgent_sources_do_not_add_up_to_a_stall);
-  scripted_add_test ("/loop/a-poll-function-that-replaces-ours-is-no-stall",
-                     test_a_poll_function_that_replaces_ours_is_no_stall);
+  scripted_add_test ("/loop/a-spin-is-one-whatever-runs-between",
+                     test_a_spin_is_one_whatever_runs_between);
+  scripted_add_test ("/loop/polite-chunks-are-no-stall", test_polite_chunks_are_no_stall);
+  scripted_add_test ("/loop/chunks-that-starve-input-are-one-stall",
+                     test_chunks_that_starve_input_are_one_stall);
+  scripted_add_test ("/loop/a-slow-prepare-is-a-stall", test_a_slow_prepare_is_a_stall);
+  scripted_add_test ("/loop/the-context-gets-no-descriptor-or-poll-function",
+                     test_the_context_gets_no_descriptor_or_poll_function);
+  scripted_add_test ("/loop/waiting-in-another-poll-function-is-no-stall",
+                     test_waiting_in_another_poll_function_is_no_stall);
+
   return g_test_run ();
 }

@@ -13,6 +13,8 @@ needs_stacks = unittest.skipUnless(
     os.environ["FLAME_TEST_HAS_STACKS"] == "true", "built without libdw, or not x86-64"
 )
 BUILDS = [BUILD / "subject"], [BUILD / "subject-unoptimized"]
+WITHOUT_PERF = BUILD.parent / "support" / "without-perf"
+BUILDS += tuple([WITHOUT_PERF, *program] for program in BUILDS)
 
 
 class Stalls(SubjectTest):
@@ -46,12 +48,12 @@ class Stalls(SubjectTest):
         self.assertEqual(self.worst("spin", stall="200ms").flags & SPIN, SPIN)
 
     def test_sampling_is_safe_in_malloc_dlopen_and_system_calls(self):
-        self.assertGreater(
-            self.worst("everything", BUILD / "libplug-in.so", stall="5ms").cpu, 990 * MS
-        )
+        for program in BUILDS[0], BUILDS[2]:
+            stall = self.worst("everything", BUILD / "libplug-in.so", program=program, stall="5ms")
+            self.assertGreater(stall.cpu, 990 * MS)
 
     def test_a_program_s_own_handler_gets_no_signal(self):
-        self.assertEqual(self.worst("own-handler").name, "handler")
+        self.assertEqual(self.worst("own-handler", program=BUILDS[2]).name, "handler")
 
     @needs_stacks
     def test_a_hang_shows_where_it_is_stuck_alive_and_dead(self):

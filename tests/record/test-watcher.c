@@ -29,9 +29,11 @@ dispatch (GSourceOnceFunc func)
   g_idle_add_once (func, NULL);
   g_main_context_iteration (NULL, FALSE);
   g_main_context_iteration (NULL, FALSE);
+  step ();
 }
 
-/* "open:weight", for each path that has samples. */
+/* "name:weight", for each path that has samples. The real CPU time that the thread has used takes
+ * the place of as much waiting, give or take a little, so weights are rounded to 5 ms. */
 static char *
 describe_samples (FlameProfile *profile)
 {
@@ -43,11 +45,12 @@ describe_samples (FlameProfile *profile)
       gint64 weight_ns = 0;
 
       for (guint i = 0; i < thread->n_samples; i++)
-        weight_ns += thread->samples[i].path == path ? thread->samples[i].weight_ns : 0;
+        if (thread->samples[i].path == path)
+          weight_ns += thread->samples[i].weight_ns;
       if (weight_ns > 0)
         g_string_append_printf (text, "%s:%d ",
                                 flame_profile_get_path_label (profile, thread, path)->name,
-                                (int) (weight_ns / MS));
+                                (int) ((weight_ns + 5 * MS / 2) / (5 * MS) * 5));
     }
 
   return g_strchomp (g_string_free (text, FALSE));
@@ -73,6 +76,18 @@ test_it_waits_for_half_the_threshold (void)
   assert_samples ("");
 }
 
+static gpointer
+watch_long_wait (gpointer data)
+{
+  g_usleep (20000);
+  g_assert_cmpint (flame_watcher_step (), ==, 5 * MS);
+  pass_ms (400);
+  g_assert_cmpint (flame_watcher_step (), ==, 10 * MS);
+  pass_ms (9600);
+  g_assert_cmpint (flame_watcher_step (), ==, 100 * MS);
+  return NULL;
+}
+
 static void
 stall_in_two_scopes (gpointer data)
 {
@@ -88,9 +103,7 @@ stall_in_two_scopes (gpointer data)
     FLAME_SCOPE ("second");
 
     pass_ms (370);
-    g_assert_cmpint (step (), ==, 10 * MS);
-    pass_ms (10000);
-    g_assert_cmpint (step (), ==, 100 * MS);
+    g_thread_join (g_thread_new ("watcher", watch_long_wait, NULL));
   }
 }
 
@@ -111,10 +124,22 @@ fall_short_of_a_stall (gpointer data)
 }
 
 static void
-test_the_samples_of_no_stall_are_left_out (void)
+hang_unsampled (gpointer data)
 {
-  dispatch (fall_short_of_a_stall);
-  assert_samples ("");
+  FLAME_SCOPE ("hang");
+  g_autoptr (FlameProfile) profile = NULL;
+
+  pass_ms (100);
+  profile = flame_collect ();
+  g_assert_cmpuint (profile->threads[0]->n_stalls, ==, 1);
+  g_assert_cmpuint (profile->threads[0]->stalls[0]->scopes->len, ==, 1);
+  g_assert_cmpint (profile->threads[0]->info.stalled_ns, ==, 100 * MS);
+}
+
+static void
+test_a_hang_needs_no_sample (void)
+{
+  dispatch (hang_unsampled);
 }
 
 static void
@@ -157,8 +182,7 @@ main (int argc, char **argv)
                      test_it_waits_for_half_the_threshold);
   scripted_add_test ("/watcher/a-sample-weighs-the-time-since-the-last",
                      test_a_sample_weighs_the_time_since_the_last);
-  scripted_add_test ("/watcher/the-samples-of-no-stall-are-left-out",
-                     test_the_samples_of_no_stall_are_left_out);
+  scripted_add_test ("/watcher/a-hang-needs-no-sample", test_a_hang_needs_no_sample);
   scripted_add_test ("/watcher/a-hang-is-stored-while-it-lasts",
                      test_a_hang_is_stored_while_it_lasts);
   scripted_add_test ("/watcher/it-sleeps-while-nothing-is-recorded",

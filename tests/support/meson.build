@@ -14,3 +14,5 @@ test_profile_dep = declare_dependency(
 python_test_env = test_env
 python_test_env.set('PYTHONPATH', meson.current_source_dir())
 python_test_env.set('PYTHONDONTWRITEBYTECODE', '1')
+
+without_perf = executable('without-perf', 'without-perf.c', override_options: 'b_sanitize=none')

@@ -18,13 +18,10 @@ const char *const flame_trace_categories[FLAME_N_TRACK_KINDS] = {
 };
 
 const FlameTraceFlag flame_trace_event_flags[] = {
-  { "cut", FLAME_EVENT_CUT },
-  { "open", FLAME_EVENT_OPEN },
-  { "died", FLAME_EVENT_DIED },
-  { "late", FLAME_EVENT_LATE },
-  { "spin", FLAME_EVENT_SPIN },
-  { "awake", FLAME_EVENT_AWAKE },
-  { NULL },
+  { "cut", FLAME_EVENT_CUT },         { "open", FLAME_EVENT_OPEN },
+  { "died", FLAME_EVENT_DIED },       { "late", FLAME_EVENT_LATE },
+  { "spin", FLAME_EVENT_SPIN },       { "awake", FLAME_EVENT_AWAKE },
+  { "starved", FLAME_EVENT_STARVED }, { NULL },
 };
 
 const FlameTraceFlag flame_trace_profile_flags[] = {

@@ -1,48 +1,41 @@
-/* The hook in GLib's default main context. */
+/* The hook in GLib's default main context: three sources that are never ready, have no descriptor
+ * and leave the poll function alone, so the loop behaves as it does without them.
+ *
+ * GLib prepares and checks sources in the order of their priorities, and skips those below the
+ * first that is ready. So which of ours it calls tells what the loop is doing:
+ *
+ *   the first, prepared    an iteration begins; requests are applied
+ *   the last, prepared     nothing is ready, so the loop may sleep
+ *   the first, checked     the poll is over
+ *   the middle, checked    nothing more urgent is ready, so input and frames get their turn
+ */
 
 #include "libflame/record/loop/flame-loop.h"
 
 #include "libflame/base/flame-errno.h"
+#include "libflame/record/flame-hooks.h"
 #include "libflame/record/loop/flame-periods.h"
 #include "libflame/record/loop/flame-requests.h"
 #include "libflame/record/loop/flame-wakeup.h"
+#include "libflame/record/loop/flame-watcher.h"
 #include "libflame/record/scopes/flame-threads.h"
 
-static struct
-{
-  gboolean is_installed;
-  GPollFunc next_poll; /* set before the context can call ours, under the context's lock */
+/* GDK_PRIORITY_REDRAW */
+#define PRIORITY_OF_FRAMES (G_PRIORITY_HIGH_IDLE + 20)
 
-  /* The program may put a poll function of its own in place of ours, or poll by itself. All from
-   * our source's prepare to its check then counts as idle. */
-  gboolean has_polled;
-  gboolean is_bypassed;
-} loop;
-
-static gint
-poll_func (GPollFD *fds, guint n_fds, gint timeout_ms)
-{
-  gint result;
-
-  flame_periods_end_busy ();
-  result = loop.next_poll (fds, n_fds, timeout_ms);
-  loop.has_polled = TRUE;
-
-  {
-    FLAME_KEEP_ERRNO ();
-
-    flame_periods_begin_busy (timeout_ms != 0);
-  }
-  return result;
-}
+static gboolean is_installed;
+static GSource *middle_source;
 
 static gboolean
-source_prepare (GSource *source, gint *timeout_ms)
+prepare_first (GSource *source, gint *timeout_ms)
 {
-  loop.has_polled = FALSE;
-  if (G_UNLIKELY (loop.is_bypassed))
-    flame_periods_end_busy ();
+  static gboolean has_run;
 
+  if (G_UNLIKELY (!has_run))
+    flame_wakeup_mend ();
+  has_run = TRUE;
+
+  flame_periods_prepare ();
   if (G_UNLIKELY (flame_requests_are_pending ()))
     {
       flame_periods_finish (FALSE);
@@ -54,78 +47,112 @@ source_prepare (GSource *source, gint *timeout_ms)
 }
 
 static gboolean
-source_check (GSource *source)
+prepare_last (GSource *source, gint *timeout_ms)
 {
-  if (G_UNLIKELY (!loop.has_polled))
-    {
-      if (!loop.is_bypassed)
-        flame_periods_abandon ();
-      flame_periods_begin_busy (TRUE);
-    }
-
-  loop.is_bypassed = !loop.has_polled;
+  flame_periods_sleep ();
+  *timeout_ms = -1;
   return FALSE;
 }
 
 static gboolean
-source_dispatch (GSource *source, GSourceFunc func, gpointer user_data)
+check_first (GSource *source)
 {
-  return G_SOURCE_CONTINUE;
+  flame_periods_wake ();
+  return FALSE;
 }
 
-static void
-install (void)
+static gboolean
+check_middle (GSource *source)
 {
-  static GSourceFuncs funcs = { source_prepare, source_check, source_dispatch };
+  flame_periods_serve ();
+  return FALSE;
+}
 
-  /* With no descriptor to watch, GLib skips the poll function while an urgent source is ready. */
-  static GPollFD no_descriptor = { .fd = -1 };
+/* The context keeps it for ever. */
+static GSource *
+add_source (GSourceFuncs *funcs, int priority)
+{
+  g_autoptr (GSource) source = g_source_new (funcs, sizeof (GSource));
 
-  FLAME_KEEP_ERRNO ();
-  g_autoptr (GSource) source = NULL;
-
-  if (!g_atomic_int_compare_and_exchange (&loop.is_installed, FALSE, TRUE))
-    return;
-
-  flame_wakeup_find ();
-  loop.next_poll = g_main_context_get_poll_func (NULL);
-  g_main_context_set_poll_func (NULL, poll_func);
-
-  source = g_source_new (&funcs, sizeof (GSource));
   g_source_set_static_name (source, "(profiler)");
-  g_source_set_priority (source, G_MININT);
-  g_source_add_poll (source, &no_descriptor);
+  g_source_set_priority (source, priority);
   g_source_attach (source, NULL);
+  return source;
 }
 
 void
-flame_loop_open_gate (void)
+flame_hooks_attach (void)
+{
+  static GSourceFuncs first = { prepare_first, check_first };
+  static GSourceFuncs middle = { .check = check_middle };
+  static GSourceFuncs last = { prepare_last };
+
+  if (G_UNLIKELY (!FLAME_LOAD (is_installed)) && flame_runtime.control != NULL &&
+      g_atomic_int_compare_and_exchange (&is_installed, FALSE, TRUE))
+    {
+      FLAME_KEEP_ERRNO ();
+
+      /* Another thread may be running the loop. Without the other two, the first would see a stall.
+       */
+      flame_wakeup_make ();
+      add_source (&last, G_MAXINT);
+      g_atomic_pointer_set (&middle_source, add_source (&middle, G_PRIORITY_DEFAULT));
+      add_source (&first, G_MININT);
+
+      /* A program's first scope may be in a callback that is about to stall. */
+      if (g_main_depth () > 0 && g_main_context_is_owner (NULL))
+        flame_periods_join_late ();
+    }
+}
+
+void
+flame_loop_notice_state (FlameState state)
 {
   FLAME_KEEP_ERRNO ();
-  FlameState state = flame_runtime_get_state ();
+  gboolean is_first = FLAME_LOAD (flame_runtime.gate) != &flame_runtime.control->state;
 
   FLAME_STORE (flame_runtime.gate, &flame_runtime.control->state);
+  FLAME_STORE (flame_runtime.noticed_state, state);
 
   /* From here on the process is part of the recording, even if it never ends a scope. */
-  if (flame_state_is_recording (state))
+  if (flame_state_is_recording (state) && is_first)
     flame_threads_get_recorder (state);
-  if (flame_runtime.was_forked_from_threads)
-    return;
+  flame_loop_start_sampling ();
 
-  install ();
-
-  /* A program's first scope may be in a callback that is about to stall. */
-  if (g_main_depth () > 0 && g_main_context_is_owner (NULL))
-    flame_periods_begin_busy (TRUE);
+  if (is_first && !flame_runtime.has_preload && !flame_runtime.was_forked_from_threads)
+    flame_hooks_attach ();
 }
 
 void
-flame_loop_wake (void)
+flame_loop_start_sampling (void)
+{
+  FlameState state = flame_runtime_get_state ();
+
+  if (flame_state_is_recording (state) && flame_runtime_get_sample_rate () > 0 &&
+      flame_threads_get_recorder (state) != NULL)
+    flame_watcher_start ();
+}
+
+void
+flame_hooks_greet (void)
+{
+  flame_runtime.has_preload = TRUE;
+}
+
+void
+flame_loop_interrupt (void)
 {
   FLAME_KEEP_ERRNO ();
 
-  if (g_atomic_int_get (&loop.is_installed) && flame_wakeup_is_intact ())
+  if (g_atomic_int_get (&is_installed) && flame_wakeup_is_intact ())
     g_main_context_wakeup (NULL);
+}
+
+void
+flame_hooks_leave_loop (void)
+{
+  if (g_main_depth () == 0)
+    flame_periods_leave ();
 }
 
 void
@@ -133,4 +160,14 @@ flame_loop_notice_return (void)
 {
   if (g_main_depth () == 0)
     flame_periods_finish (TRUE);
+}
+
+void
+flame_loop_notice_frame (void)
+{
+  GSource *middle = g_atomic_pointer_get (&middle_source);
+
+  if (middle != NULL && g_source_get_priority (middle) != PRIORITY_OF_FRAMES)
+    g_source_set_priority (middle, PRIORITY_OF_FRAMES);
+  flame_periods_notice_frame ();
 }

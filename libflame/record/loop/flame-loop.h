@@ -2,25 +2,34 @@
 
 #include "libflame/record/flame-runtime.h"
 
-/* The hook in the default main context: a source that is prepared before all others, which applies
- * requests, and a poll function, which tells busy time from idle time. Neither wakes the loop. */
+/* The slow part of flame_loop_attach(). */
+void flame_loop_notice_state (FlameState state);
 
-/* The first time of flame_loop_attach(). */
-void flame_loop_open_gate (void);
+/* Starts the watcher, if every thread is to be sampled now. It does not hook the loop. */
+void flame_loop_start_sampling (void);
 
 /* Makes the loop begin another iteration. */
-void flame_loop_wake (void);
+void flame_loop_interrupt (void);
 
 /* If this thread ran the loop and has come out of it, what it does now is no stall. */
 void flame_loop_notice_return (void);
 
-/* Hooks the loop the first time, and gives the state, which is 0 while the profiler is off. */
+/* This thread has finished drawing a frame. */
+void flame_loop_notice_frame (void);
+
+/* Gives the state, which is 0 while the profiler is off. The first time, it hooks the loop, and for
+ * each new recording it starts what that needs. */
 static inline FlameState
 flame_loop_attach (void)
 {
+  FlameState state;
+
   if (flame_runtime.control == NULL)
     return 0;
-  if (G_UNLIKELY (FLAME_LOAD (flame_runtime.gate) != &flame_runtime.control->state))
-    flame_loop_open_gate ();
-  return flame_runtime_get_state ();
+
+  state = flame_runtime_get_state ();
+  if (G_UNLIKELY (FLAME_LOAD (flame_runtime.gate) != &flame_runtime.control->state ||
+                  FLAME_LOAD (flame_runtime.noticed_state) != state))
+    flame_loop_notice_state (state);
+  return state;
 }

@@ -1,13 +1,26 @@
 /* Starting, stopping and asking. */
 
+#include "libflame/base/flame-errno.h"
+#include "libflame/base/flame-units.h"
 #include "libflame/record/flame-hooks.h"
 #include "libflame/record/loop/flame-loop.h"
 #include "libflame/record/loop/flame-requests.h"
 
 void
-flame_hooks_attach (void)
+flame_hooks_sample_all (void)
 {
-  flame_loop_attach ();
+  if (flame_runtime.control != NULL && !flame_runtime.settings.is_sampling_set)
+    FLAME_STORE (flame_runtime.control->sample_rate, FLAME_DEFAULT_SAMPLE_RATE);
+}
+
+void
+flame_hooks_fit_address_limit (void)
+{
+  FLAME_KEEP_ERRNO ();
+  FlameStorage *storage = FLAME_ACQUIRE (flame_runtime.storage);
+
+  if (storage != NULL)
+    flame_storage_fit_address_limit (storage);
 }
 
 /**
@@ -44,7 +57,7 @@ request (FlameRequest what)
     return;
 
   flame_requests_add (what);
-  flame_loop_wake ();
+  flame_loop_interrupt ();
 }
 
 /**
@@ -99,5 +112,6 @@ flame_apply_requests (void)
     {
       flame_loop_notice_return ();
       flame_requests_apply ();
+      flame_loop_attach ();
     }
 }

@@ -2,15 +2,17 @@
 
 #include "libflame/record/loop/flame-stall-log.h"
 
-#include "libflame/base/flame-units.h"
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static guint64 n_revisions;
 
+/* NULL past the last. */
 static FlameStoredStallBody *
 get_stall (guint32 index)
 {
-  return flame_storage_get (flame_runtime.storage, FLAME_REGION_STALLS, index);
+  FlameStorage *storage = flame_runtime.storage;
+
+  return index < storage->header->n_stalls ? flame_storage_get (storage, FLAME_REGION_STALLS, index)
+                                           : NULL;
 }
 
 static void
@@ -26,173 +28,162 @@ end_change (FlameStoredStallBody *stall)
   FLAME_RELEASE (stall->head.revision, n_revisions * 2);
 }
 
-static FlameStoredStallBody *
-find (guint64 start)
-{
-  for (guint32 i = 0; i < flame_runtime.storage->header->n_stalls; i++)
-    if (get_stall (i)->head.start == start)
-      return get_stall (i);
-  return NULL;
-}
-
-/* How much a stall deserves its place: its length, or 0 if it was cleared or never became one. */
+/* How much a stall deserves its place: its length, or 0 if it was cleared. */
 static guint64
 get_worth (const FlameStoredStall *stall, FlameState state)
 {
-  const FlameStoredLoop *loop = &flame_runtime.storage->header->loop;
-
   if (flame_state_get_epoch (stall->state) != flame_state_get_epoch (state) || stall->start == 0)
     return 0;
-  if (stall->is_finished)
-    return stall->end - stall->start;
-  return stall->start == FLAME_LOAD (loop->busy_since) ||
-                 stall->start == FLAME_LOAD (loop->spinning_since)
-             ? G_MAXUINT64
-             : 0;
+  return stall->flags & FLAME_STORED_STARTUP ? G_MAXUINT64 : stall->end - stall->start;
 }
 
+static gboolean
+is_same (const FlameStoredStall *a, const FlameStoredStall *b)
+{
+  return a->start == b->start &&
+         ((a->flags ^ b->flags) & (FLAME_STORED_SPIN | FLAME_STORED_STARTUP)) == 0;
+}
+
+/* The place that @wanted has already, or else a free one, or else that of the shortest stall. */
 static FlameStoredStallBody *
-make_room (FlameState state)
+find_place (const FlameStoredStall *wanted)
 {
   FlameStorage *storage = flame_runtime.storage;
-  FlameStoredStallBody *least = NULL;
+  FlameStoredStallBody *stall, *least = NULL;
   gint64 index;
 
-  for (guint32 i = 0; i < storage->header->n_stalls; i++)
-    if (least == NULL || get_worth (&get_stall (i)->head, state) < get_worth (&least->head, state))
-      least = get_stall (i);
-  if (least != NULL && get_worth (&least->head, state) == 0)
+  for (guint32 i = 0; (stall = get_stall (i)) != NULL; i++)
+    if (is_same (&stall->head, wanted))
+      return stall;
+    else if (least == NULL ||
+             get_worth (&stall->head, wanted->state) < get_worth (&least->head, wanted->state))
+      least = stall;
+
+  if (least != NULL && get_worth (&least->head, wanted->state) == 0)
     return least;
 
   index = flame_storage_take (storage, FLAME_REGION_STALLS, &storage->header->n_stalls,
                               flame_storage_get_capacity (storage, FLAME_REGION_STALLS));
-  return index >= 0 ? get_stall (index) : least;
+  if (index >= 0)
+    return get_stall (index);
+  return least != NULL &&
+                 get_worth (&least->head, wanted->state) < get_worth (wanted, wanted->state)
+             ? least
+             : NULL;
 }
 
-/* Begins a change of it, too. */
-static FlameStoredStallBody *
-find_or_add (const FlameStoredStall *period)
+void
+flame_stall_log_count (const FlameStoredStall *stall, guint64 *logged_until)
 {
-  FlameStoredStallBody *stall = find (period->start);
+  FlameStoredLoop *loop = &flame_runtime.storage->header->loop;
 
-  if (stall == NULL && (stall = make_room (period->state)) != NULL)
+  FLAME_ADD (loop->n_stalls, *logged_until == 0);
+  FLAME_ADD (loop->stalled, stall->end - MAX (stall->start, *logged_until));
+  *logged_until = stall->end;
+}
+
+void
+flame_stall_log_put (FlameRecorder *recorder,
+                     const FlameStoredStall *stall,
+                     const FlameStoredScope *scopes,
+                     guint n_scopes)
+{
+  FlameStoredStall head = *stall;
+  FlameStoredStallBody *place;
+
+  head.state = recorder->state;
+  head.thread = recorder->ring.thread;
+  head.n_scopes = n_scopes;
+
+  pthread_mutex_lock (&lock);
+  if ((place = find_place (&head)) != NULL)
     {
-      FlameStoredStall empty = { .state = period->state, .thread = period->thread };
+      begin_change (place);
+      head.revision = place->head.revision;
+      head.n_shares = is_same (&place->head, &head) ? place->head.n_shares : 0;
 
       /* The start goes first and comes last, in case the process dies in between. */
-      begin_change (stall);
-      empty.revision = stall->head.revision;
-      flame_storage_write (&stall->head, &empty, sizeof empty);
-      FLAME_RELEASE (stall->head.start, period->start);
-    }
-  else if (stall != NULL)
-    begin_change (stall);
-  return stall;
-}
-
-static void
-set_extent (FlameStoredStall *stall, const FlameStoredStall *period)
-{
-  FLAME_STORE (stall->end, period->end);
-  FLAME_STORE (stall->cpu_ns, period->cpu_ns >= 0 ? period->cpu_ns : stall->cpu_ns);
-  FLAME_STORE (stall->n_iterations, period->n_iterations);
-  FLAME_STORE (stall->flags, period->flags);
-}
-
-void
-flame_stall_log_update (const FlameStoredStall *period)
-{
-  FlameStoredStallBody *stall;
-
-  pthread_mutex_lock (&lock);
-  if ((stall = find_or_add (period)) != NULL)
-    {
-      if (!stall->head.is_finished)
-        set_extent (&stall->head, period);
-      end_change (stall);
+      head.start = 0;
+      flame_storage_write (&place->head, &head, sizeof head);
+      flame_storage_write (place->scopes, scopes, n_scopes * sizeof *scopes);
+      FLAME_RELEASE (place->head.start, stall->start);
+      end_change (place);
     }
   pthread_mutex_unlock (&lock);
 }
 
-/* Gives the child's index plus 1, or 0 if it is not there and there is no room for it. */
-static guint32
-find_or_add_frame (FlameStoredStallBody *stall, guint32 parent, guint32 module, guint32 address)
+void
+flame_stall_log_forget_stalls (void)
 {
-  FlameStoredFrame frame = { parent, module, address, 0 };
-  guint32 n_frames = stall->head.n_frames;
+  FlameStoredLoop *loop = &flame_runtime.storage->header->loop;
+  FlameStoredStallBody *stall;
 
-  for (guint32 i = parent; i < n_frames; i++)
-    if (memcmp (&stall->frames[i], &frame, offsetof (FlameStoredFrame, weight_us)) == 0)
-      return i + 1;
-  if (n_frames == flame_geometry_get_max_frames (&flame_runtime.storage->geometry))
-    return 0;
+  FLAME_STORE (loop->n_stalls, 0);
+  FLAME_STORE (loop->stalled, 0);
 
-  flame_storage_write (&stall->frames[n_frames], &frame, sizeof frame);
-  FLAME_RELEASE (stall->head.n_frames, n_frames + 1);
-  return n_frames + 1;
+  pthread_mutex_lock (&lock);
+  for (guint32 i = 0; (stall = get_stall (i)) != NULL; i++)
+    if ((stall->head.flags & FLAME_STORED_STARTUP) == 0)
+      {
+        begin_change (stall);
+        FLAME_STORE (stall->head.start, 0);
+        end_change (stall);
+      }
+  pthread_mutex_unlock (&lock);
 }
 
-/* Once the tree is full, a sample counts for as much of its stack as is there. */
-static void
-add_sample (FlameStoredStallBody *stall,
-            const FlameSnapshot *snapshot,
-            const FlameBacktrace *stack,
-            gint64 weight_ns)
+/* A stall may lie within a spin, so this is the one that began last. */
+static FlameStoredStallBody *
+find_around (guint32 thread, guint64 time)
 {
-  guint32 node = find_or_add_frame (stall, 0, snapshot->is_asleep, snapshot->path);
-  FlameStoredFrame *leaf;
+  FlameStoredStallBody *stall, *found = NULL;
 
-  if (node == 0)
+  for (guint32 i = 0; (stall = get_stall (i)) != NULL; i++)
+    if (stall->head.thread == thread && stall->head.start != 0 && stall->head.start <= time &&
+        time < stall->head.end && (found == NULL || stall->head.start > found->head.start))
+      found = stall;
+  return found;
+}
+
+guint64
+flame_stall_log_find_start (guint32 thread, guint64 time)
+{
+  const FlameStoredStallBody *stall;
+  guint64 start;
+
+  pthread_mutex_lock (&lock);
+  start = (stall = find_around (thread, time)) != NULL ? stall->head.start : 0;
+  pthread_mutex_unlock (&lock);
+  return start;
+}
+
+static void
+add_share (FlameStoredStallBody *stall, FlameStoredShare share)
+{
+  guint32 i = 0;
+
+  while (i < stall->head.n_shares && stall->shares[i].total != share.total)
+    i++;
+  if (i == flame_geometry_get_max_shares (&flame_runtime.storage->geometry))
     return;
 
-  for (guint i = stack->n_frames; i-- > 0;)
-    {
-      guint32 child =
-          find_or_add_frame (stall, node, stack->frames[i].module, stack->frames[i].address);
+  if (i < stall->head.n_shares)
+    share.weight_us = MIN ((guint64) share.weight_us + stall->shares[i].weight_us, G_MAXUINT32);
 
-      if (child == 0)
-        break;
-      node = child;
-    }
-
-  leaf = &stall->frames[node - 1];
-  FLAME_STORE (leaf->weight_us, MIN (leaf->weight_us + weight_ns / FLAME_NS_PER_US, G_MAXUINT32));
+  begin_change (stall);
+  flame_storage_write (&stall->shares[i], &share, sizeof share);
+  FLAME_RELEASE (stall->head.n_shares, MAX (stall->head.n_shares, i + 1));
+  end_change (stall);
 }
 
 void
-flame_stall_log_add_sample (guint64 start,
-                            const FlameSnapshot *snapshot,
-                            const FlameBacktrace *stack,
-                            gint64 weight_ns)
+flame_stall_log_keep_share (guint32 thread, const FlameStoredSample *sample)
 {
   FlameStoredStallBody *stall;
 
   pthread_mutex_lock (&lock);
-  if ((stall = find (start)) != NULL)
-    {
-      begin_change (stall);
-      add_sample (stall, snapshot, stack, weight_ns);
-      end_change (stall);
-    }
-  pthread_mutex_unlock (&lock);
-}
-
-void
-flame_stall_log_finish (const FlameStoredStall *period, const FlameLongScopes *scopes)
-{
-  FlameStoredStallBody *stall;
-
-  pthread_mutex_lock (&lock);
-  if ((stall = find_or_add (period)) != NULL)
-    {
-      if (scopes != NULL)
-        flame_storage_write (stall->scopes, scopes->scopes,
-                             scopes->n_scopes * sizeof (FlameStoredScope));
-      set_extent (&stall->head, period);
-      FLAME_RELEASE (stall->head.n_scopes, scopes != NULL ? scopes->n_scopes : 0);
-      FLAME_RELEASE (stall->head.is_finished, TRUE);
-      end_change (stall);
-    }
+  if ((stall = find_around (thread, sample->time)) != NULL)
+    add_share (stall, sample->share);
   pthread_mutex_unlock (&lock);
 }
 

@@ -1,22 +1,27 @@
 #pragma once
 
 #include "libflame/record/scopes/flame-recorder.h"
-#include "libflame/record/stacks/flame-unwinder.h"
 
-/* The worst stalls, apart from the timeline so that they outlive it. A period is known by its
- * start. The watcher enters one while it lasts, so that a hang is stored before anyone kills it,
- * and the loop's thread finishes it. Both hold a lock, but only to copy. */
+/* The worst stalls, and the start-up. They are kept apart from the timeline so that they outlive
+ * it, and each is known by its start. The loop's thread and the watcher share a lock, but only to
+ * copy. */
 
-/* Enters a period that is still going on, or brings its end and CPU time up to date. */
-void flame_stall_log_update (const FlameStoredStall *period);
+/* Adds a stall, or what it has grown by since @logged_until, to the loop's sums. */
+void flame_stall_log_count (const FlameStoredStall *stall, guint64 *logged_until);
 
-/* It may come after the period is finished. */
-void flame_stall_log_add_sample (guint64 start,
-                                 const FlameSnapshot *snapshot,
-                                 const FlameBacktrace *stack,
-                                 gint64 weight_ns);
+/* Enters a stall of @recorder's thread, or brings it up to date. */
+void flame_stall_log_put (FlameRecorder *recorder,
+                          const FlameStoredStall *stall,
+                          const FlameStoredScope *scopes,
+                          guint n_scopes);
 
-/* A negative CPU time keeps what the watcher saw. @scopes may be NULL. */
-void flame_stall_log_finish (const FlameStoredStall *period, const FlameLongScopes *scopes);
+/* All but the start-up, and their sums. */
+void flame_stall_log_forget_stalls (void);
+
+/* The start of the shortest stall around @time, or 0. */
+guint64 flame_stall_log_find_start (guint32 thread, guint64 time);
+
+/* @sample of @thread is about to leave the timeline. If it is in a stall, that keeps its share. */
+void flame_stall_log_keep_share (guint32 thread, const FlameStoredSample *sample);
 
 void flame_stall_log_after_fork (void);

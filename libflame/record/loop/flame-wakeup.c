@@ -5,19 +5,53 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#include "libflame/record/flame-helper.h"
 
 /* Set on the descriptor to know it by. Without O_ASYNC it has no effect. */
 #define MARK SIGURG
 
+/* The last that fits into the table with which a process begins. */
+#define HIGH_DESCRIPTOR 63
+
 static int wakeup_fd = -1; /* stays so if the program was using the context already */
 
+/* GLib writes to the descriptor without knowing that it was closed. New files get the lowest
+ * numbers, so one that is high is very unlikely to have become a file of the program's. The only
+ * way to choose it is to hold all lower ones for a moment, which another thread might notice. */
+static void
+make_context_with_high_descriptor (void)
+{
+  int held[HIGH_DESCRIPTOR + 1];
+  struct rlimit limit;
+  int n_held = 0;
+
+  if (!flame_program_has_threads () && getrlimit (RLIMIT_NOFILE, &limit) == 0 &&
+      limit.rlim_cur > HIGH_DESCRIPTOR)
+    for (int fd = open ("/", O_PATH | O_CLOEXEC); fd >= 0; fd = fcntl (held[0], F_DUPFD_CLOEXEC, 0))
+      {
+        if (fd >= HIGH_DESCRIPTOR)
+          {
+            close (fd);
+            break;
+          }
+        held[n_held++] = fd;
+      }
+
+  g_main_context_default ();
+  while (n_held > 0)
+    close (held[--n_held]);
+}
+
 void
-flame_wakeup_find (void)
+flame_wakeup_make (void)
 {
   GPollFD fds[2];
   int timeout_ms;
 
+  make_context_with_high_descriptor ();
   if (g_main_context_is_owner (NULL) || !g_main_context_acquire (NULL))
     return;
 
@@ -36,16 +70,29 @@ flame_wakeup_is_intact (void)
   return fd < 0 || fcntl (fd, F_GETSIG) == MARK;
 }
 
+static void
+renew (void)
+{
+  int fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+  fcntl (fd, F_SETSIG, MARK);
+  if (fd >= 0 && fd != wakeup_fd)
+    {
+      dup3 (fd, wakeup_fd, O_CLOEXEC);
+      close (fd);
+    }
+}
+
+void
+flame_wakeup_mend (void)
+{
+  if (wakeup_fd >= 0 && fcntl (wakeup_fd, F_GETFD) < 0)
+    renew ();
+}
+
 void
 flame_wakeup_after_fork (void)
 {
-  int fd =
-      wakeup_fd >= 0 && flame_wakeup_is_intact () ? eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK) : -1;
-
-  if (fd < 0)
-    return;
-
-  fcntl (fd, F_SETSIG, MARK);
-  dup3 (fd, wakeup_fd, O_CLOEXEC);
-  close (fd);
+  if (wakeup_fd >= 0 && flame_wakeup_is_intact ())
+    renew ();
 }

@@ -1,21 +1,26 @@
 #pragma once
 
-#include "libflame/record/scopes/flame-recorder.h"
+#include <glib.h>
 
-/* A thread that samples the main loop's thread once that has been busy for half of what makes a
- * stall. While the loop is idle, or nothing is recorded, it sleeps without a timer. */
+/* The watcher is the thread that takes samples: of every thread if a rate is set, and else of the
+ * loop's thread once that has been busy for half of what makes a stall. While the program is idle,
+ * or nothing is recorded, it sleeps without a timer. */
 
-/* On the loop's thread: watch this one from now on. */
-void flame_watcher_follow (FlameRecorder *recorder);
+/* Once the process has a storage. Does nothing if sampling is off. */
+void flame_watcher_start (void);
 
-/* After storing that the loop is busy, in sequentially consistent order. */
-void flame_watcher_wake (void);
+/* The same, and the loop runs on that thread from now on. */
+void flame_watcher_follow (GPid tid);
 
-/* One turn of the watcher: takes a sample if one is due. Returns how long to sleep, or -1 for until
- * the loop is next busy. On a scripted clock there is no thread, and a test calls this. */
+/* After storing that the loop is busy since @now, in sequentially consistent order. */
+void flame_watcher_wake (guint64 now);
+
+/* One turn of the watcher. Returns how long to sleep, or -1 for until there is something to do. On
+ * a scripted clock there is no thread, and a test calls this. */
 gint64 flame_watcher_step (void);
 
-/* Gives a sample that has been taken a moment to be stored. */
+/* Waits a moment until the samples that have been taken are stored. */
 void flame_watcher_settle (void);
 
-void flame_watcher_after_fork (void);
+/* At launch, and in a forked child. */
+void flame_watcher_reset (void);

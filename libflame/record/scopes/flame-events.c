@@ -223,6 +223,8 @@ void
 flame_hooks_add_frame (guint64 start, gint64 refresh_interval_us)
 {
   add_frame_part (FLAME_RECORD_FRAME, "frame", start, refresh_interval_us * 1000);
+  if (start != 0)
+    flame_loop_notice_frame ();
 }
 
 void

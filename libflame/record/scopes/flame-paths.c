@@ -12,7 +12,9 @@ gboolean
 flame_path_index_init (FlamePathIndex *self, const FlameStorage *storage)
 {
   self->n_bits = g_bit_storage (2 * flame_storage_get_capacity (storage, FLAME_REGION_PATHS) - 1);
-  self->slots = flame_map_private (sizeof (guint64) << self->n_bits);
+  self->slots = flame_map_private (2 * sizeof (guint64) << self->n_bits);
+  if (self->slots != NULL)
+    self->origins = (FlameScopeOrigin *) (self->slots + ((gsize) 1 << self->n_bits));
   return self->slots != NULL;
 }
 
@@ -20,7 +22,7 @@ void
 flame_path_index_clear (FlamePathIndex *self)
 {
   if (self->slots != NULL)
-    munmap (g_steal_pointer (&self->slots), sizeof (guint64) << self->n_bits);
+    munmap (g_steal_pointer (&self->slots), 2 * sizeof (guint64) << self->n_bits);
 }
 
 static guint32

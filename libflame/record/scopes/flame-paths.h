@@ -2,12 +2,22 @@
 
 #include "libflame/record/flame-storage.h"
 
+/* Where on the thread's stack the open scope of a path began. */
+typedef struct
+{
+  /* All that runs inside the scope has its stack pointer at or below this. If it is odd, that is
+   * only a rough guide: the function that began the scope may have returned, and left it open. */
+  guintptr limit;
+  gconstpointer caller; /* the code that began it, when it last took the slow path */
+} FlameScopeOrigin;
+
 /* Finds the stored path for a parent and an entry. One table serves all threads without a lock,
  * as no two share a parent. It never grows, so no scope ever pays for rehashing. */
 typedef struct
 {
   /* Open addressing, never more than half full. A slot holds its key above its path. */
   guint64 *slots;
+  FlameScopeOrigin *origins; /* by path */
   guint32 n_bits;
 } FlamePathIndex;
 

@@ -3,10 +3,14 @@
 #include "libflame/record/scopes/flame-recorder.h"
 
 #include "libflame/base/flame-errno.h"
+#include "libflame/record/flame-stack-bounds.h"
 #include "libflame/record/scopes/flame-sites.h"
 
 /* A value that the gate never shows, so that a recorder with it never takes the fast path. */
 #define NEVER_FAST (G_MAXUINT64 - 1)
+
+/* How many open scopes that say nothing of the stack are passed over in looking for a longjmp(). */
+#define MAX_LOOSE_SCOPES 8
 
 void
 flame_recorder_init (FlameRecorder *self, FlameStorage *storage, guint32 thread)
@@ -25,6 +29,8 @@ flame_recorder_init (FlameRecorder *self, FlameStorage *storage, guint32 thread)
       flame_runtime.settings.cpu_time ? flame_storage_get (storage, FLAME_REGION_CPU, 0) : NULL;
   self->root = self->current =
       flame_path_index_add (&self->index, storage, thread, 0, 0, FLAME_PATH_ESSENTIAL);
+  self->index.origins[self->root].limit = G_MAXSIZE;
+  self->sample_head = &self->seen_head;
 }
 
 void
@@ -43,6 +49,14 @@ flame_long_scopes_add (FlameLongScopes *self, const FlameStoredScope *scope)
       shortest = &self->scopes[i];
   if (scope->end - scope->start >= shortest->end - shortest->start)
     *shortest = *scope;
+}
+
+void
+flame_recorder_list_open (FlameRecorder *self, guint64 end, FlameLongScopes *scopes)
+{
+  for (guint32 id = self->current; id != self->root; id = self->paths[id].parent)
+    if (self->paths[id].start < end)
+      flame_long_scopes_add (scopes, &(FlameStoredScope){ self->paths[id].start, end, 0, id });
 }
 
 guint64
@@ -99,6 +113,9 @@ close_innermost (FlameRecorder *self, guint64 end, gint64 cpu_ns, FlameStoredFla
   if (self->cpu != NULL)
     scope.cpu_ns = add_cpu_time (&self->cpu[self->current], cpu_ns, duration);
 
+  if (flags != 0)
+    FLAME_STORE (path->flags, path->flags | flags);
+
   if (duration >= self->keep_from)
     {
       flame_ring_writer_add (&self->ring, FLAME_RECORD_SCOPE, self->current, scope.start, scope.end,
@@ -109,6 +126,46 @@ close_innermost (FlameRecorder *self, guint64 end, gint64 cpu_ns, FlameStoredFla
     flame_long_scopes_add (&self->long_scopes, &scope);
 
   flame_recorder_pop (self, path, scope.end, duration);
+}
+
+static gboolean
+is_bound_to_call (FlameRecorder *self, guint32 path)
+{
+  return self->index.origins[path].limit % 2 == 0 &&
+         flame_catalog_get (self->paths[path].entry)->kind != FLAME_ENTRY_PROFILER;
+}
+
+/* Nobody knows when they were left, so they end with the last thing that happened in them. */
+static void
+close_astray (FlameRecorder *self, guint32 outermost, gint64 cpu_ns)
+{
+  guint64 end = MAX (self->ring.last_end, self->paths[self->current].start);
+
+  while (self->current != self->paths[outermost].parent)
+    close_innermost (self, end, cpu_ns, FLAME_STORED_ASTRAY);
+}
+
+void
+flame_recorder_close_abandoned (FlameRecorder *self, guintptr position, gconstpointer caller)
+{
+  guint n_loose = 0;
+
+  for (guint32 id = self->current; id != self->root && n_loose < MAX_LOOSE_SCOPES;
+       id = self->paths[id].parent)
+    {
+      const FlameScopeOrigin *origin = &self->index.origins[id];
+
+      /* One function may have several scopes at one depth, but not one of them twice. */
+      if (position < origin->limit || (position == origin->limit && caller != origin->caller))
+        return;
+
+      if (!is_bound_to_call (self, id))
+        n_loose++;
+      else if (flame_stack_holds (position) && flame_stack_holds (origin->limit))
+        close_astray (self, id, read_cpu (self));
+      else
+        return; /* a fiber has another stack, whose addresses cannot be compared */
+    }
 }
 
 void
@@ -127,6 +184,13 @@ flame_recorder_close (FlameRecorder *self, guint64 token)
   cpu_ns = read_cpu (self);
   end = flame_recorder_now (self);
   mend_starts (self, end);
+
+  /* Of two scopes that each end with their block, the inner one ends first unless it went astray.
+   */
+  for (guint32 id = self->current; id != target && is_bound_to_call (self, target);
+       id = self->paths[id].parent)
+    if (is_bound_to_call (self, id))
+      close_astray (self, id, cpu_ns);
 
   while (self->current != self->paths[target].parent)
     close_innermost (self, end, cpu_ns, 0);
@@ -175,7 +239,7 @@ flame_recorder_sync (FlameRecorder *self, FlameState state)
     {
       /* Each path forgets its tally when it is next used, so a clear costs no scope much. */
       self->epoch = flame_state_get_epoch (state);
-      FLAME_STORE (self->current, self->root);
+      flame_recorder_move_to (self, self->root);
       FLAME_STORE (self->thread->n_threads, 1);
       flame_ring_writer_set_epoch (&self->ring, self->epoch);
     }
@@ -236,13 +300,14 @@ reset_tally (FlameRecorder *self, guint32 id)
   FLAME_STORE (path->n_calls, 0);
   FLAME_STORE (path->n_kept, 0);
   FLAME_STORE (path->max, 0);
+  FLAME_STORE (path->flags, 0);
   if (self->cpu != NULL)
     flame_storage_write (&self->cpu[id], &(FlameStoredCpu){ 0 }, sizeof (FlameStoredCpu));
   FLAME_RELEASE (path->epoch, self->epoch);
 }
 
 guint64
-flame_recorder_open (FlameRecorder *self, guint32 path)
+flame_recorder_open (FlameRecorder *self, guint32 path, FlameScopeOrigin origin)
 {
   guint64 start;
 
@@ -254,5 +319,29 @@ flame_recorder_open (FlameRecorder *self, guint32 path)
   start = flame_runtime_now ();
   if (self->cpu != NULL)
     FLAME_STORE (self->cpu[path].start_ns, read_cpu (self));
-  return flame_recorder_push (self, path, start);
+  self->index.origins[path].caller = origin.caller;
+  return flame_recorder_push (self, path, origin.limit, start);
+}
+
+FlameSighting
+flame_recorder_find_sighting (const FlameRecorder *self, guint64 head, guint64 n_stale)
+{
+  /* The open scope is read first: if the thread leaves it meanwhile, there is a sighting. */
+  FlameSighting found = { head, FLAME_ACQUIRE (self->current) };
+  guint64 n_sightings;
+
+  found.limit = FLAME_ACQUIRE (self->index.origins[found.path].limit);
+  n_sightings = FLAME_ACQUIRE (self->n_sightings);
+
+  for (guint64 i = 1; i <= MIN (n_sightings - n_stale, FLAME_N_SIGHTINGS - 1); i++)
+    {
+      const FlameSighting *sighting = &self->sightings[(n_sightings - i) % FLAME_N_SIGHTINGS];
+
+      if (FLAME_LOAD (sighting->head) < head)
+        break;
+      found = (FlameSighting){ FLAME_LOAD (sighting->head), FLAME_LOAD (sighting->path),
+                               FLAME_LOAD (sighting->limit) };
+    }
+
+  return found;
 }

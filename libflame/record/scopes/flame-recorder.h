@@ -3,14 +3,25 @@
 #include "libflame/record/flame-runtime.h"
 #include "libflame/record/scopes/flame-ring.h"
 
-/* The longest scopes since the main loop woke, for the stall that they may turn out to be in. */
+/* The longest scopes since the main loop last served input, for the stall that they may turn out to
+ * be in. */
 typedef struct
 {
   guint n_scopes;
   FlameStoredScope scopes[FLAME_MAX_STALL_SCOPES];
 } FlameLongScopes;
 
-/* One thread's recording. Only that thread uses it; the stall watcher reads `current`. */
+#define FLAME_N_SIGHTINGS 32
+
+/* The scope in which the kernel took a thread's samples, up to one position in their buffer. */
+typedef struct
+{
+  guint64 head;
+  guint32 path;
+  guintptr limit; /* see FlameScopeOrigin */
+} FlameSighting;
+
+/* One thread's recording. Only that thread changes it, but for what is marked as the watcher's. */
 typedef struct
 {
   /* All that the fast path touches comes first. Scopes take that path while the session's state
@@ -24,6 +35,17 @@ typedef struct
   guint64 keep_from; /* the shortest duration that the timeline takes */
   guint64 long_from; /* the shortest that the fast path leaves to flame_recorder_close() */
   FlameRingWriter ring;
+
+  /* The kernel samples a thread without knowing its scope. So before the thread enters or leaves
+   * one, it looks whether samples have come, and notes which scope they belong to. */
+  const guint64 *sample_head; /* the watcher's: how much the kernel has written */
+  guint64 seen_head;
+  guint64 n_sightings; /* publishes them */
+  FlameSighting sightings[FLAME_N_SIGHTINGS];
+
+  gboolean is_sampled; /* the watcher's: no other thread may take the recorder over meanwhile */
+  gboolean has_joined; /* FALSE while only the watcher knows of the thread */
+  gpointer signal_stack;
 
   FlameState state;
   FlameStoredThread *thread;
@@ -45,7 +67,16 @@ void flame_recorder_sync (FlameRecorder *self, FlameState state);
  * is not to be recorded. */
 guint32 flame_recorder_find_path (FlameRecorder *self, guint32 entry);
 
-guint64 flame_recorder_open (FlameRecorder *self, guint32 path);
+/* Call it first. A scope is about to begin with the stack pointer at @position: this closes the
+ * open scopes whose functions must have been left by longjmp(). */
+void flame_recorder_close_abandoned (FlameRecorder *self, guintptr position, gconstpointer caller);
+
+guint64 flame_recorder_open (FlameRecorder *self, guint32 path, FlameScopeOrigin origin);
+
+/* For the watcher: the scope that was open when the kernel's buffer reached @head. With
+ * G_MAXUINT64, the one that is open now. The first @n_stale sightings are of an earlier buffer. */
+FlameSighting
+flame_recorder_find_sighting (const FlameRecorder *self, guint64 head, guint64 n_stale);
 
 /* Closes the scope of @token, if it is open, and any that are open inside it. */
 void flame_recorder_close (FlameRecorder *self, guint64 token);
@@ -56,12 +87,34 @@ void flame_recorder_cut (FlameRecorder *self, guint64 end);
 /* Takes back the innermost scope if nothing has begun in it, and closes it otherwise. */
 void flame_recorder_retract (FlameRecorder *self);
 
+/* Adds the open scopes to @scopes, as if they ended at @end. */
+void flame_recorder_list_open (FlameRecorder *self, guint64 end, FlameLongScopes *scopes);
+
 void flame_long_scopes_add (FlameLongScopes *self, const FlameStoredScope *scope);
 
 /* The steps that the fast path shares with the functions above. */
 
+static inline void
+flame_recorder_move_to (FlameRecorder *self, guint32 path)
+{
+  const guint64 *sample_head = FLAME_LOAD (self->sample_head);
+  guint64 head = FLAME_LOAD (*sample_head);
+
+  if (G_UNLIKELY (head != self->seen_head))
+    {
+      FlameSighting *sighting = &self->sightings[self->n_sightings % FLAME_N_SIGHTINGS];
+
+      FLAME_STORE (sighting->head, self->seen_head = head);
+      FLAME_STORE (sighting->path, self->current);
+      FLAME_STORE (sighting->limit, self->index.origins[self->current].limit);
+      FLAME_RELEASE (self->n_sightings, self->n_sightings + 1);
+    }
+
+  FLAME_RELEASE (self->current, path);
+}
+
 static inline guint64
-flame_recorder_push (FlameRecorder *self, guint32 id, guint64 start)
+flame_recorder_push (FlameRecorder *self, guint32 id, guintptr limit, guint64 start)
 {
   FlameStoredPath *path = &self->paths[id];
   guint64 token = self->next_token++;
@@ -70,7 +123,8 @@ flame_recorder_push (FlameRecorder *self, guint32 id, guint64 start)
   FLAME_STORE (path->start, start);
   FLAME_ADD (path->n_calls, 1);
   FLAME_RELEASE (path->balance, path->balance - 2 * start + 1);
-  FLAME_STORE (self->current, id);
+  FLAME_STORE (self->index.origins[id].limit, limit);
+  flame_recorder_move_to (self, id);
   return token;
 }
 
@@ -82,5 +136,5 @@ flame_recorder_pop (FlameRecorder *self, FlameStoredPath *path, guint64 end, gui
   if (G_UNLIKELY (duration > path->max))
     FLAME_STORE (path->max, duration);
   FLAME_RELEASE (path->balance, path->balance + 2 * end - 1);
-  FLAME_STORE (self->current, path->parent);
+  flame_recorder_move_to (self, path->parent);
 }

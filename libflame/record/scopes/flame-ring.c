@@ -3,7 +3,6 @@
 #include "libflame/record/scopes/flame-ring.h"
 
 #include "libflame/base/flame-errno.h"
-#include "libflame/capture/flame-mapping.h"
 
 static guint32
 get_limit (const FlameStorage *storage)
@@ -21,7 +20,6 @@ note_dropped (FlameStorage *storage, guint32 thread_index, guint64 end)
     ;
 }
 
-/* Each thread reserves the records of its own block, so that none waits for another's pages. */
 static gint64
 take_fresh_block (FlameStorage *storage)
 {
@@ -33,13 +31,9 @@ take_fresh_block (FlameStorage *storage)
     limit = storage->reserved[FLAME_REGION_RECORDS] / records->item_size;
 
   index = flame_storage_take (storage, FLAME_REGION_BLOCKS, &storage->header->n_blocks, limit);
-  if (index < 0 || index * records->item_size < storage->reserved[FLAME_REGION_RECORDS] ||
-      flame_reserve (flame_storage_get (storage, FLAME_REGION_RECORDS, index), records->item_size))
-    return index;
 
-  /* Its ticket stays 0, so nobody will touch it. */
-  flame_storage_report_full (storage);
-  return -1;
+  /* A block without pages keeps the ticket 0, so nobody will touch it. */
+  return index >= 0 && flame_storage_reserve_block (storage, index) ? index : -1;
 }
 
 /* Goes round the ring, twice at most. A slow thread keeps its block open for long, so that block

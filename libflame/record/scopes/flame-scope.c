@@ -7,6 +7,9 @@
 #define FAST_PATH static inline __attribute__ ((always_inline))
 #define SLOW_PATH static G_GNUC_NO_INLINE
 
+/* The stack pointer of this function's caller. */
+#define POSITION ((guintptr) __builtin_dwarf_cfa ())
+
 FAST_PATH FlameState
 read_gate (void)
 {
@@ -17,13 +20,14 @@ read_gate (void)
 
 /* Gives 0, having done nothing, unless the path is known and all is as it was last time. */
 FAST_PATH FlameToken
-try_begin (FlameRecorder *recorder, guint32 entry)
+try_begin (FlameRecorder *recorder, guint32 entry, guintptr position, guintptr limit)
 {
   guint32 path = flame_path_index_find (&recorder->index, recorder->current, entry);
 
-  if (G_UNLIKELY (path == 0 || recorder->paths[path].epoch != recorder->epoch))
+  if (G_UNLIKELY (path == 0 || recorder->paths[path].epoch != recorder->epoch ||
+                  position > recorder->index.origins[recorder->current].limit))
     return 0;
-  return flame_recorder_push (recorder, path,
+  return flame_recorder_push (recorder, path, limit,
                               flame_clock_read_counter (&flame_runtime.control->clock));
 }
 
@@ -43,7 +47,7 @@ get_recorder_for_scope (void)
 }
 
 SLOW_PATH FlameToken
-begin_site (FlameSite *site, gconstpointer caller)
+begin_site (FlameSite *site, guintptr position, FlameScopeOrigin origin)
 {
   FlameRecorder *recorder = get_recorder_for_scope ();
   guint32 entry;
@@ -51,26 +55,31 @@ begin_site (FlameSite *site, gconstpointer caller)
   if (recorder == NULL)
     return 0;
 
+  flame_recorder_close_abandoned (recorder, position, origin.caller);
   entry = flame_site_intern (site);
   if (site->kind == FLAME_SITE_SLOT &&
       flame_path_index_find (&recorder->index, recorder->current, entry) == 0 &&
-      flame_site_mute_if_own (recorder->paths[recorder->current].entry, caller))
+      flame_site_mute_if_own (recorder->paths[recorder->current].entry, origin.caller))
     flame_recorder_retract (recorder);
 
-  return flame_recorder_open (recorder, flame_recorder_find_path (recorder, entry));
+  return flame_recorder_open (recorder, flame_recorder_find_path (recorder, entry), origin);
 }
 
 /* A function of its own, so that its caller need not save registers while nothing is recorded. */
 SLOW_PATH FlameToken
-begin_while_recording (FlameSite *site, FlameState state, gconstpointer caller)
+begin_while_recording (FlameSite *site,
+                       FlameState state,
+                       guintptr position,
+                       guintptr limit,
+                       gconstpointer caller)
 {
   FlameRecorder *recorder = flame_thread_recorder;
   FlameToken token;
 
   if (G_LIKELY (recorder != NULL && recorder->fast_state == state) &&
-      G_LIKELY ((token = try_begin (recorder, FLAME_LOAD (site->id))) != 0))
+      G_LIKELY ((token = try_begin (recorder, FLAME_LOAD (site->id), position, limit)) != 0))
     return token;
-  return begin_site (site, caller);
+  return begin_site (site, position, (FlameScopeOrigin){ limit, caller });
 }
 
 FlameToken
@@ -80,18 +89,42 @@ flame_macro_begin (FlameSite *site)
 
   if (!flame_state_is_recording (state))
     return 0;
-  return begin_while_recording (site, state, __builtin_return_address (0));
+  return begin_while_recording (site, state, POSITION, POSITION, __builtin_return_address (0));
 }
 
 FlameToken
-flame_macro_begin_dynamic (FlameSite *site, const char *name)
+flame_hooks_begin (FlameSite *site, gconstpointer frame, gboolean ends_with_call)
+{
+  FlameState state = read_gate ();
+  guintptr position = (guintptr) frame;
+
+  /* A hook has one scope in its frame, so another at the same depth cannot be inside it. */
+  if (!flame_state_is_recording (state))
+    return 0;
+  return begin_while_recording (site, state, position, position - (ends_with_call ? 2 : 1),
+                                __builtin_return_address (0));
+}
+
+static FlameToken
+begin_dynamic (FlameSite *site, const char *name, guintptr position, FlameScopeOrigin origin)
 {
   FlameRecorder *recorder;
 
   if (!flame_state_is_recording (read_gate ()) || (recorder = get_recorder_for_scope ()) == NULL)
     return 0;
+
+  if (G_UNLIKELY (position >= recorder->index.origins[recorder->current].limit))
+    flame_recorder_close_abandoned (recorder, position, origin.caller);
   return flame_recorder_open (
-      recorder, flame_recorder_find_path (recorder, flame_site_intern_dynamic (site, name)));
+      recorder, flame_recorder_find_path (recorder, flame_site_intern_dynamic (site, name)),
+      origin);
+}
+
+FlameToken
+flame_macro_begin_dynamic (FlameSite *site, const char *name)
+{
+  return begin_dynamic (site, name, POSITION,
+                        (FlameScopeOrigin){ POSITION, __builtin_return_address (0) });
 }
 
 /**
@@ -109,7 +142,7 @@ flame_scope_begin (const char *name)
 {
   g_return_val_if_fail (name != NULL, 0);
 
-  return flame_macro_begin_dynamic (NULL, name);
+  return begin_dynamic (NULL, name, POSITION, (FlameScopeOrigin){ POSITION + 1 });
 }
 
 /* Gives FALSE, having done nothing, unless it is the innermost scope and an ordinary one. */

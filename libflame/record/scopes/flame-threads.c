@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "libflame/base/flame-errno.h"
+#include "libflame/base/flame-units.h"
 #include "libflame/capture/flame-mapping.h"
+#include "libflame/record/flame-signal-stack.h"
 
 /* Up to this many threads get a slot of their own, however short their lives. After that, a thread
  * carries on in that of one with its name that has ended: their scopes cannot overlap. */
@@ -38,18 +40,12 @@ static struct
   guint32 serial;
 } threads = { PTHREAD_MUTEX_INITIALIZER };
 
-static gboolean
-is_main_thread (void)
-{
-  return gettid () == getpid ();
-}
-
 static Name
 get_name (void)
 {
   Name name = { "main" };
 
-  if (!is_main_thread ())
+  if (gettid () != getpid ())
     prctl (PR_GET_NAME, name.text);
   return name;
 }
@@ -64,6 +60,7 @@ thread_ended (gpointer data)
   flame_recorder_sync (recorder, flame_runtime_get_state ());
   flame_recorder_cut (recorder, flame_recorder_now (recorder));
   flame_ring_writer_seal (&recorder->ring);
+  flame_signal_stack_remove (recorder->signal_stack);
   former_recorder = g_steal_pointer (&flame_thread_recorder);
 
   pthread_mutex_lock (&threads.lock);
@@ -98,7 +95,7 @@ find_ended (const FlameStorage *storage, const Name *name)
     {
       FlameRecorder *recorder = &threads.recorders[i];
 
-      if (recorder->root != 0 && !recorder->thread->is_running &&
+      if (recorder->root != 0 && !recorder->thread->is_running && !recorder->is_sampled &&
           recorder->thread->tid != getpid () &&
           (name == NULL || strncmp (recorder->thread->name, name->text, sizeof name->text) == 0))
         return recorder;
@@ -107,10 +104,10 @@ find_ended (const FlameStorage *storage, const Name *name)
 }
 
 static FlameRecorder *
-take_fresh (FlameStorage *storage)
+take_fresh (FlameStorage *storage, GPid tid)
 {
   /* The last slot is kept for the main thread. */
-  guint32 limit = flame_storage_get_capacity (storage, FLAME_REGION_THREADS) - !is_main_thread ();
+  guint32 limit = flame_storage_get_capacity (storage, FLAME_REGION_THREADS) - (tid != getpid ());
   gint64 index =
       flame_storage_take (storage, FLAME_REGION_THREADS, &storage->header->n_threads, limit);
 
@@ -122,31 +119,82 @@ take_fresh (FlameStorage *storage)
 }
 
 static FlameRecorder *
-take_recorder (FlameStorage *storage, FlameState state)
+take_recorder (FlameStorage *storage, GPid tid, Name name)
 {
-  guint32 n_separate =
-      MIN (N_SEPARATE_THREADS, flame_storage_get_capacity (storage, FLAME_REGION_THREADS) / 2);
+  guint32 capacity = flame_storage_get_capacity (storage, FLAME_REGION_THREADS);
   FlameRecorder *recorder = NULL;
-  Name name = get_name ();
 
-  if (former_recorder != NULL && former_recorder->thread->tid == gettid ())
-    return former_recorder;
+  if (threads.recorders == NULL)
+    threads.recorders =
+        flame_map_private (threads.recorders_size = capacity * sizeof (FlameRecorder));
+  if (threads.recorders == NULL)
+    return NULL;
 
-  if (storage->header->n_threads >= n_separate && !is_main_thread ())
+  /* The watcher and the thread itself may each have come first. */
+  for (guint32 i = storage->header->n_threads; i-- > 0;)
+    if (threads.recorders[i].root != 0 && threads.recorders[i].thread->is_running &&
+        threads.recorders[i].thread->tid == tid)
+      return &threads.recorders[i];
+
+  if (storage->header->n_threads >= MIN (N_SEPARATE_THREADS, capacity / 2) && tid != getpid ())
     recorder = find_ended (storage, &name);
   if (recorder == NULL)
-    recorder = take_fresh (storage);
+    recorder = take_fresh (storage, tid);
   if (recorder == NULL && (recorder = find_ended (storage, NULL)) != NULL)
     name = (Name){ "(several)" };
   if (recorder == NULL)
     return NULL;
 
-  if (recorder->epoch == flame_state_get_epoch (state))
+  if (recorder->epoch == flame_state_get_epoch (flame_runtime_get_state ()))
     FLAME_ADD (recorder->thread->n_threads, 1);
-  FLAME_STORE (recorder->thread->tid, gettid ());
+  FLAME_STORE (recorder->thread->tid, tid);
+  FLAME_STORE (recorder->thread->is_running, TRUE);
   flame_storage_write (recorder->thread->name, &name, sizeof name);
   recorder->next_token = (guint64) (threads.serial++ % MAX_THREAD_SERIAL + 1) << TOKEN_SHIFT;
+  recorder->has_joined = FALSE;
   return recorder;
+}
+
+static Name
+make_name (GPid tid, const char *text)
+{
+  Name name = { "" };
+
+  g_strlcpy (name.text, tid == getpid () ? "main" : text, sizeof name.text);
+  return name;
+}
+
+FlameRecorder *
+flame_threads_claim (GPid tid, const char *name)
+{
+  FlameRecorder *recorder;
+
+  pthread_mutex_lock (&threads.lock);
+  if ((recorder = take_recorder (flame_runtime.storage, tid, make_name (tid, name))) != NULL)
+    recorder->is_sampled = TRUE;
+  pthread_mutex_unlock (&threads.lock);
+  return recorder;
+}
+
+void
+flame_threads_release (FlameRecorder *recorder)
+{
+  pthread_mutex_lock (&threads.lock);
+  recorder->is_sampled = FALSE;
+  if (!recorder->has_joined)
+    FLAME_STORE (recorder->thread->is_running, FALSE);
+  pthread_mutex_unlock (&threads.lock);
+}
+
+void
+flame_threads_rename (FlameRecorder *recorder, const char *text)
+{
+  Name name = make_name (recorder->thread->tid, text);
+
+  pthread_mutex_lock (&threads.lock);
+  if (recorder->thread->n_threads <= 1)
+    flame_storage_write (recorder->thread->name, &name, sizeof name);
+  pthread_mutex_unlock (&threads.lock);
 }
 
 FlameRecorder *
@@ -160,14 +208,10 @@ flame_threads_join (FlameState state)
     return NULL;
 
   pthread_mutex_lock (&threads.lock);
-  if (threads.recorders == NULL)
-    {
-      threads.recorders_size =
-          flame_storage_get_capacity (storage, FLAME_REGION_THREADS) * sizeof (FlameRecorder);
-      threads.recorders = flame_map_private (threads.recorders_size);
-    }
-  if (threads.recorders != NULL && (recorder = take_recorder (storage, state)) != NULL)
-    FLAME_STORE (recorder->thread->is_running, TRUE);
+  if (former_recorder != NULL && former_recorder->thread->tid == gettid ())
+    FLAME_STORE (former_recorder->thread->is_running, TRUE);
+  if ((recorder = take_recorder (storage, gettid (), get_name ())) != NULL)
+    recorder->has_joined = TRUE;
   pthread_mutex_unlock (&threads.lock);
 
   if (recorder == NULL)
@@ -175,7 +219,9 @@ flame_threads_join (FlameState state)
 
   flame_thread_recorder = recorder;
   pthread_setspecific (threads.key, recorder);
-  if (is_main_thread () && flame_runtime.owns_session)
+  if (flame_runtime.settings.sampling != FLAME_SAMPLING_OFF)
+    flame_signal_stack_install (&recorder->signal_stack);
+  if (gettid () == getpid () && flame_runtime.owns_session)
     flame_runtime_start_reaper ();
 
   /* A thread that took over from another must not go back to a state older than that one saw. */

@@ -11,6 +11,12 @@ void flame_threads_after_fork (void);
 /* Gives this thread a recorder. NULL if there is no room for one. */
 FlameRecorder *flame_threads_join (FlameState state);
 
+/* For the watcher. The first gives the recorder of the thread with that id, which gets one if it
+ * has none. That recorder stays the thread's, even after its end, until it is released. */
+FlameRecorder *flame_threads_claim (GPid tid, const char *name);
+void flame_threads_release (FlameRecorder *recorder);
+void flame_threads_rename (FlameRecorder *recorder, const char *name);
+
 /* This thread's recorder, up to date with @state, in which the session must be recording. */
 static inline FlameRecorder *
 flame_threads_get_recorder (FlameState state)

@@ -1,40 +1,30 @@
 #pragma once
 
-#include <glib.h>
-#include <time.h>
+#include "libflame/record/stacks/flame-target.h"
 
-/* In DWARF's numbering for x86-64. */
-#define FLAME_REGISTER_FRAME 6
-#define FLAME_REGISTER_STACK 7
-#define FLAME_REGISTER_CODE 16
-#define FLAME_N_REGISTERS 17
+/* The threads that the watcher samples. For the watcher alone. */
 
-/* A thread at one moment. */
-typedef struct
-{
-  guint32 path;
-  gboolean is_asleep;
-  guint32 known_registers; /* a bit for each; the kernel tells only two of a sleeping thread */
-  guint64 registers[FLAME_N_REGISTERS];
-  guint64 stack_start; /* the address from which the stack was copied */
-  gsize stack_size;
-  guint8 stack[256 * 1024];
-} FlameSnapshot;
+/* @may_keep_files is FALSE if its descriptors are the program's too. */
+void flame_sampler_init (gboolean may_keep_files);
+void flame_sampler_close_all (void);
 
-typedef struct
-{
-  GPid tid;
-  clockid_t cpu_clock;
-  const guint32 *path;
-} FlameTarget;
+/* The target of a thread, which is added if it is new. NULL if there is no room. */
+FlameTarget *flame_sampler_follow (GPid tid);
 
-/* Takes a snapshot of another thread of this process, without ever interrupting a system call.
- * One that is asleep is read through /proc. One that runs gets SIGURG from a timer on its own CPU
- * time, which the kernel raises only on the way back to user space; if the program handles or
- * blocks that signal, there is no stack.
- *
- * For one thread to call. The snapshot holds until the next call. NULL if the thread changed
- * between running and sleeping meanwhile. */
-const FlameSnapshot *flame_sampler_take (const FlameTarget *target);
+/* NULL if that thread is none. */
+FlameTarget *flame_sampler_find (GPid tid);
+
+FlameTarget *flame_sampler_get_next (FlameTarget *previous);
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define FLAME_FOR_EACH_TARGET(name) \
+  for (FlameTarget *name = NULL; (name = flame_sampler_get_next (name));)
+
+/* Looks at every thread, and finds new ones if @expects_new or the process's CPU time shows that
+ * there must be some. Returns the CPU time that the program has used since the last call. */
+gint64 flame_sampler_look_at_all (guint64 now, gboolean expects_new);
+
+/* After that: see flame_target_sample(). Threads that have ended are closed. */
+void flame_sampler_sample_all (gint64 period_ns);
 
 void flame_sampler_after_fork (void);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "libflame/record/flame-modules.h"
-#include "libflame/record/stacks/flame-sampler.h"
+#include "libflame/record/stacks/flame-snapshot.h"
 
 enum
 {

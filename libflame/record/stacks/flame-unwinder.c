@@ -12,6 +12,7 @@
 
 #define OPCODE_CALL_DIRECT 0xe8
 #define OPCODE_CALL_INDIRECT 0xff
+#define OPCODE_SYSTEM_CALL "\x0f\x05"
 
 /* What is known of one address in the code. */
 typedef struct
@@ -35,6 +36,7 @@ typedef struct
 typedef struct
 {
   gboolean is_complete;
+  gboolean is_too_deep; /* for the copy, or for a backtrace */
   guintptr last_function;
   guint64 last_stack_pointer;
 } Walk;
@@ -53,7 +55,7 @@ void
 flame_unwinder_init (void)
 {
   /* They are looked up in GLib itself, since the preload module stands in for some. */
-  void *glib = loop_functions[0] == 0 ? dlopen ("libglib-2.0.so.0", RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  void *glib = dlopen ("libglib-2.0.so.0", RTLD_LAZY | RTLD_NOLOAD);
 
   for (guint i = 0; glib != NULL && i < G_N_ELEMENTS (loop_functions); i++)
     loop_functions[i] = (guintptr) dlsym (glib, loop_function_names[i]);
@@ -112,12 +114,13 @@ find_spot (guintptr code)
 static gboolean
 read_word (const FlameSnapshot *snapshot, guint64 address, guint64 *word)
 {
-  guint64 offset = address - snapshot->stack_start;
+  guint64 offset = address - snapshot->registers[FLAME_REGISTER_STACK];
 
-  if (offset >= snapshot->stack_size || snapshot->stack_size - offset < sizeof *word)
+  if (offset >= snapshot->size || snapshot->size - offset < sizeof *word ||
+      offset % sizeof *word != 0)
     return FALSE;
 
-  memcpy (word, snapshot->stack + offset, sizeof *word);
+  memcpy (word, snapshot->memory + ((snapshot->offset + offset) & snapshot->mask), sizeof *word);
   return TRUE;
 }
 
@@ -135,6 +138,15 @@ evaluate (FlamePlace place,
   return !place.is_indirect || read_word (snapshot, *value, value);
 }
 
+/* The tables go on naming a register's place on the stack after the function's end has restored it.
+ */
+static gboolean
+has_been_popped (FlamePlace place, guint64 frame, const FlameSnapshot *snapshot)
+{
+  return place.base == FLAME_BASE_FRAME && place.is_indirect &&
+         frame + place.offset < snapshot->registers[FLAME_REGISTER_STACK];
+}
+
 /* Turns a function's registers into its caller's. */
 static gboolean
 step_out (const FlameUnwindRule *rule, const FlameSnapshot *snapshot, Registers *registers)
@@ -147,7 +159,8 @@ step_out (const FlameUnwindRule *rule, const FlameSnapshot *snapshot, Registers 
     return FALSE;
 
   for (guint i = 0; i < FLAME_N_REGISTERS; i++)
-    if (rule->registers[i].base == FLAME_BASE_UNCHANGED)
+    if (rule->registers[i].base == FLAME_BASE_UNCHANGED ||
+        has_been_popped (rule->registers[i], frame, snapshot))
       continue;
     else if (evaluate (rule->registers[i], snapshot, &inner, frame, &registers->values[i]))
       registers->known |= 1u << i;
@@ -160,12 +173,15 @@ step_out (const FlameUnwindRule *rule, const FlameSnapshot *snapshot, Registers 
 static Walk
 walk (const FlameSnapshot *snapshot, Registers registers, FlameBacktrace *backtrace)
 {
+  const guint64 *stack_pointer = &registers.values[FLAME_REGISTER_STACK];
   gboolean was_interrupted = TRUE;
   gboolean has_loop = FALSE;
+  guint n_inner = 0;
   Walk result = { 0 };
+  guint depth = 0;
 
   backtrace->n_frames = 0;
-  for (guint depth = 0; depth < FLAME_MAX_STACK_DEPTH; depth++)
+  for (; depth < FLAME_MAX_STACK_DEPTH; depth++)
     {
       /* A return address may already belong to the next line, or function. */
       const Spot *spot = find_spot (registers.values[FLAME_REGISTER_CODE] - !was_interrupted);
@@ -176,14 +192,26 @@ walk (const FlameSnapshot *snapshot, Registers registers, FlameBacktrace *backtr
         break;
 
       /* Only the function that a thread begins in declares that it has no return address. */
-      result = (Walk){ spot->rule.registers[FLAME_REGISTER_CODE].base == FLAME_BASE_LOST,
-                       spot->function, registers.values[FLAME_REGISTER_STACK] };
+      result = (Walk){ spot->rule.registers[FLAME_REGISTER_CODE].base == FLAME_BASE_LOST, FALSE,
+                       spot->function, *stack_pointer };
       has_loop |= is_loop_function (spot->function);
       was_interrupted = spot->rule.is_signal_return;
       if (!step_out (&spot->rule, snapshot, &registers))
         break;
+
+      /* This is now the caller's, so the function was called from inside the scope. */
+      if (*stack_pointer <= snapshot->scope.limit)
+        n_inner = backtrace->n_frames;
     }
 
+  result.is_too_deep =
+      depth == FLAME_MAX_STACK_DEPTH ||
+      (snapshot->is_cut &&
+       *stack_pointer - snapshot->registers[FLAME_REGISTER_STACK] >= snapshot->size);
+  backtrace->n_outer =
+      result.last_stack_pointer >= snapshot->scope.limit - snapshot->scope.limit % 8
+          ? backtrace->n_frames - n_inner
+          : 0;
   backtrace->is_outside_loop = result.is_complete && !has_loop && loop_functions[0] != 0;
   return result;
 }
@@ -237,17 +265,29 @@ flame_unwind (const FlameSnapshot *snapshot, FlameBacktrace *backtrace)
   Registers registers = { .known = snapshot->known_registers };
   Walk first;
 
-  backtrace->n_frames = 0;
-  backtrace->is_outside_loop = FALSE;
+  backtrace->n_frames = backtrace->n_outer = 0;
+  backtrace->is_outside_loop = backtrace->is_after_system_call = FALSE;
   if (registers.known == 0)
     return;
 
   generation = flame_modules_get_generation ();
   memcpy (registers.values, snapshot->registers, sizeof registers.values);
-  first = walk (snapshot, registers, backtrace);
+  backtrace->is_after_system_call =
+      memcmp (&find_spot (registers.values[FLAME_REGISTER_CODE])->last_bytes[4], OPCODE_SYSTEM_CALL,
+              2) == 0;
+
+  if ((first = walk (snapshot, registers, backtrace)).is_complete)
+    return;
 
   /* If no guess is right, the first walk is all that is known. */
-  if (!first.is_complete && (registers.known >> FLAME_REGISTER_FRAME & 1) == 0 &&
-      !guess_frame_pointer (snapshot, registers, first, backtrace))
-    walk (snapshot, registers, backtrace);
+  if ((registers.known >> FLAME_REGISTER_FRAME & 1) == 0 && !first.is_too_deep)
+    {
+      if (guess_frame_pointer (snapshot, registers, first, backtrace))
+        return;
+      walk (snapshot, registers, backtrace);
+    }
+
+  backtrace->n_outer += backtrace->n_outer > 0;
+  backtrace->frames[backtrace->n_frames++] =
+      (FlameStoredFrame){ .address = first.is_too_deep ? FLAME_FRAME_DEEP : FLAME_FRAME_BROKEN };
 }

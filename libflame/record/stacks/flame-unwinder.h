@@ -1,16 +1,21 @@
 #pragma once
 
 #include "libflame/capture/flame-capture.h"
-#include "libflame/record/stacks/flame-sampler.h"
+#include "libflame/record/stacks/flame-snapshot.h"
+
+#define FLAME_MAX_STACK_DEPTH 512
 
 typedef struct
 {
-  FlameStoredFrame frames[FLAME_MAX_STACK_DEPTH]; /* innermost first; module and address only */
+  /* Innermost first; module and address only. Where callers are missing, the last is a marker. */
+  FlameStoredFrame frames[FLAME_MAX_STACK_DEPTH + 1];
   guint n_frames;
-  gboolean is_outside_loop; /* the whole stack was read, and no main loop is on it */
+  guint n_outer; /* of the function in which the scope began, and its callers; or 0 */
+  gboolean is_after_system_call; /* the thread had just come back from one */
+  gboolean is_outside_loop;      /* the whole stack was read, and no main loop is on it */
 } FlameBacktrace;
 
-/* Call it before the first flame_unwind(), on a thread of the program. */
+/* At launch. */
 void flame_unwinder_init (void);
 
 /* Turns a snapshot into frames. The thread may have moved on: of the program's memory, this reads

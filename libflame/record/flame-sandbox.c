@@ -1,0 +1,84 @@
+/* What the system lets the profiler do, and whether the program has narrowed that since. */
+
+#include "libflame/record/flame-sandbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static guint64 level_at_launch;
+static gboolean allows_perf;
+static int has_grown;
+
+guint64
+flame_status_get (const char *status, const char *key, int base)
+{
+  const char *line = strstr (status, key);
+
+  return line != NULL ? strtoull (line + strlen (key), NULL, base) : 0;
+}
+
+/* Linux before 5.9 tells only the mode, and not the number of filters. */
+static guint64
+get_level (const char *status)
+{
+  return flame_status_get (status, "\nSeccomp:", 10) +
+         flame_status_get (status, "\nSeccomp_filters:", 10);
+}
+
+static guint64
+read_own_level (void)
+{
+  g_autofree char *status = g_malloc0 (FLAME_STATUS_SIZE);
+  int fd = open ("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
+  gssize size = fd >= 0 ? read (fd, status, FLAME_STATUS_SIZE - 1) : 0;
+
+  if (fd >= 0)
+    close (fd);
+  return size > 0 ? get_level (status) : 0;
+}
+
+void
+flame_sandbox_init (void)
+{
+  struct perf_event_attr attributes = { PERF_TYPE_SOFTWARE, sizeof attributes,
+                                        .exclude_kernel = TRUE };
+
+  /* The kernel checks the permission before it looks for the thread, which is none. To open a real
+   * event can take it tens of milliseconds. */
+  level_at_launch = read_own_level ();
+  allows_perf = level_at_launch == 0 &&
+                syscall (SYS_perf_event_open, &attributes, G_MAXINT, -1, -1, 0) < 0 &&
+                errno == ESRCH;
+}
+
+gboolean
+flame_sandbox_allows_perf (void)
+{
+  return allows_perf;
+}
+
+gboolean
+flame_sandbox_was_there_at_launch (void)
+{
+  return level_at_launch > 0;
+}
+
+gboolean
+flame_sandbox_check (const char *status)
+{
+  if ((status != NULL ? get_level (status) : read_own_level ()) <= level_at_launch)
+    return FALSE;
+
+  g_atomic_int_set (&has_grown, TRUE);
+  return TRUE;
+}
+
+gboolean
+flame_sandbox_has_grown (void)
+{
+  return g_atomic_int_get (&has_grown);
+}

@@ -1,0 +1,50 @@
+/* Notices that the process was stopped, by a signal, a debugger or a freezer, with no handler.
+ *
+ * The watcher is stopped with the rest, so it wakes late. It would also be late on a machine that
+ * is overloaded. But in a turn it gives up the processor once by its own will, to sleep, and the
+ * kernel counts a stop as a second time. */
+
+#include "libflame/record/loop/flame-stops.h"
+
+#include <sys/resource.h>
+
+#include "libflame/base/flame-units.h"
+#include "libflame/record/loop/flame-stall-log.h"
+#include "libflame/record/stacks/flame-waits.h"
+
+#define MIN_STOP_NS (20 * FLAME_NS_PER_MS)
+
+void
+flame_stops_check (FlameStopCheck *self, FlameTarget *target, guint64 began_at, guint64 due_at)
+{
+  FlameStopCheck before = *self;
+  guint64 now = flame_runtime_now_after (due_at);
+  gint64 late_ns = flame_runtime_to_ns (now - due_at);
+  guint64 busy_since, start;
+  struct rusage usage;
+  gint64 used_ns;
+
+  if (target == NULL || getrusage (RUSAGE_THREAD, &usage) != 0)
+    return;
+
+  *self = (FlameStopCheck){ usage.ru_nvcsw, usage.ru_majflt,
+                            flame_read_system_clock (flame_target_get_clock (target)) };
+  used_ns = self->loop_cpu_ns - before.loop_cpu_ns;
+
+  if (before.n_sleeps == 0 || due_at == 0 || late_ns < MIN_STOP_NS ||
+      self->n_sleeps < before.n_sleeps + 2 || self->n_disk_faults != before.n_disk_faults ||
+      flame_runtime_to_ns (now - began_at) - used_ns < late_ns * 3 / 4)
+    return;
+
+  /* It began at some time in the turn. If the loop was at work then, it was not before that began.
+   */
+  busy_since = FLAME_ACQUIRE (flame_runtime.storage->header->loop.busy_since);
+  if (busy_since == 0 || busy_since > due_at)
+    busy_since = flame_stall_log_find_start (target->recorder->ring.thread, due_at);
+  start = MAX (began_at, busy_since);
+
+  flame_sample_log_add (
+      (FlameStoredTotal){ .path = target->recorder->root, .activity = FLAME_STORED_STOPPED }, start,
+      flame_runtime_to_ns (now - start) - used_ns);
+  flame_waits_skip (now);
+}

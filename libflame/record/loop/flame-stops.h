@@ -1,0 +1,17 @@
+#pragma once
+
+#include "libflame/record/stacks/flame-target.h"
+
+/* The watcher's counts at its last turn. All zeros at first. */
+typedef struct
+{
+  long n_sleeps;
+  long n_disk_faults;
+  gint64 loop_cpu_ns;
+} FlameStopCheck;
+
+/* For the watcher, as it wakes from a turn that began at @began_at and should have ended at
+ * @due_at, which is 0 if that is not known. If the process was stopped meanwhile, this stores a
+ * sample of that for @target, the loop's thread. */
+void
+flame_stops_check (FlameStopCheck *self, FlameTarget *target, guint64 began_at, guint64 due_at);

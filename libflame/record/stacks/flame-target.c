@@ -1,0 +1,240 @@
+/* Turns one thread's snapshots into samples, and shares its CPU time out among them.
+ *
+ * A timer's signal comes when the thread leaves the kernel, so its sample stands for all CPU time
+ * since the last. A perf event skips time in the kernel, and its sample stands for one period. What
+ * is then left over was spent in the kernel. That goes to the stack at which the thread was lately
+ * seen coming back from a system call or, if there is none, to "(in the kernel)", but never to a
+ * bystander. */
+
+#include "libflame/record/stacks/flame-target.h"
+
+#include <unistd.h>
+
+#include "libflame/base/flame-units.h"
+#include "libflame/record/flame-sandbox.h"
+#include "libflame/record/scopes/flame-threads.h"
+#include "libflame/record/stacks/flame-thread-files.h"
+
+/* For how long a system call that was seen explains time in the kernel, and such time waits for
+ * one. */
+#define MAX_SAMPLES_TO_CALL 8
+#define MAX_TIME_TO_CALL_NS (50 * FLAME_NS_PER_MS)
+
+static FlameBacktrace backtrace;
+
+/* As pthread_getcpuclockid() makes it. */
+clockid_t
+flame_target_get_clock (const FlameTarget *self)
+{
+  return (clockid_t) (~(guint) self->tid << 3 | 6);
+}
+
+static const char *
+read_name (GPid directory)
+{
+  return g_strchomp ((char *) flame_thread_files_read (directory, "comm"));
+}
+
+gboolean
+flame_target_open (FlameTarget *self, GPid tid, GPid directory)
+{
+  *self = (FlameTarget){ flame_threads_claim (tid, read_name (directory)), tid, directory,
+                         .timer.copy = self->timer.copy };
+  self->cpu_ns = flame_read_system_clock (flame_target_get_clock (self));
+  self->ran_at = flame_runtime_now ();
+  return self->recorder != NULL;
+}
+
+void
+flame_target_drop_source (FlameTarget *self)
+{
+  flame_perf_close (&self->perf, self->has_ended);
+  flame_timer_close (&self->timer);
+  self->has_source = FALSE;
+  self->period_ns = 0;
+}
+
+void
+flame_target_close (FlameTarget *self)
+{
+  flame_target_drop_source (self);
+  flame_threads_release (g_steal_pointer (&self->recorder));
+}
+
+/* Where perf events are allowed, threads have no stack for a signal, so they get no timer. */
+void
+flame_target_find_source (FlameTarget *self, gboolean may_use_perf, guint rank)
+{
+  guint32 *flags = &flame_runtime.storage->header->sampling.flags;
+
+  if (self->has_source)
+    return;
+
+  self->period_ns = 0;
+  self->has_source = may_use_perf ? flame_perf_open (&self->perf, self->recorder, self->tid, rank)
+                                  : flame_timer_open (&self->timer, self->recorder, self->tid,
+                                                      flame_target_get_clock (self));
+  if (self->has_source)
+    g_atomic_int_or (flags, may_use_perf ? FLAME_SAMPLED_BY_PERF : FLAME_SAMPLED_BY_TIMERS);
+}
+
+void
+flame_target_look (FlameTarget *self, guint64 now)
+{
+  gint64 cpu_ns = flame_read_system_clock (flame_target_get_clock (self));
+
+  self->has_ended = cpu_ns < self->cpu_ns || (cpu_ns == 0 && tgkill (getpid (), self->tid, 0) != 0);
+  self->step_ns = MAX (cpu_ns - self->cpu_ns, 0);
+  self->cpu_ns += self->step_ns;
+  if (self->step_ns > 0 || self->has_ended)
+    self->ran_at = now;
+}
+
+FlameStoredTotal
+flame_target_describe (FlameTarget *self,
+                       const FlameSnapshot *snapshot,
+                       FlameStoredActivity activity)
+{
+  FlameStoredTotal kind;
+
+  flame_unwind (snapshot, &backtrace);
+  kind = flame_sample_log_describe (&backtrace, snapshot->scope.path, activity);
+
+  self->last_stack = kind.stack;
+  *(backtrace.is_outside_loop ? &self->seen_outside_loop_at : &self->seen_in_loop_at) =
+      snapshot->time;
+  return kind;
+}
+
+static void
+pay (FlameTarget *self, FlameStoredTotal kind, guint64 time, gint64 weight_ns)
+{
+  flame_sample_log_add (kind, time, weight_ns);
+  self->owed_ns -= MAX (weight_ns, 0);
+}
+
+static void
+add_sample (FlameTarget *self, const FlameSnapshot *snapshot, gint64 weight_ns)
+{
+  FlameStoredTotal kind = flame_target_describe (self, snapshot, FLAME_STORED_COMPUTING);
+
+  pay (self, kind, snapshot->time, weight_ns);
+  FLAME_ADD (flame_sample_log_get_figures ()->n_computing, 1);
+  self->is_catching_up = FALSE;
+
+  self->n_since_call++;
+  if (backtrace.is_after_system_call)
+    {
+      self->last_call = kind;
+      self->last_call_cpu_ns = self->cpu_ns;
+      self->n_since_call = 0;
+    }
+
+  /* A thread begins with its maker's name, and mostly takes its own soon after. */
+  if ((++self->n_samples == 1 || self->n_samples % 64 == 8) && !self->has_ended)
+    flame_threads_rename (self->recorder, read_name (self->directory));
+}
+
+static void
+pay_for_kernel (FlameTarget *self, gboolean may_wait)
+{
+  gint64 excess_ns = self->owed_ns - self->period_ns;
+  gboolean is_recent = self->n_since_call < MAX_SAMPLES_TO_CALL;
+
+  if (excess_ns < self->period_ns / 2 || self->owed_path == 0)
+    return;
+
+  if (is_recent && self->last_call.path == self->owed_path &&
+      self->cpu_ns - self->last_call_cpu_ns < MAX_TIME_TO_CALL_NS)
+    pay (self, self->last_call, self->owed_at, excess_ns);
+  else if (!may_wait || excess_ns > MAX_TIME_TO_CALL_NS ||
+           (!is_recent && self->n_since_call % MAX_SAMPLES_TO_CALL == 0))
+    pay (self, flame_sample_log_describe_kernel (self->owed_path), self->owed_at, excess_ns);
+}
+
+static void
+read_perf (FlameTarget *self, guint32 path)
+{
+  gboolean is_full;
+  guint n_samples = flame_perf_count (&self->perf, &is_full);
+  FlameSnapshot snapshot;
+
+  /* The last CPU time of a thread that has ended cannot be read. */
+  self->owed_ns = MAX (self->owed_ns, self->has_ended ? n_samples * self->period_ns : 0);
+
+  for (; n_samples > 0 && flame_perf_peek (&self->perf, &snapshot); flame_perf_skip (&self->perf))
+    {
+      gint64 rest_ns = self->owed_ns - --n_samples * self->period_ns;
+
+      /* Samples that came after the look are paid for in advance. */
+      add_sample (self, &snapshot,
+                  self->is_catching_up
+                      ? MAX (rest_ns, self->period_ns)
+                      : CLAMP (self->owed_ns + self->period_ns, 0, self->period_ns));
+      path = snapshot.scope.path;
+    }
+
+  if (is_full)
+    self->owed_ns = 0;
+  if (self->step_ns > 0)
+    {
+      self->owed_path = path;
+      self->owed_at = self->ran_at - flame_runtime_to_ticks (self->step_ns / 2);
+    }
+  pay_for_kernel (self, self->step_ns > 0);
+}
+
+/* Gives whether a signal is on its way. */
+static gboolean
+arm_timer (FlameTarget *self)
+{
+  const char *status = flame_thread_files_read (self->directory, "status");
+
+  /* A thread that blocks the signal might take it with sigwait(). */
+  if (*status != '\0' && !flame_sandbox_check (status) &&
+      (flame_status_get (status, "\nSigBlk:", 16) >> (FLAME_TIMER_SIGNAL - 1) & 1) == 0)
+    return flame_timer_arm (&self->timer, self->period_ns);
+
+  flame_timer_disarm (&self->timer);
+  return FALSE;
+}
+
+void
+flame_target_sample (FlameTarget *self, gint64 period_ns)
+{
+  guint32 path = FLAME_ACQUIRE (self->recorder->current);
+  const FlameSnapshot *snapshot = flame_timer_take (&self->timer);
+  gboolean was_on = self->period_ns > 0;
+  gboolean has_changed = period_ns != self->period_ns;
+
+  if (was_on && self->perf.control != NULL && path != self->owed_path)
+    pay_for_kernel (self, FALSE);
+  if (was_on)
+    self->owed_ns += self->step_ns;
+
+  if (was_on && self->perf.control != NULL)
+    read_perf (self, path);
+  else if (snapshot != NULL)
+    add_sample (self, snapshot, MAX (self->owed_ns, self->has_ended ? self->period_ns : 0));
+
+  self->period_ns = period_ns;
+  if (period_ns == 0)
+    self->owed_ns = 0;
+
+  if (self->perf.control != NULL)
+    {
+      if (has_changed)
+        flame_perf_set_period (&self->perf, period_ns);
+    }
+  else if (period_ns == 0 || self->has_ended)
+    flame_timer_disarm (&self->timer);
+  else if (has_changed || snapshot != NULL || self->step_ns > 0)
+    {
+      /* With no signal, or none for long, all that is known is the scope. */
+      if (!self->has_source || !arm_timer (self))
+        pay (self, (FlameStoredTotal){ .path = path, .activity = FLAME_STORED_COMPUTING },
+             self->ran_at, self->owed_ns);
+      else if (self->owed_ns > MAX_TIME_TO_CALL_NS + period_ns && self->step_ns > 0)
+        pay (self, flame_sample_log_describe_kernel (path), self->ran_at, self->owed_ns);
+    }
+}

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "libflame/record/stacks/flame-perf.h"
+#include "libflame/record/stacks/flame-sample-log.h"
+#include "libflame/record/stacks/flame-timer.h"
+
+/* A thread whose CPU time the watcher samples. */
+typedef struct
+{
+  FlameRecorder *recorder; /* NULL if this is unused */
+  GPid tid;
+  GPid directory; /* see flame-thread-files.h */
+
+  FlamePerf perf;
+  FlameTimer timer;
+  gint64 period_ns; /* 0 while it is not sampled */
+  gboolean has_source;
+
+  /* What the last flame_target_look() found. */
+  gint64 cpu_ns;
+  gint64 step_ns; /* how much CPU time had passed */
+  gboolean has_ended;
+  guint64 ran_at;
+
+  /* CPU time that no sample stands for yet, and where the thread was when it last grew by much. */
+  gint64 owed_ns;
+  guint32 owed_path;
+  guint64 owed_at;
+  gboolean is_catching_up; /* the next sample stands for all of it */
+
+  /* The last sample in which it had just made a system call, and what has come since. */
+  FlameStoredTotal last_call;
+  gint64 last_call_cpu_ns;
+  guint n_since_call;
+
+  guint64 n_samples;
+  guint32 last_stack;
+  guint32 blocking_stack; /* its last while the loop's thread was still blocked */
+  guint64 seen_in_loop_at;
+  guint64 seen_outside_loop_at;
+} FlameTarget;
+
+gboolean flame_target_open (FlameTarget *self, GPid tid, GPid directory);
+void flame_target_close (FlameTarget *self);
+
+/* Gets a perf event or a timer, if it has none. For @rank, see flame_perf_open(). */
+void flame_target_find_source (FlameTarget *self, gboolean may_use_perf, guint rank);
+void flame_target_drop_source (FlameTarget *self);
+
+/* Reads its CPU time. */
+void flame_target_look (FlameTarget *self, guint64 now);
+
+/* After a look: stores the samples that have come, and goes on with that period, or stops at 0. */
+void flame_target_sample (FlameTarget *self, gint64 period_ns);
+
+/* Unwinds a snapshot of it. */
+FlameStoredTotal flame_target_describe (FlameTarget *self,
+                                        const FlameSnapshot *snapshot,
+                                        FlameStoredActivity activity);
+
+clockid_t flame_target_get_clock (const FlameTarget *self);

@@ -1,0 +1,194 @@
+/* A thread that sleeps is read through /proc, with no signal: one would cut poll() and sleep()
+ * short, whatever SA_RESTART says.
+ *
+ * If it sleeps on a futex, it waits for another thread. A pthread mutex holds its owner's id, and a
+ * join waits on the id of the thread. A GMutex or a condition tells nothing, but if just one thread
+ * ran as the wait ended, that one probably ended it. */
+
+#include "libflame/record/stacks/flame-waits.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+
+#include "libflame/base/flame-units.h"
+#include "libflame/record/stacks/flame-sampler.h"
+#include "libflame/record/stacks/flame-thread-files.h"
+
+/* After this long, a wait is worth a look at the sleeping threads that might be behind it. */
+#define FIRST_INQUIRY_NS (10 * FLAME_NS_PER_MS)
+
+static struct
+{
+  guint64 looked_at;
+  guint64 since;
+  gint64 asleep_ns; /* since then */
+  gint64 credit_ns; /* time off the processor that no sample stands for yet */
+
+  /* The wait that the thread was in at the last look, if the activity is not 0. */
+  FlameStoredTotal kind;
+  guint64 began_at;
+  gint64 waited_ns;
+  gint64 next_inquiry_ns;
+  GPid owner;
+  gboolean has_timeout;
+} waits;
+
+/* The activity is 0 if the thread is awake. */
+static FlameStoredTotal
+describe_sleep (FlameTarget *target, guint64 now, FlameSleep *sleep)
+{
+  static guint8 copy[FLAME_MAX_STACK_COPY];
+  FlameSnapshot snapshot = { now, flame_recorder_find_sighting (target->recorder, G_MAXUINT64, 0),
+                             .memory = copy, .mask = G_MAXSIZE };
+  gint64 cpu_ns = flame_read_system_clock (flame_target_get_clock (target));
+  FlameThreadState state = flame_thread_files_read_sleep (target->directory, sleep);
+
+  if (state == FLAME_THREAD_AWAKE || (state == FLAME_THREAD_UNKNOWN && target->step_ns > 0))
+    return (FlameStoredTotal){ 0 };
+
+  if (FLAME_HAVE_STACKS && sleep->program_counter != 0)
+    {
+      snapshot.known_registers = 1u << FLAME_REGISTER_STACK | 1u << FLAME_REGISTER_CODE;
+      snapshot.registers[FLAME_REGISTER_STACK] = sleep->stack_pointer;
+      snapshot.registers[FLAME_REGISTER_CODE] = sleep->program_counter;
+      snapshot.size = flame_thread_files_read_memory (sleep->stack_pointer, copy, sizeof copy);
+      snapshot.is_cut = snapshot.size == sizeof copy;
+    }
+
+  /* The copy is good only if the thread did not run while it was made. */
+  if (flame_read_system_clock (flame_target_get_clock (target)) != cpu_ns)
+    return (FlameStoredTotal){ 0 };
+  return flame_target_describe (
+      target, &snapshot, sleep->call == SYS_futex ? FLAME_STORED_BLOCKED : FLAME_STORED_WAITING);
+}
+
+/* The arguments of futex() are the word's address, the operation, the value and the timeout. */
+static GPid
+find_owner (const FlameSleep *sleep)
+{
+  int operation = (int) sleep->arguments[1] & FUTEX_CMD_MASK;
+  guint32 value = sleep->arguments[2];
+  guint32 mutex[3] = { 0 }; /* the lock, the count and the owner */
+
+  flame_thread_files_read_memory (sleep->arguments[0], mutex, sizeof mutex);
+  if (operation == FUTEX_LOCK_PI)
+    return (GPid) (mutex[0] & FUTEX_TID_MASK);
+  if (value == 2)
+    return (GPid) mutex[2];
+
+  /* The kernel clears the word of a thread that ends, so a join does not use a private futex. */
+  return (sleep->arguments[1] & FUTEX_PRIVATE_FLAG) == 0 ? (GPid) (value & FUTEX_TID_MASK) : 0;
+}
+
+static void
+add_blocker (const FlameTarget *blocker,
+             FlameStoredActivity activity,
+             guint64 time,
+             gint64 weight_ns)
+{
+  flame_sample_log_add (
+      (FlameStoredTotal){ blocker->blocking_stack, blocker->tid, waits.kind.path, activity }, time,
+      weight_ns);
+}
+
+/* The wait goes on: notes where the other threads are, as any may turn out to be the blocker. */
+static void
+inquire (FlameTarget *waiter, guint64 now, gint64 weight_ns)
+{
+  gboolean is_due = waits.waited_ns >= waits.next_inquiry_ns;
+  FlameTarget *owner = flame_sampler_find (waits.owner);
+  FlameSleep sleep;
+
+  if (is_due)
+    waits.next_inquiry_ns = 4 * waits.waited_ns;
+
+  FLAME_FOR_EACH_TARGET (other)
+    if (other != waiter && (owner == NULL || other == owner))
+      {
+        if (is_due && (owner != NULL || !waits.has_timeout))
+          describe_sleep (other, now, &sleep);
+        other->blocking_stack = other->last_stack;
+      }
+
+  if (owner != NULL && owner != waiter && waits.waited_ns >= FIRST_INQUIRY_NS)
+    add_blocker (owner, FLAME_STORED_BLOCKER, now, weight_ns);
+}
+
+static void
+end_wait (const FlameTarget *waiter, guint64 now)
+{
+  FlameTarget *suspect = NULL;
+  guint n_suspects = 0;
+
+  if (waits.kind.activity == FLAME_STORED_BLOCKED && !waits.has_timeout &&
+      waits.waited_ns >= FIRST_INQUIRY_NS && flame_sampler_find (waits.owner) == NULL)
+    FLAME_FOR_EACH_TARGET (other)
+      if (other != waiter && other->ran_at == now && n_suspects++ == 0)
+        suspect = other;
+
+  if (n_suspects == 1)
+    add_blocker (suspect, FLAME_STORED_LIKELY_BLOCKER, waits.began_at, waits.waited_ns);
+  waits.kind.activity = 0;
+}
+
+gint64
+flame_waits_sample (FlameTarget *target, guint64 since, guint64 now, gboolean knows_others)
+{
+  gint64 passed_ns = flame_runtime_to_ns (now - MAX (since, waits.looked_at));
+  gint64 weight_ns;
+  FlameSleep sleep;
+
+  waits.credit_ns =
+      MAX (0, (since > waits.looked_at ? 0 : waits.credit_ns) + passed_ns - target->step_ns);
+  waits.asleep_ns = since == waits.since ? waits.asleep_ns : 0;
+  waits.since = since;
+  waits.looked_at = now;
+
+  /* A thread that has not run is still in the same wait. One that has hardly paused is in none. */
+  if (target->step_ns > 0 || waits.kind.activity == 0)
+    {
+      if (knows_others)
+        end_wait (target, now);
+      waits.kind.activity = 0;
+      if (since >= now || waits.credit_ns < passed_ns / 8)
+        return waits.asleep_ns;
+
+      waits.kind = describe_sleep (target, now, &sleep);
+      waits.began_at = now;
+      waits.waited_ns = 0;
+      waits.next_inquiry_ns = FIRST_INQUIRY_NS;
+      waits.owner = waits.kind.activity == FLAME_STORED_BLOCKED ? find_owner (&sleep) : 0;
+      waits.has_timeout = waits.kind.activity != 0 && sleep.arguments[3] != 0;
+    }
+  else if (target->seen_in_loop_at > target->seen_outside_loop_at)
+    target->seen_in_loop_at = now;
+  else
+    target->seen_outside_loop_at = now;
+
+  if (waits.kind.activity == 0)
+    return waits.asleep_ns;
+
+  /* A look stands for all the time since the last, as far as the thread was off the processor. */
+  weight_ns = MIN (passed_ns, waits.credit_ns);
+  waits.credit_ns -= weight_ns;
+  waits.waited_ns += weight_ns;
+  if (target->seen_in_loop_at == now || since == flame_runtime.launched_at)
+    flame_sample_log_add (waits.kind, now, weight_ns);
+
+  if (knows_others && waits.kind.activity == FLAME_STORED_BLOCKED)
+    inquire (target, now, weight_ns);
+  return waits.asleep_ns += weight_ns;
+}
+
+void
+flame_waits_skip (guint64 now)
+{
+  waits.looked_at = now;
+  waits.credit_ns = 0;
+}
+
+void
+flame_waits_after_fork (void)
+{
+  memset (&waits, 0, sizeof waits);
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "libflame/record/stacks/flame-target.h"
+
+/* Samples the loop's thread while it waits. For the watcher alone. */
+
+/* After a look at @target, which has had work to do since @since, or has none if that is @now. With
+ * @knows_others, every thread has been looked at too, and the one that @target waits for is named.
+ * Returns for how long it has been seen asleep since @since. */
+gint64 flame_waits_sample (FlameTarget *target, guint64 since, guint64 now, gboolean knows_others);
+
+/* The time until now is no waiting: the process was stopped. */
+void flame_waits_skip (guint64 now);
+
+void flame_waits_after_fork (void);
