@@ -139,13 +139,14 @@ add_samples (Division *self, FlameActivity guess)
                 samples[i].path, &samples[i], samples[i].weight_ns);
 }
 
-/* The time with neither a sample nor a processor is a wait only if nothing speaks against that. */
+/* The time with neither a sample nor a processor is a wait only if nothing speaks against that.
+ * Samples do: had the thread waited, they would have shown it. */
 static double
 get_unsampled_wait (Division *self, double time_ns)
 {
   if (self->culprit->stall->event.flags & FLAME_EVENT_AWAKE)
     return 0;
-  return self->total_ns == 0 || time_ns > self->culprit->own_ns / 2.0 ? time_ns : 0;
+  return self->total_ns < FLAME_MIN_CAUSE * self->culprit->own_ns ? time_ns : 0;
 }
 
 static FlameActivity
@@ -244,7 +245,8 @@ gather (Division *self, GArray *parts)
           if (node->total_ns > get_node (self, parent->system_call)->total_ns)
             parent->system_call = i;
         }
-      else if (time_ns >= 1 && time_ns >= (has_all ? MIN_PART : FLAME_MIN_CAUSE) * own_ns)
+      else if (time_ns >= 1 &&
+               time_ns >= (has_all ? MIN_PART : FLAME_MIN_CAUSE) * self->total_ns * scale)
         {
           FlamePart part = create_part (self, node, MIN ((gint64) time_ns, left_ns));
 
@@ -254,6 +256,17 @@ gather (Division *self, GArray *parts)
       else
         parent->rest_ns += node->rest_ns;
     }
+}
+
+gboolean
+flame_culprit_is_cause (const FlameCulprit *culprit, gint64 duration_ns)
+{
+  gint64 all_ns = 0;
+
+  for (guint i = 0; i < culprit->parts->len; i++)
+    if (g_array_index (culprit->parts, FlamePart, i).activity != FLAME_ACTIVITY_STOPPED)
+      all_ns += g_array_index (culprit->parts, FlamePart, i).duration_ns;
+  return duration_ns > 0 && duration_ns >= FLAME_MIN_CAUSE * all_ns;
 }
 
 static void

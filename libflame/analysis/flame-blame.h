@@ -70,7 +70,12 @@ FlameActivity flame_sample_get_activity (FlameProfile *profile, const FlameSampl
 /* The parts of a culprit that has its thread, its stall and its own time. */
 GArray *flame_blame_parts (FlameProfile *profile, const FlameCulprit *culprit);
 
+/* Whether @duration_ns is a large enough share of the parts. Those, and not the stall, are the
+ * measure, because a busy machine stretches a stall with time that is in no part. */
+gboolean flame_culprit_is_cause (const FlameCulprit *culprit, gint64 duration_ns);
+
 /* flame-blame-blocker.c */
 
-/* For the same kind of culprit. The path of the result is never NULL. */
+/* For a culprit that has its thread, its stall and its own time. The path of the result is never
+ * NULL. */
 FlameBlocker flame_blame_blocker (FlameProfile *profile, const FlameCulprit *culprit);

@@ -151,7 +151,7 @@ static gboolean
 is_large (const FlameCulprit *culprit, const FlamePart *part)
 {
   return part->activity != FLAME_ACTIVITY_STOPPED &&
-         part->duration_ns >= FLAME_MIN_CAUSE * culprit->own_ns;
+         flame_culprit_is_cause (culprit, part->duration_ns);
 }
 
 /* The blocker is known for the stall as a whole. It is that of the wait in the sentence only if the

@@ -12,6 +12,7 @@ typedef struct
   GArray *listed; /* gint64 */
   gint64 count;
   gint64 total_ns;
+  gint64 in_spins_ns; /* what total_ns has twice: in a spin, and in a stall within that */
   gint64 unlisted_ns; /* none that is not listed is longer */
 } Lengths;
 
@@ -56,7 +57,7 @@ get_common_activity (const FlameCulprit *culprit)
     if (activity_ns[at] > activity_ns[longest])
       longest = at;
   for (FlameActivity at = 0; at < FLAME_ACTIVITY_STOPPED; at++)
-    if (at != longest && activity_ns[at] >= FLAME_MIN_CAUSE * culprit->own_ns)
+    if (at != longest && flame_culprit_is_cause (culprit, activity_ns[at]))
       return FLAME_ACTIVITY_MIXED;
   return longest;
 }
@@ -80,7 +81,7 @@ blame_longest_part (FlameCulprit *culprit)
     {
       const FlamePart *part = &g_array_index (culprit->parts, FlamePart, i);
 
-      if (part->path->len > 0 && part->duration_ns >= FLAME_MIN_CAUSE * culprit->own_ns)
+      if (part->path->len > 0 && flame_culprit_is_cause (culprit, part->duration_ns))
         {
           g_array_unref (culprit->main.path);
           culprit->main = *part;
@@ -200,6 +201,7 @@ static void
 add_stalls (Lengths *self, FlameProfile *profile, const FlameThread *thread)
 {
   gint64 shortest_ns = profile->info.duration_ns;
+  const FlameStall *spin = NULL;
   gint64 listed_ns = 0;
 
   for (guint i = 0; i < thread->n_stalls; i++)
@@ -209,8 +211,14 @@ add_stalls (Lengths *self, FlameProfile *profile, const FlameThread *thread)
 
       shortest_ns = MIN (shortest_ns, flame_event_get_duration (&stall->event));
       flame_accumulate (&listed_ns, flame_event_get_duration (&stall->event));
-      if (!is_only_a_stop (profile, stall, own_ns))
-        add_length (self, own_ns);
+      if (is_only_a_stop (profile, stall, own_ns))
+        continue;
+
+      add_length (self, own_ns);
+      if (flame_stall_spins (stall))
+        spin = stall;
+      else if (spin != NULL && stall->event.end_ns <= spin->event.end_ns)
+        flame_accumulate (&self->in_spins_ns, own_ns);
     }
 
   if (thread->info.n_stalls > thread->n_stalls)
@@ -237,7 +245,7 @@ flame_stalls_count (FlameProfile *profile, gint64 *stalled_ns)
   g_auto (Lengths) lengths = measure_stalls (profile);
 
   if (stalled_ns != NULL)
-    *stalled_ns = lengths.total_ns;
+    *stalled_ns = lengths.total_ns - lengths.in_spins_ns;
   return lengths.count;
 }
 
@@ -267,7 +275,7 @@ get_figure (Lengths *self, FlameColumn column)
       return (FlameFigure){ self->count, FLAME_FIGURE_EXACT };
     case FLAME_COLUMN_SELF:
     case FLAME_COLUMN_TOTAL:
-      return (FlameFigure){ self->total_ns, FLAME_FIGURE_EXACT };
+      return (FlameFigure){ self->total_ns - self->in_spins_ns, FLAME_FIGURE_EXACT };
     case FLAME_COLUMN_SELF_PER_CALL:
     case FLAME_COLUMN_TOTAL_PER_CALL:
       return (FlameFigure){ self->total_ns / self->count, FLAME_FIGURE_EXACT };

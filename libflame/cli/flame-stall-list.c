@@ -74,7 +74,7 @@ append_culprit (GString *text,
     append_line (text, "      ", *part);
 }
 
-/* A short list has only the slow ones, so that a quick program gets no line. */
+/* Only the slow ones are explained, and a short list has no others. */
 static void
 append_startups (GString *text, FlameProfile *profile, guint limit)
 {
@@ -83,9 +83,14 @@ append_startups (GString *text, FlameProfile *profile, guint limit)
   for (guint i = 0, n_listed = 0; i < startups->len; i++)
     {
       const FlameCulprit *startup = &g_array_index (startups, FlameCulprit, i);
+      gboolean is_slow = flame_startup_is_slow (profile, startup->thread);
+      g_autofree char *duration =
+          flame_format_duration (flame_event_get_duration (&startup->stall->event));
 
-      if (limit == 0 || (flame_startup_is_slow (profile, startup->thread) && n_listed++ < limit))
+      if (is_slow && (limit == 0 || n_listed++ < limit))
         append_culprit (text, profile, "Start-up: ", startup);
+      else if (limit == 0 && i == 0)
+        append_line (text, "Start-up: ", duration);
     }
 }
 

@@ -170,6 +170,11 @@ static const Case cases[] = {
     { { "tick", 100, 300 } },
     { { 1, "tick", LOOP "tick prepare", COMPUTING } },
     .cpu_ms = 1 },
+  { "a-lack-of-processors-is-not-a-wait-and-hides-no-cause",
+    "200 ms, computing (with a processor for only 36 ms), in b",
+    .samples = { { 17, "", LOOP "a", COMPUTING }, { 19, "", LOOP "b", COMPUTING } },
+    .cpu_ms = 36,
+    .parts = "19 ms, computing, in b|17 ms, computing, in a" },
   { "a-stop-is-no-stall",
     "200 ms, but only because the process was stopped for 180 ms",
     { { "tick", 100, 300 } },
@@ -327,6 +332,32 @@ test_case (gconstpointer data)
 }
 
 static void
+test_a_stall_within_a_spin_is_not_summed_twice (void)
+{
+  static const FlameEvent events[] = {
+    { 0, 1000 * MS, .flags = FLAME_EVENT_SPIN },
+    { 500 * MS, 700 * MS },
+    { 2000 * MS, 2100 * MS },
+  };
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameProfile) profile = NULL;
+  gint64 stalled_ns;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (events); i++)
+    {
+      g_autoptr (FlameStall) stall = flame_stall_new ();
+
+      stall->event = events[i];
+      flame_thread_builder_add_stall (thread, stall);
+    }
+
+  profile = flame_builder_build (builder);
+  g_assert_cmpint (flame_stalls_count (profile, &stalled_ns), ==, 3);
+  g_assert_cmpint (stalled_ns, ==, 1100 * MS);
+}
+
+static void
 test_all_are_listed_worst_first (void)
 {
   for (guint32 seed = 0; seed < 100; seed++)
@@ -361,5 +392,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &cases[i], test_case);
     }
   g_test_add_func ("/stalls/all-are-listed-worst-first", test_all_are_listed_worst_first);
+  g_test_add_func ("/stalls/a-stall-within-a-spin-is-not-summed-twice",
+                   test_a_stall_within_a_spin_is_not_summed_twice);
   return g_test_run ();
 }
