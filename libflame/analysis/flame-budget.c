@@ -85,7 +85,7 @@ flame_budget_table_new (FlameProfile *profile)
 {
   g_autoptr (FlameProfile) running = flame_profile_drop_stops (profile);
 
-  return flame_table_new (running, NULL);
+  return flame_table_new_for_scopes (running);
 }
 
 static char *

@@ -39,12 +39,10 @@ flame_column_get_heading (FlameColumn column)
 gboolean
 flame_column_applies (FlameColumn column, FlameProfile *profile)
 {
-  guint32 flags = profile->info.flags;
-
   if (column == FLAME_COLUMN_CPU)
     return flame_profile_knows_waiting (profile);
 
-  return !(flags & FLAME_PROFILE_SAMPLED) || flame_column_is_text (column) ||
+  return flame_profile_counts_calls (profile) || flame_column_is_text (column) ||
          column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_TOTAL;
 }
 
@@ -73,7 +71,7 @@ flame_table_get_figure (const FlameTable *self, const FlameRow *row, FlameColumn
   switch (column)
     {
     case FLAME_COLUMN_CALLS:
-      return exact_if (TRUE, row->n_calls);
+      return exact_if (!(row->name & FLAME_FUNCTION), row->n_calls);
     case FLAME_COLUMN_SELF:
       return exact_if (TRUE, row->self_ns);
     case FLAME_COLUMN_SELF_PER_CALL:
@@ -123,6 +121,8 @@ flame_table_format (const FlameTable *self, const FlameRow *row, FlameColumn col
     return g_strdup (row->label->name);
   if (column == FLAME_COLUMN_LOCATION)
     return flame_label_format_location (row->label);
+  if (column == FLAME_COLUMN_CALLS && row->name & FLAME_FUNCTION)
+    return g_strdup (_ ("sampled"));
   return flame_figure_format (flame_table_get_figure (self, row, column), column);
 }
 

@@ -19,6 +19,13 @@ add_change (GArray *changes, const FlameLabel *label, const FlameRow *before, co
   g_array_append_val (changes, change);
 }
 
+const FlameRow *
+flame_diff_find_twin (const FlameTable *table, const FlameRow *row)
+{
+  return row->name & FLAME_FUNCTION ? flame_table_find_function (table, row->label->name)
+                                    : flame_table_find (table, row->label->name);
+}
+
 static int
 compare_largest_first (gconstpointer a, gconstpointer b)
 {
@@ -35,11 +42,11 @@ flame_diff_tables (const FlameTable *baseline, const FlameTable *table)
   GArray *changes = g_array_sized_new (FALSE, FALSE, sizeof (FlameChange), table->n_rows);
 
   for (const FlameRow *row = table->rows; row < table->rows + table->n_rows; row++)
-    add_change (changes, row->label,
-                baseline != NULL ? flame_table_find (baseline, row->label->name) : NULL, row);
+    add_change (changes, row->label, baseline != NULL ? flame_diff_find_twin (baseline, row) : NULL,
+                row);
 
   for (guint i = 0; baseline != NULL && i < baseline->n_rows; i++)
-    if (flame_table_find (table, baseline->rows[i].label->name) == NULL)
+    if (flame_diff_find_twin (table, &baseline->rows[i]) == NULL)
       add_change (changes, baseline->rows[i].label, &baseline->rows[i], NULL);
 
   g_array_sort (changes, compare_largest_first);
@@ -55,7 +62,8 @@ get_name (const FlameTree *tree, guint32 node)
 gint64 *
 flame_diff_trees (const FlameTree *baseline, const FlameTree *tree)
 {
-  g_autoptr (GHashTable) children = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) scopes = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) functions = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree const FlameNode **twins = g_new0 (const FlameNode *, tree->n_nodes);
   gint64 *totals_ns = g_new0 (gint64, tree->n_nodes);
 
@@ -69,13 +77,25 @@ flame_diff_trees (const FlameTree *baseline, const FlameTree *tree)
         continue;
 
       totals_ns[i] = twin->total_ns;
-      g_hash_table_remove_all (children);
+      g_hash_table_remove_all (scopes);
+      g_hash_table_remove_all (functions);
       for (guint child = twin->first_child; child < twin->first_child + twin->n_children; child++)
-        g_hash_table_insert (children, get_name (baseline, child), &baseline->nodes[child]);
+        g_hash_table_insert (baseline->nodes[child].name & FLAME_FUNCTION ? functions : scopes,
+                             get_name (baseline, child), &baseline->nodes[child]);
       for (guint child = node->first_child; child < node->first_child + node->n_children; child++)
-        twins[child] = g_hash_table_lookup (children, get_name (tree, child));
+        twins[child] = g_hash_table_lookup (
+            tree->nodes[child].name & FLAME_FUNCTION ? functions : scopes, get_name (tree, child));
     }
   return totals_ns;
+}
+
+FlameShow
+flame_diff_choose_show (FlameProfile *baseline, FlameProfile *profile, FlameShow wanted)
+{
+  if (wanted == FLAME_SHOW_BOTH &&
+      flame_profile_has_samples (baseline) != flame_profile_has_samples (profile))
+    return FLAME_SHOW_SCOPES;
+  return wanted;
 }
 
 double

@@ -15,9 +15,14 @@ typedef struct
 } FlameChange;
 
 /* A FlameChange for each name of either table, the largest change of total first. The tables must
- * outlive them; @baseline may be NULL. For a single name, flame_table_find() takes constant time.
- */
+ * outlive them; @baseline may be NULL. */
 GArray *flame_diff_tables (const FlameTable *baseline, const FlameTable *table);
+
+/* The row of @table for the scope or function that has @row in another table, or NULL. */
+const FlameRow *flame_diff_find_twin (const FlameTable *table, const FlameRow *row);
+
+/* What the two should show. If only one has samples, its functions are not new or gone. */
+FlameShow flame_diff_choose_show (FlameProfile *baseline, FlameProfile *profile, FlameShow wanted);
 
 /* For each node of @tree, the total of the node of @baseline that has the same names along its
  * path, or 0. Both are top-down, or both inverted. Free with g_free(). */

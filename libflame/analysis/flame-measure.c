@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-show.h"
 #include "libflame/analysis/flame-stops.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/flame-error.h"
@@ -149,6 +150,7 @@ retime (FlameProfile *self, Timing timing)
 {
   g_autoptr (FlameBuilder) builder = flame_builder_new ();
   FlameProfileInfo *info = flame_builder_get_info (builder);
+  g_autoptr (FlameProfile) retimed = NULL;
 
   *info = self->info;
   info->min_duration_ns = timing.min_duration_ns;
@@ -162,8 +164,15 @@ retime (FlameProfile *self, Timing timing)
     flame_builder_add_warning (builder, "%s", self->warnings[i]);
 
   for (guint i = 0; i < self->n_threads; i++)
-    copy_scopes (copy_all_but_scopes (builder, self->threads[i]), self, self->threads[i], &timing);
-  return flame_builder_build (builder);
+    {
+      FlameThreadBuilder *copy = copy_all_but_scopes (builder, self->threads[i]);
+
+      if (!timing.on_cpu_clock || self->info.flags & FLAME_PROFILE_CPU_TIME)
+        copy_scopes (copy, self, self->threads[i], &timing);
+    }
+
+  retimed = flame_builder_build (builder);
+  return flame_profile_show (retimed, self->show, self->folds_libraries);
 }
 
 FlameProfile *
@@ -207,7 +216,9 @@ flame_profile_measure_by (FlameProfile *self, FlameMeasure measure, GError **err
 {
   if (measure == FLAME_MEASURE_WALL || measure == flame_profile_get_measure (self))
     return g_object_ref (self);
-  if (self->info.flags & FLAME_PROFILE_CPU_TIME)
+  if (self->info.flags & FLAME_PROFILE_CPU_TIME ||
+      (flame_profile_shows_samples (self) &&
+       (!flame_profile_shows_scopes (self) || flame_profile_get_main_thread (self) == NULL)))
     return retime (self, (Timing){ self->info.min_duration_ns, .on_cpu_clock = TRUE });
 
   g_set_error_literal (error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,

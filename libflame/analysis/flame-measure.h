@@ -18,7 +18,8 @@ const char *flame_measure_get_name (FlameMeasure measure);
 
 FlameMeasure flame_profile_get_measure (FlameProfile *self);
 
-/* Fails if the scopes were not recorded with it. Wall time leaves a profile as it is. */
+/* Wall time leaves a profile as it is. Fails if it shows scopes that were not recorded with
+ * @measure; if it shows only samples, such scopes are left out. */
 FlameProfile *flame_profile_measure_by (FlameProfile *self, FlameMeasure measure, GError **error);
 
 /* Whether the length of each scope is also split into computing and waiting. */

@@ -95,7 +95,8 @@ flame_table_new (FlameProfile *profile, const FlameRange *range)
   gint64 min_duration_ns = profile->info.min_duration_ns;
   g_autofree Durations *of_row = g_new0 (Durations, self->n_rows + 1);
 
-  scan_timeline (self, of_row, range);
+  if (flame_profile_shows_scopes (profile))
+    scan_timeline (self, of_row, range);
   for (guint i = 0; i < self->n_rows; i++)
     {
       FlameRow *row = &self->rows[i];
@@ -106,4 +107,12 @@ flame_table_new (FlameProfile *profile, const FlameRange *range)
       row->p99 = get_percentile (row, durations, min_duration_ns, 99);
     }
   return self;
+}
+
+FlameTable *
+flame_table_new_for_scopes (FlameProfile *profile)
+{
+  g_autoptr (FlameProfile) scopes = flame_profile_show (profile, FLAME_SHOW_SCOPES, FALSE);
+
+  return flame_table_new (scopes, NULL);
 }

@@ -64,8 +64,8 @@ count_to_holder (FlameProfile *profile, const FlameThread *thread, guint32 path,
   return n_frames;
 }
 
-/* For a sample that does not say: the innermost frame that holds a scope, gave one its name, or
- * dispatches sources. */
+/* For a sample that does not say: the innermost frame that holds a scope, gave one its name,
+ * dispatches sources, or is main(). */
 static guint
 guess_outside (FlameProfile *profile, const FlameThread *thread, guint32 path, GArray *frames)
 {
@@ -73,6 +73,7 @@ guess_outside (FlameProfile *profile, const FlameThread *thread, guint32 path, G
 
   for (guint n = frames->len; n > n_to_holder; n--)
     if (g_str_has_prefix (get_frame (profile, frames, n - 1)->name, "g_main_context_dispatch") ||
+        g_str_equal (get_frame (profile, frames, n - 1)->name, "main") ||
         flame_path_names_function (profile, thread, path, g_array_index (frames, guint32, n - 1)))
       return n;
   return n_to_holder;
@@ -93,6 +94,15 @@ skip_callback (FlameProfile *profile, const FlameLabel *scope, GArray *frames, g
   return n_outside;
 }
 
+/* Such a frame tells what the sample lacks. No scope begins in it, and it must stay in sight. */
+static gboolean
+is_marker (const FlameLabel *label)
+{
+  return g_strv_contains (
+      (const char *[]){ FLAME_NAME_DEEP_STACK, FLAME_NAME_BROKEN_STACK, FLAME_NAME_KERNEL, NULL },
+      label->name);
+}
+
 GArray *
 flame_sample_list_frames (FlameProfile *profile,
                           const FlameThread *thread,
@@ -109,7 +119,7 @@ flame_sample_list_frames (FlameProfile *profile,
   for (guint32 stack = sample->outer_stack; stack != 0 && depth < frames->len; depth++)
     stack = profile->stacks[stack].caller;
 
-  if (depth == 0)
+  if (depth == 0 || is_marker (get_frame (profile, frames, depth - 1)))
     *n_outside = guess_outside (profile, thread, sample->path, frames);
   else
     *n_outside = skip_callback (

@@ -20,10 +20,16 @@ typedef struct
   guint *n_open_of_row;
 } Summing;
 
-static guint32
-get_row_index (const FlameTable *self, guint32 label)
+static guint32 *
+get_row_slot (const FlameTable *self, guint32 name)
 {
-  return self->row_of_name[self->tree->profile->labels[label].name_id] - 1;
+  return &self->row_of_name[name & ~FLAME_FUNCTION][name >= FLAME_FUNCTION];
+}
+
+static guint32
+get_row_index (const FlameTable *self, guint32 name)
+{
+  return *get_row_slot (self, name) - 1;
 }
 
 static void
@@ -33,19 +39,20 @@ create_rows (FlameTable *self)
   const FlameFigure unknown = { 0, FLAME_FIGURE_UNKNOWN };
   g_autofree gint64 *located_ns = g_new0 (gint64, tree->profile->n_labels);
 
-  self->row_of_name = g_new0 (guint32, tree->profile->n_labels);
-  self->rows = g_new0 (FlameRow, MIN (tree->n_nodes, tree->profile->n_labels));
+  self->row_of_name = g_malloc0_n (tree->profile->n_labels, sizeof *self->row_of_name);
+  self->rows = g_new0 (FlameRow, MIN (tree->n_nodes, 2 * tree->profile->n_labels));
 
   for (guint i = 1; i < tree->n_nodes; i++)
     {
       const FlameLabel *label = &tree->profile->labels[tree->nodes[i].label];
-      guint32 *row = &self->row_of_name[label->name_id];
+      guint32 name = tree->nodes[i].name;
+      guint32 *row = get_row_slot (self, name);
 
       if (*row == 0)
         {
           *row = ++self->n_rows;
           self->rows[*row - 1] =
-              (FlameRow){ .label = label, .p50 = unknown, .p95 = unknown, .p99 = unknown };
+              (FlameRow){ label, name, .p50 = unknown, .p95 = unknown, .p99 = unknown };
         }
       else if (self->rows[*row - 1].label->file[0] == '\0' ||
                tree->nodes[i].located_ns > located_ns[label->name_id])
@@ -65,22 +72,23 @@ find_call (Summing *summing, const FlameNode *node)
   if (node->parent == 0)
     return NULL;
 
-  key.caller = get_row_index (table, table->tree->nodes[node->parent].label);
-  key.callee = get_row_index (table, node->label);
+  key.caller = get_row_index (table, table->tree->nodes[node->parent].name);
+  key.callee = get_row_index (table, node->name);
   return flame_pool_get (summing->calls, flame_pool_intern (summing->calls, &key));
 }
 
 static void
 enter_node (Summing *summing, const FlameNode *node)
 {
-  guint32 index = get_row_index (summing->table, node->label);
+  guint32 index = get_row_index (summing->table, node->name);
   FlameRow *row = &summing->table->rows[index];
   gboolean is_outermost = summing->n_open_of_row[index]++ == 0;
   Call *call = find_call (summing, node);
 
   flame_accumulate (&row->n_calls, node->n_calls);
   flame_accumulate (&row->n_kept, node->n_kept);
-  flame_accumulate (&row->self_ns, node->self_ns);
+  flame_accumulate (&row->self_ns, flame_node_get_self_time (node));
+  flame_accumulate (&row->sampled_ns, node->sampled_ns);
   row->max_ns = MAX (row->max_ns, node->max_ns);
   if (is_outermost)
     {
@@ -108,7 +116,7 @@ leave_node (Summing *summing, const FlameNode *node)
 {
   Call *call = find_call (summing, node);
 
-  summing->n_open_of_row[get_row_index (summing->table, node->label)]--;
+  summing->n_open_of_row[get_row_index (summing->table, node->name)]--;
   if (call != NULL)
     call->n_open--;
 }
@@ -137,6 +145,8 @@ compare_rows (const void *a, const void *b)
 
   if (x->total_ns != y->total_ns)
     return FLAME_COMPARE (y->total_ns, x->total_ns);
+  if ((x->name ^ y->name) & FLAME_FUNCTION)
+    return FLAME_COMPARE (x->name, y->name);
   return strcmp (x->label->name, y->label->name);
 }
 
@@ -159,14 +169,16 @@ sort_rows_and_edges (FlameTable *self, FlamePool *calls)
   g_autofree guint32 *new_index = g_new0 (guint32, self->n_rows + 1);
 
   qsort (self->rows, self->n_rows, sizeof (FlameRow), compare_rows);
-  self->row_of_text = g_hash_table_new (g_str_hash, g_str_equal);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->row_of_text); i++)
+    self->row_of_text[i] = g_hash_table_new (g_str_hash, g_str_equal);
   for (guint i = 0; i < self->n_rows; i++)
     {
-      const FlameLabel *label = self->rows[i].label;
+      FlameRow *row = &self->rows[i];
 
-      new_index[self->row_of_name[label->name_id] - 1] = i;
-      self->row_of_name[label->name_id] = i + 1;
-      g_hash_table_insert (self->row_of_text, (gpointer) label->name, &self->rows[i]);
+      new_index[get_row_index (self, row->name)] = i;
+      *get_row_slot (self, row->name) = i + 1;
+      g_hash_table_insert (self->row_of_text[row->name >= FLAME_FUNCTION],
+                           (gpointer) row->label->name, row);
     }
 
   self->edges = g_new (FlameEdge, flame_pool_get_length (calls));
@@ -197,7 +209,8 @@ flame_table_new_for_tree (FlameTree *tree)
 static void
 flame_table_clear (FlameTable *self)
 {
-  g_hash_table_unref (self->row_of_text);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->row_of_text); i++)
+    g_hash_table_unref (self->row_of_text[i]);
   g_free (self->row_of_name);
   g_free (self->edges);
   g_free (self->rows);
@@ -209,14 +222,26 @@ FLAME_DEFINE_RC_BOX (FlameTable, flame_table);
 const FlameRow *
 flame_table_find (const FlameTable *self, const char *name)
 {
-  return g_hash_table_lookup (self->row_of_text, name);
+  return g_hash_table_lookup (self->row_of_text[FALSE], name);
+}
+
+const FlameRow *
+flame_table_find_function (const FlameTable *self, const char *name)
+{
+  return g_hash_table_lookup (self->row_of_text[TRUE], name);
 }
 
 const FlameRow *
 flame_table_find_label (const FlameTable *self, guint32 label)
 {
-  /* A view may ask with a label of a later collection. */
-  guint32 index = label < self->tree->profile->n_labels ? get_row_index (self, label) : G_MAXUINT32;
+  FlameProfile *profile = self->tree->profile;
+  guint32 kind = label & FLAME_FUNCTION;
+  guint32 index;
 
+  /* A view may ask with a label of a later collection. */
+  if (label - kind >= profile->n_labels)
+    return NULL;
+
+  index = get_row_index (self, profile->labels[label - kind].name_id | kind);
   return index < self->n_rows ? &self->rows[index] : NULL;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libflame/analysis/flame-measure.h"
+#include "libflame/analysis/flame-show.h"
 #include "libflame/analysis/flame-tree.h"
 
 FLAME_SHARED_BEGIN
@@ -46,17 +47,19 @@ typedef struct
   gint64 n_outermost_calls; /* those with no call of the callee around them */
   gint64 outermost_ns;      /* their time: the edges into a name never sum to more than its total */
   gint64 total_ns;
-  gint64 self_ns;
+  gint64 self_ns; /* without what functions below the callee cover */
 } FlameEdge;
 
 /* One name. Recursion counts once: total_ns and cpu_ns sum the outermost calls. */
 typedef struct
 {
   const FlameLabel *label;
+  guint32 name; /* see FLAME_FUNCTION */
   gint64 n_calls;
   gint64 n_outermost_calls;
   gint64 n_kept;
   gint64 self_ns;
+  gint64 sampled_ns; /* the part of a scope's self time that is also in the rows of functions */
   gint64 total_ns;
   gint64 max_ns;
   gint64 cpu_ns;
@@ -77,12 +80,15 @@ typedef struct
   guint n_edges;
 
   /*< private >*/
-  guint32 *row_of_name; /* by name_id: the row, plus 1 */
-  GHashTable *row_of_text;
+  guint32 (*row_of_name)[2]; /* by name_id, of the scope and of the function: the row, plus 1 */
+  GHashTable *row_of_text[2];
 } FlameTable;
 
 /* Reads every scope in @range, or in the whole timeline if that is NULL, for the percentiles. */
 FlameTable *flame_table_new (FlameProfile *profile, const FlameRange *range);
+
+/* The same of the scopes alone, whatever @profile shows: for budgets, and the scopes of JSON. */
+FlameTable *flame_table_new_for_scopes (FlameProfile *profile);
 
 /* Without percentiles and slowest calls, at a cost that follows the size of @tree alone. */
 FlameTable *flame_table_new_for_tree (FlameTree *tree);
@@ -90,8 +96,11 @@ FlameTable *flame_table_new_for_tree (FlameTree *tree);
 FlameTable *flame_table_ref (FlameTable *self);
 void flame_table_unref (FlameTable *self);
 
-/* NULL if it never ran. */
+/* The row of a scope, or of a function. NULL if it never ran. */
 const FlameRow *flame_table_find (const FlameTable *self, const char *name);
+const FlameRow *flame_table_find_function (const FlameTable *self, const char *name);
+
+/* The same for a label, to which FLAME_FUNCTION may be added. */
 const FlameRow *flame_table_find_label (const FlameTable *self, guint32 label);
 
 /* As a report's title and --sort spell it: "self/call". */

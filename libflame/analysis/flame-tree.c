@@ -2,37 +2,13 @@
 
 #include "libflame/analysis/flame-tree.h"
 
+#include "libflame/analysis/flame-draft.h"
 #include "libflame/analysis/flame-figures.h"
-#include "libflame/analysis/flame-trie.h"
+#include "libflame/analysis/flame-show.h"
 #include "libflame/base/flame-rc-box.h"
 
 /* Inverting visits about twice this many callers at most, or a few for each node. */
 #define MIN_INVERT_STEPS 500000
-
-/* A tree starts as a draft: a trie of FlameNode, in which only self times are known. */
-
-static guint32
-draft_descend (FlameTrie *draft, FlameProfile *profile, guint32 parent, guint32 label)
-{
-  guint32 index = flame_trie_descend (draft, parent, profile->labels[label].name_id);
-  FlameNode *node = flame_trie_get (draft, index);
-
-  node->parent = parent;
-  if (profile->labels[node->label].file[0] == '\0')
-    node->label = label;
-  return index;
-}
-
-/* Of two functions with one name, a node has the location of the one that took longer. */
-static void
-draft_locate (FlameNode *node, FlameProfile *profile, guint32 label, gint64 total_ns)
-{
-  if (profile->labels[label].file[0] != '\0' && total_ns > node->located_ns)
-    {
-      node->label = label;
-      node->located_ns = total_ns;
-    }
-}
 
 static void
 add_calls (FlameNode *node, gint64 n_calls, gint64 n_kept, gint64 max_ns, gint64 cpu_ns)
@@ -60,15 +36,16 @@ count_scope (const FlameEvent *scope, gint64 overlap_ns, gpointer user_data)
   flame_accumulate (&tally->cpu_ns, cpu_ns);
 }
 
-static void
-draft_add_thread (FlameTrie *draft,
+/* Fills in @hosts, and returns the time of the outermost scopes. */
+static gint64
+draft_add_scopes (FlameTrie *draft,
                   FlameProfile *profile,
                   const FlameThread *thread,
-                  const FlameRange *range)
+                  const FlameRange *range,
+                  FlameHost *hosts)
 {
   g_autofree FlameTally *tallies = g_new0 (FlameTally, thread->n_paths);
   g_autofree gint64 *children_ns = g_new0 (gint64, thread->n_paths);
-  g_autofree guint32 *node_of_path = g_new0 (guint32, thread->n_paths);
 
   if (range != NULL)
     flame_thread_foreach_scope (thread, range, count_scope, tallies);
@@ -77,7 +54,8 @@ draft_add_thread (FlameTrie *draft,
     {
       const FlamePath *path = &thread->paths[i];
 
-      node_of_path[i] = draft_descend (draft, profile, node_of_path[path->parent], path->label);
+      hosts[i].node =
+          flame_draft_descend (draft, profile, hosts[path->parent].node, path->label, 0);
       if (range == NULL)
         tallies[i] = path->tally;
     }
@@ -85,14 +63,35 @@ draft_add_thread (FlameTrie *draft,
   for (guint i = thread->n_paths; i-- > 1;)
     {
       const FlameTally *tally = &tallies[i];
-      FlameNode *node = flame_trie_get (draft, node_of_path[i]);
+      FlameNode *node = flame_trie_get (draft, hosts[i].node);
       gint64 total_ns = MAX (tally->total_ns, children_ns[i]);
 
-      draft_locate (node, profile, thread->paths[i].label, total_ns);
+      hosts[i].self_ns = total_ns - children_ns[i];
+      flame_draft_locate (node, profile, thread->paths[i].label, total_ns);
       add_calls (node, tally->n_calls, tally->n_kept, tally->max_ns, tally->cpu_ns);
-      flame_accumulate (&node->self_ns, total_ns - children_ns[i]);
+      flame_accumulate (&node->self_ns, hosts[i].self_ns);
       flame_accumulate (&children_ns[thread->paths[i].parent], total_ns);
     }
+  return children_ns[FLAME_ROOT_PATH];
+}
+
+static void
+draft_add_thread (FlameTrie *draft,
+                  FlameProfile *profile,
+                  const FlameThread *thread,
+                  const FlameRange *range)
+{
+  g_autofree FlameHost *hosts = g_new0 (FlameHost, thread->n_paths);
+  gint64 scopes_ns = 0;
+
+  if (flame_profile_shows_scopes (profile))
+    scopes_ns = draft_add_scopes (draft, profile, thread, range, hosts);
+
+  /* A thread cannot spend more time in a range than the range has. */
+  hosts[FLAME_ROOT_PATH].self_ns =
+      range != NULL ? range->end_ns - range->start_ns - scopes_ns : G_MAXINT64;
+  if (profile->show != FLAME_SHOW_SCOPES && thread->n_sample_totals > 0)
+    flame_draft_hang_samples (draft, profile, thread, range, hosts);
 }
 
 /* Sums the totals, and chains the children in which anything ran. A node's chain starts at its
@@ -129,6 +128,8 @@ compare_siblings (const void *a, const void *b, void *user_data)
 
   if (x->total_ns != y->total_ns)
     return FLAME_COMPARE (y->total_ns, x->total_ns);
+  if ((x->name ^ y->name) & FLAME_FUNCTION)
+    return FLAME_COMPARE (x->name, y->name);
   return strcmp (profile->labels[x->label].name, profile->labels[y->label].name);
 }
 
@@ -192,7 +193,8 @@ flame_tree_new (FlameProfile *profile, const FlameRange *range)
 
   self = draft_finish (draft, profile);
   for (guint i = 0; range != NULL && i < profile->n_threads; i++)
-    self->timeline_only |= timeline_lacks_calls (profile->threads[i]);
+    self->timeline_only |=
+        profile->show != FLAME_SHOW_SAMPLES && timeline_lacks_calls (profile->threads[i]);
   return self;
 }
 
@@ -222,40 +224,52 @@ get_self_cpu (const FlameTree *self, const FlameNode *node)
   return cpu_ns;
 }
 
+/* Most functions of a stack only lead to others, and have neither calls nor time of their own. */
+static gboolean
+starts_chain (const FlameNode *node)
+{
+  return !(node->name & FLAME_FUNCTION) || node->self_ns > 0;
+}
+
 FlameTree *
 flame_tree_invert (const FlameTree *self)
 {
   g_autoptr (FlameTrie) draft = flame_trie_new (sizeof (FlameNode));
   double max_steps = MAX (MIN_INVERT_STEPS, self->n_nodes);
   double n_steps = 0;
+  guint n_chains = 0;
   double total_ns = 1; /* summed here, since the root's may have saturated */
   gboolean truncated = FALSE;
   FlameTree *inverted;
 
   for (guint i = 1; i < self->n_nodes; i++)
-    {
-      n_steps += self->nodes[i].depth;
-      total_ns += self->nodes[i].self_ns;
-    }
+    if (starts_chain (&self->nodes[i]))
+      {
+        n_chains++;
+        n_steps += self->nodes[i].depth;
+        total_ns += self->nodes[i].self_ns;
+      }
 
   for (const FlameNode *leaf = self->nodes + 1; leaf < self->nodes + self->n_nodes; leaf++)
-    {
-      /* Half of the steps are shared out equally, and half by weight. */
-      double share = 1 + max_steps / self->n_nodes + max_steps * (leaf->self_ns / total_ns);
-      guint length = n_steps <= max_steps ? leaf->depth : MIN (leaf->depth, share);
-      gint64 cpu_ns = get_self_cpu (self, leaf);
-      const FlameNode *caller = leaf;
-      guint32 node = 0;
+    if (starts_chain (leaf))
+      {
+        /* Half of the steps are shared out equally, and half by weight. */
+        double share = 1 + max_steps / n_chains + max_steps * (leaf->self_ns / total_ns);
+        guint length = n_steps <= max_steps ? leaf->depth : MIN (leaf->depth, share);
+        gint64 cpu_ns = get_self_cpu (self, leaf);
+        const FlameNode *caller = leaf;
+        guint32 node = 0;
 
-      for (guint i = 0; i < length; i++, caller = &self->nodes[caller->parent])
-        {
-          node = draft_descend (draft, self->profile, node, caller->label);
-          add_calls (flame_trie_get (draft, node), leaf->n_calls, leaf->n_kept, leaf->max_ns,
-                     cpu_ns);
-        }
-      flame_accumulate (&((FlameNode *) flame_trie_get (draft, node))->self_ns, leaf->self_ns);
-      truncated |= length < leaf->depth;
-    }
+        for (guint i = 0; i < length; i++, caller = &self->nodes[caller->parent])
+          {
+            node = flame_draft_descend (draft, self->profile, node, caller->label,
+                                        caller->name & FLAME_FUNCTION);
+            add_calls (flame_trie_get (draft, node), leaf->n_calls, leaf->n_kept, leaf->max_ns,
+                       cpu_ns);
+          }
+        flame_accumulate (&((FlameNode *) flame_trie_get (draft, node))->self_ns, leaf->self_ns);
+        truncated |= length < leaf->depth;
+      }
 
   inverted = draft_finish (draft, self->profile);
   inverted->timeline_only = self->timeline_only;

@@ -10,9 +10,14 @@ typedef struct
   gint64 end_ns;
 } FlameRange;
 
+/* A name in a tree or a table is the name_id of a label, with this bit if it comes from samples.
+ * So what is estimated of a function never adds to what is measured of a scope of the same name. */
+#define FLAME_FUNCTION (1u << 31)
+
 typedef struct
 {
   guint32 label; /* any of the labels that have its name */
+  guint32 name;
   guint32 parent;
   guint32 first_child; /* the children lie side by side, heaviest first */
   guint32 n_children;
@@ -20,14 +25,23 @@ typedef struct
   gint64 offset_ns; /* its left edge in a flame graph */
   gint64 n_calls;
   gint64 n_kept;
-  gint64 total_ns; /* at least the sum of its children's */
-  gint64 self_ns;
+  gint64 total_ns;   /* at least the sum of its children's */
+  gint64 self_ns;    /* what none of its children covers */
+  gint64 sampled_ns; /* of a scope: what the functions among its children cover */
   gint64 max_ns;
   gint64 cpu_ns;
   gint64 located_ns; /* how much of the total is that of its label's location */
 } FlameNode;
 
-/* All threads of a profile, merged by the names along each call path. Immutable and ref-counted.
+/* The figure that people see: for a scope, the same with samples as without. */
+static inline gint64
+flame_node_get_self_time (const FlameNode *self)
+{
+  return flame_add_saturating (self->self_ns, self->sampled_ns);
+}
+
+/* All threads of a profile, merged by the names along each call path. As far as the profile shows
+ * them, the functions of samples hang below the scope that was open. Immutable and ref-counted.
  * Node 0 is the root, whose total is the sum of its children's. Nodes are in breadth-first order,
  * so those of one depth lie side by side, by offset. */
 typedef struct
@@ -41,7 +55,7 @@ typedef struct
 } FlameTree;
 
 /* With a NULL @range, from the tallies: every call, at a cost that follows the number of paths.
- * Otherwise from the timeline's scopes, clipped to @range. */
+ * Otherwise from the timeline's scopes, clipped to @range, and its samples in @range. */
 FlameTree *flame_tree_new (FlameProfile *profile, const FlameRange *range);
 
 /* Bottom-up: the root's children are the names by self time, and a node's children its callers.

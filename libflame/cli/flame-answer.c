@@ -23,6 +23,12 @@ flame_answer_begin (FlameOutput *output, const char *key)
 }
 
 void
+flame_answer_begin_next (FlameOutput *output, const char *key)
+{
+  flame_output_printf (output, "\n],\"%s\":[", key);
+}
+
+void
 flame_answer_add_item (FlameOutput *output, guint index, JsonObject *item)
 {
   write_object (output, index > 0 ? ",\n  {" : "\n  {", item);

@@ -9,6 +9,9 @@
 /* Begins the object, and in it the list named @key. */
 void flame_answer_begin (FlameOutput *output, const char *key);
 
+/* Ends the list, and begins another. */
+void flame_answer_begin_next (FlameOutput *output, const char *key);
+
 /* Takes @item. @index counts from 0. */
 void flame_answer_add_item (FlameOutput *output, guint index, JsonObject *item);
 

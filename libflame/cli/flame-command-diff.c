@@ -89,7 +89,9 @@ write_text (Diff *self, FlameOutput *output)
   else if (flame_get_filter () != NULL)
     flame_output_line (output, "No name or location matches “%s”.", flame_get_filter ());
   else
-    flame_output_line (output, "Neither profile has scopes.");
+    flame_output_line (output, "Neither profile has %s.",
+                       flame_profile_shows_scopes (self->table->tree->profile) ? "scopes"
+                                                                               : "samples");
 
   flame_output_notes (output, "Note on the baseline: ", self->baseline->tree->profile);
   flame_output_notes (output, "Note: ", self->table->tree->profile);
@@ -120,15 +122,45 @@ write_json (Diff *self, FlameOutput *output)
   flame_answer_end (output, members, self->table->tree->profile);
 }
 
+static FlameTable *
+make_table (FlameProfile *profile, FlameShow show)
+{
+  g_autoptr (FlameProfile) shown = flame_profile_show (profile, show, FALSE);
+  g_autoptr (FlameTree) tree = flame_tree_new (shown, NULL);
+
+  return flame_table_new_for_tree (tree);
+}
+
+static gboolean
+read_tables (char **paths, FlameTable **baseline, FlameTable **table, GError **error)
+{
+  g_autoptr (FlameProfile) before = flame_read_profile (paths[0], error);
+  g_autoptr (FlameProfile) after = before != NULL ? flame_read_profile (paths[1], error) : NULL;
+  FlameShow show;
+
+  if (after == NULL)
+    return FALSE;
+
+  show = wants_json ? FLAME_SHOW_SCOPES : flame_diff_choose_show (before, after, after->show);
+  if (!wants_json && show != after->show)
+    flame_terminal_say ("Only one of the profiles has samples, so only scopes are compared");
+
+  *baseline = make_table (before, show);
+  *table = make_table (after, show);
+  return TRUE;
+}
+
 static int
 run (char **operands, GError **error)
 {
-  g_autoptr (FlameTable) baseline = flame_read_table (operands[0], error);
-  g_autoptr (FlameTable) table = baseline != NULL ? flame_read_table (operands[1], error) : NULL;
-  g_autoptr (FlameOutput) output = table != NULL ? flame_output_open ("-", NULL, error) : NULL;
+  g_autoptr (FlameTable) baseline = NULL;
+  g_autoptr (FlameTable) table = NULL;
+  g_autoptr (FlameOutput) output = NULL;
   g_autoptr (GPtrArray) matching = g_ptr_array_new ();
   g_autoptr (GArray) changes = NULL;
 
+  if (read_tables (operands, &baseline, &table, error))
+    output = flame_output_open ("-", NULL, error);
   if (output == NULL)
     return FLAME_EXIT_TROUBLE;
 

@@ -1,3 +1,4 @@
+#include "libflame/analysis/flame-functions.h"
 #include "libflame/cli/flame-answer.h"
 #include "libflame/cli/flame-profiles.h"
 
@@ -71,10 +72,36 @@ describe_row (const FlameTable *table, const FlameRow *row)
   return json;
 }
 
+static JsonObject *
+describe_function (const FlameFunction *function)
+{
+  JsonObject *json = json_object_new ();
+  const char *slash = strrchr (function->module->path, '/');
+
+  json_object_set_string_member (json, "name", function->label->name);
+  json_object_set_string_member (json, "module",
+                                 slash != NULL ? slash + 1 : function->module->path);
+  json_object_set_int_member (json, "self_ns", function->self_ns);
+  json_object_set_int_member (json, "total_ns", function->total_ns);
+  return json;
+}
+
+static void
+write_functions (FlameProfile *profile, const FlameWriteOptions *chosen, FlameOutput *output)
+{
+  g_autoptr (GArray) functions = flame_functions_list (profile, chosen->filter, chosen->sort);
+  guint n_rows = chosen->limit > 0 ? MIN (chosen->limit, functions->len) : functions->len;
+
+  flame_answer_begin_next (output, "functions");
+  for (guint i = 0; i < n_rows && flame_output_progress (output, i, n_rows); i++)
+    flame_answer_add_item (output, i,
+                           describe_function (&g_array_index (functions, FlameFunction, i)));
+}
+
 static void
 write_json (FlameProfile *profile, const FlameWriteOptions *chosen, FlameOutput *output)
 {
-  g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
+  g_autoptr (FlameTable) table = flame_table_new_for_scopes (profile);
   g_autoptr (GPtrArray) rows = flame_table_list_rows (table, chosen->filter, chosen->sort);
   JsonObject *json = json_object_new ();
   guint n_rows = chosen->limit > 0 ? MIN (chosen->limit, rows->len) : rows->len;
@@ -82,6 +109,7 @@ write_json (FlameProfile *profile, const FlameWriteOptions *chosen, FlameOutput 
   flame_answer_begin (output, "scopes");
   for (guint i = 0; i < n_rows && flame_output_progress (output, i, n_rows); i++)
     flame_answer_add_item (output, i, describe_row (table, g_ptr_array_index (rows, i)));
+  write_functions (profile, chosen, output);
 
   json_object_set_int_member (json, "duration_ns", profile->info.duration_ns);
   json_object_set_int_member (json, "min_duration_ns", profile->info.min_duration_ns);

@@ -10,6 +10,7 @@ static char *source;
 static char *thread;
 static char *clock_name;
 static char *filter;
+static char *show_id;
 
 static const GOptionEntry reading_options[] = {
   { "source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Which processes; all by default",
@@ -23,6 +24,8 @@ static const GOptionEntry reading_options[] = {
 static const GOptionEntry table_options[] = {
   { "filter", 0, 0, G_OPTION_ARG_FILENAME, &filter, "Only names and locations with this text",
     "TEXT" },
+  { "show", 0, 0, G_OPTION_ARG_FILENAME, &show_id, "What graphs and tables hold; both by default",
+    "scopes|samples|both" },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -58,10 +61,23 @@ read_file (const char *path, GError **error)
   return flame_profile_read (path, &progress->monitor, error);
 }
 
+static gboolean
+parse_show (FlameShow *show, GError **error)
+{
+  for (*show = 0; *show < FLAME_N_SHOWS; ++*show)
+    if (g_ascii_strcasecmp (show_id != NULL ? show_id : "both", flame_show_get_id (*show)) == 0)
+      return TRUE;
+
+  flame_usage_error (error, "--show: “%s” is none of scopes, samples and both", show_id);
+  return FALSE;
+}
+
 FlameProfile *
 flame_read_profile (const char *path, GError **error)
 {
   FlameMeasure measure = 0;
+  FlameShow show;
+  g_autoptr (FlameProfile) shown = NULL;
   g_autoptr (FlameProfile) whole = NULL;
   g_autoptr (FlameProfile) selected = NULL;
   FlameProfile *profile;
@@ -75,25 +91,24 @@ flame_read_profile (const char *path, GError **error)
       return NULL;
     }
 
-  whole = read_file (path, error);
+  whole = parse_show (&show, error) ? read_file (path, error) : NULL;
   if (whole == NULL)
     return NULL;
   for (guint i = 0; whole->warnings != NULL && whole->warnings[i] != NULL; i++)
     flame_terminal_say ("%s", whole->warnings[i]);
 
-  selected = flame_profile_select (whole, source, thread, error);
+  if (show == FLAME_SHOW_SAMPLES && !flame_profile_has_samples (whole) &&
+      !(whole->info.flags & FLAME_PROFILE_SAMPLED))
+    flame_terminal_say ("“%s” has no samples to show; record it with a rate for --sampling or "
+                        "FLAME_PROFILER_SAMPLING",
+                        path);
+
+  shown = flame_profile_show (whole, show, FALSE);
+  selected = flame_profile_select (shown, source, thread, error);
   profile = selected != NULL ? flame_profile_measure_by (selected, measure, error) : NULL;
   if (profile == NULL)
     g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? "standard input" : path);
   return profile;
-}
-
-FlameTable *
-flame_read_table (const char *path, GError **error)
-{
-  g_autoptr (FlameProfile) profile = flame_read_profile (path, error);
-
-  return profile != NULL ? flame_table_new (profile, NULL) : NULL;
 }
 
 gboolean

@@ -57,7 +57,7 @@ flame_caption_for_calls (FlameProfile *profile, gint64 n_calls)
 {
   g_autofree char *count = flame_format_count (n_calls);
 
-  if (profile->info.flags & FLAME_PROFILE_SAMPLED)
+  if (profile->info.flags & FLAME_PROFILE_SAMPLED || n_calls == 0)
     return g_strdup ("");
   return g_strconcat (count, n_calls == 1 ? " call" : " calls", NULL);
 }
@@ -68,8 +68,21 @@ flame_caption_summarize (const FlameTree *tree)
   g_autofree char *total = flame_format_duration (tree->nodes[0].total_ns);
   g_autofree char *duration = flame_format_duration (tree->profile->info.duration_ns);
   g_autofree char *sources = flame_profile_describe_sources (tree->profile);
+  const char *what = "scopes";
 
-  return g_strdup_printf ("%s in scopes · %s recorded · %s", total, duration, sources);
+  if (flame_profile_shows_samples (tree->profile))
+    what = flame_profile_counts_calls (tree->profile) ? "scopes and samples" : "samples";
+  else if (!flame_profile_shows_scopes (tree->profile))
+    what = "samples";
+
+  return g_strdup_printf ("%s in %s · %s recorded · %s", total, what, duration, sources);
+}
+
+const char *
+flame_caption_for_nothing (FlameProfile *profile)
+{
+  return flame_profile_shows_scopes (profile) ? "No scopes were recorded."
+                                              : "No samples were recorded.";
 }
 
 /* Stops at the end of @text. */

@@ -27,6 +27,7 @@
 #define STYLE                                                                  \
   "text { fill: #241f31; font: 12px 'Adwaita Sans', Cantarell, sans-serif }\n" \
   ".title { font-size: 18px; font-weight: bold }\n"                            \
+  ".function { font-style: italic }\n"                                         \
   ".paper { fill: #fff }\n"                                                    \
   "svg svg rect { stroke: #fff; stroke-opacity: 0.8 }\n"                       \
   "svg svg:hover rect { stroke: #241f31; stroke-width: 3 }\n"                  \
@@ -63,7 +64,8 @@ static void
 write_tooltip (FlameOutput *output, const FlameTree *tree, const FlameNode *node, const char *name)
 {
   g_autofree char *total = flame_caption_for_time (node->total_ns, tree->nodes[0].total_ns);
-  g_autofree char *self = flame_caption_for_time (node->self_ns, tree->nodes[0].total_ns);
+  g_autofree char *self =
+      flame_caption_for_time (flame_node_get_self_time (node), tree->nodes[0].total_ns);
   g_autofree char *calls = flame_caption_for_calls (tree->profile, node->n_calls);
   g_autofree char *location = flame_label_format_location (&tree->profile->labels[node->label]);
 
@@ -92,6 +94,7 @@ write_box (FlameOutput *output, const FlameTree *tree, const FlameNode *node, gi
   g_autofree char *caption = flame_caption_for_name (name);
   gint64 width = to_subpixels (tree, node->total_ns);
   gint64 n_chars = (width / SUBPIXELS - LABEL_PADDING) / GLYPH_WIDTH;
+  gboolean is_function = (node->name & FLAME_FUNCTION) != 0;
 
   flame_output_text (output, "<svg x=\"");
   flame_output_decimal (output, MARGIN * SUBPIXELS + to_subpixels (tree, node->offset_ns), 2);
@@ -103,13 +106,20 @@ write_box (FlameOutput *output, const FlameTree *tree, const FlameNode *node, gi
 
   write_tooltip (output, tree, node, caption);
   flame_output_printf (output,
-                       "<rect width=\"100%%\" height=\"100%%\" %s fill=\"hsl(%u,%d%%,76%%)\"/>",
-                       n_chars > 0 ? "rx=\"3\"" : "stroke-width=\"0\"", flame_name_get_hue (name),
-                       node->depth > 0 ? 78 : 0);
+                       "<rect width=\"100%%\" height=\"100%%\" %s fill=\"hsl(%u,%d%%,%d%%)\"/>",
+                       n_chars <= 0  ? "stroke-width=\"0\""
+                       : is_function ? ""
+                                     : "rx=\"3\"",
+                       flame_name_get_hue (name),
+                       node->depth == 0 ? 0
+                       : is_function    ? 28
+                                        : 78,
+                       is_function ? 87 : 76);
 
   if (n_chars >= 3)
     {
-      flame_output_printf (output, "<text x=\"%d\" y=\"15\">", LABEL_PADDING);
+      flame_output_printf (output, "<text x=\"%d\" y=\"15\"%s>", LABEL_PADDING,
+                           is_function ? " class=\"function\"" : "");
       write_escaped (output, caption, n_chars);
       flame_output_text (output, "</text>");
     }
@@ -128,9 +138,10 @@ list_lines (const FlameTree *tree, guint n_drawn)
   g_strv_builder_add (lines, summary);
 
   if (tree->n_nodes == 1)
-    g_strv_builder_add (lines, "No scopes were recorded.");
+    g_strv_builder_add (lines, flame_caption_for_nothing (tree->profile));
   else if (n_drawn < tree->n_nodes)
-    g_strv_builder_add (lines, "Some call paths are too narrow to draw; an .html export has all.");
+    g_strv_builder_add (lines,
+                        "Some call paths are too narrow to draw; an .html export can zoom in.");
 
   for (guint i = 0; notes[i] != NULL; i++)
     {

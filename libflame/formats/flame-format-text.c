@@ -5,6 +5,7 @@
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-text.h"
 #include "libflame/base/flame-units.h"
+#include "libflame/formats/flame-caption.h"
 #include "libflame/formats/flame-grid.h"
 #include "libflame/formats/flame-registry.h"
 
@@ -79,6 +80,9 @@ write_heading (FlameProfile *profile, FlameOutput *output)
   if (sampling != NULL)
     flame_output_line (output, "%s", sampling);
   flame_output_notes (output, "Note: ", profile);
+  if (flame_profile_shows_samples (profile) && flame_profile_counts_calls (profile))
+    flame_output_line (output, "The time of a sampled function is "
+                               "also in the self time of the scope around them.");
   flame_output_text (output, "\n");
 }
 
@@ -114,7 +118,7 @@ write_text (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput
 
   write_heading (profile, output);
   if (table->n_rows == 0)
-    flame_output_line (output, "No scopes were recorded.");
+    flame_output_line (output, "%s", flame_caption_for_nothing (profile));
   else if (rows->len == 0)
     flame_output_line (output, "No name or location matches “%s”.", options->filter);
   else

@@ -92,6 +92,15 @@ typedef struct
   gint64 unsampled_ns;        /* the CPU time that no sample stands for */
 } FlameProfileInfo;
 
+/* What merged views hold; see flame_profile_show(). */
+typedef enum
+{
+  FLAME_SHOW_BOTH,
+  FLAME_SHOW_SCOPES,
+  FLAME_SHOW_SAMPLES,
+  FLAME_N_SHOWS,
+} FlameShow;
+
 /* Nothing here changes once it is built, so any thread may read it. Successive collections of one
  * recording agree on the numbers of labels and stacks, and on those of each thread's paths. */
 struct _FlameProfile
@@ -99,6 +108,8 @@ struct _FlameProfile
   GObject parent_instance;
 
   FlameProfileInfo info;
+  FlameShow show; /* this and the next are not saved */
+  gboolean folds_libraries;
   const FlameLabel *labels;
   guint n_labels;
   const FlameModule *modules;

@@ -15,7 +15,7 @@ MS = 1_000_000
 
 
 class CommandTest(unittest.TestCase):
-    """Runs in a directory of its own, which has profile.flame and baseline.flame."""
+    """Runs in a directory of its own, which has the files of write-examples."""
 
     maxDiff = None
 

@@ -1,5 +1,5 @@
-/* Saves the profile.flame and baseline.flame of docs/command.md in the current directory, and
- * troubled.flame, which has a slow start-up, a wait for a lock and a stop. */
+/* Saves the profile.flame, baseline.flame and sampled.flame of docs/command.md in the current
+ * directory, and troubled.flame, which has a slow start-up, a wait for a lock and a stop. */
 
 #include "libflame/base/flame-units.h"
 #include "tests/support/flame-test-profile.h"
@@ -27,7 +27,27 @@ add_stall (FlameBuilder *builder, FlameThreadBuilder *thread)
 }
 
 static void
-save (const char *path, const char *scopes, gboolean has_stall)
+add_stall_and_samples (FlameBuilder *builder, FlameThreadBuilder *thread)
+{
+  static const struct
+  {
+    int time_ms;
+    int weight_ms;
+    const char *where;
+  } samples[] = {
+    { 90, 80, ": main;load_fonts" },
+    { 120, 30, "open;parse: main;open;parse|next_token" },
+    { 135, 24, "open: main;open|g_file_get_contents;g_read" },
+  };
+
+  add_stall (builder, thread);
+  for (gsize i = 0; i < G_N_ELEMENTS (samples); i++)
+    flame_test_add_sample (builder, thread, samples[i].time_ms * MS, samples[i].weight_ms * MS,
+                           FLAME_SAMPLE_COMPUTING, samples[i].where);
+}
+
+static void
+save (const char *path, const char *scopes, void (*add_more) (FlameBuilder *, FlameThreadBuilder *))
 {
   g_autoptr (FlameBuilder) builder = flame_builder_new ();
   FlameThreadBuilder *thread = flame_builder_add_thread (builder, 4711, 4711);
@@ -48,8 +68,8 @@ save (const char *path, const char *scopes, gboolean has_stall)
   info->idle_ns = 1690 * MS;
 
   flame_test_add_scopes (builder, thread, scopes);
-  if (has_stall)
-    add_stall (builder, thread);
+  if (add_more != NULL)
+    add_more (builder, thread);
 
   profile = flame_builder_build (builder);
   flame_profile_save (profile, path, &error);
@@ -122,14 +142,15 @@ save_troubled (void)
 int
 main (void)
 {
+  const char *scopes = "open 100 137 { parse 104 123 { lookup 105 105.4 lookup 106 106.3 } } "
+                       "open 600 633 { parse 604 619 { lookup 605 605.5 } }";
+
   save ("baseline.flame",
         "open 100 130 { parse 104 116 { lookup 105 105.4 lookup 106 106.3 } } "
         "open 600 628 { parse 604 614 { lookup 605 605.5 } }",
-        FALSE);
-  save ("profile.flame",
-        "open 100 137 { parse 104 123 { lookup 105 105.4 lookup 106 106.3 } } "
-        "open 600 633 { parse 604 619 { lookup 605 605.5 } }",
-        TRUE);
+        NULL);
+  save ("profile.flame", scopes, add_stall);
+  save ("sampled.flame", scopes, add_stall_and_samples);
   save_troubled ();
   return EXIT_SUCCESS;
 }

@@ -287,3 +287,50 @@ flame_test_profile_new_large (FlameTestShape shape, guint n_scopes)
       }
   return flame_builder_build (builder);
 }
+
+static guint32
+add_frames (FlameBuilder *builder, guint32 stack, const char *text)
+{
+  g_auto (GStrv) names = g_strsplit (text, ";", -1);
+
+  for (char **name = names; *name != NULL; name++)
+    {
+      g_auto (GStrv) parts = g_strsplit (*name, "@", 2);
+      gboolean is_system = g_str_has_prefix (*name, "g_");
+      FlameStackFrame frame = {
+        .module =
+            flame_builder_add_module (builder, is_system ? "/usr/lib/libglib.so" : "/opt/test", ""),
+        .label = flame_builder_add_label (builder, parts[0], parts[1], 0,
+                                          is_system ? FLAME_LABEL_SYSTEM : 0),
+      };
+
+      stack = flame_builder_add_stack (builder, stack, flame_builder_add_frame (builder, &frame));
+    }
+  return stack;
+}
+
+void
+flame_test_add_sample (FlameBuilder *builder,
+                       FlameThreadBuilder *thread,
+                       gint64 time_ns,
+                       gint64 weight_ns,
+                       FlameSampleState state,
+                       const char *where)
+{
+  g_auto (GStrv) parts = g_strsplit_set (where, ":|", 3);
+  g_auto (GStrv) scopes = g_strsplit (parts[0], ";", -1);
+  FlameSample sample = { time_ns, weight_ns, .state = state };
+
+  for (char **name = scopes; *name != NULL; name++)
+    sample.path = flame_thread_builder_add_path (
+        thread, sample.path, flame_builder_add_label (builder, *name, NULL, 0, 0));
+
+  sample.stack = add_frames (builder, 0, g_strchug (parts[1]));
+  if (parts[2] != NULL)
+    {
+      sample.outer_stack = sample.stack;
+      sample.stack = add_frames (builder, sample.stack, parts[2]);
+    }
+  flame_thread_builder_add_sample (thread, &sample);
+  flame_thread_builder_add_to_totals (thread, &sample);
+}

@@ -10,6 +10,16 @@ FlameProfile *flame_test_profile_new (const char *scopes, gint64 min_duration_ns
 /* The same for a thread of your own. */
 void flame_test_add_scopes (FlameBuilder *builder, FlameThreadBuilder *thread, const char *scopes);
 
+/* Adds a sample to the timeline and to the totals. @where is as "open;parse: main;parse|lex@a.c":
+ * the open scopes, and the stack, with any "|" after the function in which the last scope began.
+ * A function may have a file, and is in a system library if its name begins with "g_". */
+void flame_test_add_sample (FlameBuilder *builder,
+                            FlameThreadBuilder *thread,
+                            gint64 time_ns,
+                            gint64 weight_ns,
+                            FlameSampleState state,
+                            const char *where);
+
 /* Small, with some of everything: workers, threads, recursion, awkward names, CPU time, short and
  * cut scopes, every kind of track, stalls with samples. */
 FlameProfile *flame_test_profile_new_random (guint32 seed);

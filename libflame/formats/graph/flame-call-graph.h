@@ -13,7 +13,8 @@ typedef struct
   GArray *edges; /* FlameEdge, by caller */
 
   /*< private >*/
-  FlameRow root_row;
+  FlameRow *functions;
+  GPtrArray *allocations;
   FlameLabel root_label;
   char root_name[sizeof "(all 4294967295)"];
 } FlameCallGraph;

@@ -178,6 +178,8 @@ append_node (Graph *self, guint index)
   append_time (self, "\\nself ", row->self_ns);
   append_calls (self, row->n_calls);
   g_string_append_c (self->text, '"');
+  if (row->name & FLAME_FUNCTION)
+    g_string_append (self->text, ", style=\"filled,dashed\", penwidth=1");
   append_color (self->text, "fillcolor", 0xfff8d6, 0xff7043, get_heat (self, row->total_ns));
   g_string_append (self->text, "];\n");
 }

@@ -1,6 +1,9 @@
-/* Writes each thread's timeline as one of speedscope's "evented" profiles. */
+/* Writes each thread as one of speedscope's profiles: its timeline as an "evented" one or, if
+ * samples are shown, its merged graph as a "sampled" one. */
 
 #include "libflame/analysis/flame-notes.h"
+#include "libflame/analysis/flame-show.h"
+#include "libflame/analysis/flame-tree.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/flame-version.h"
 #include "libflame/formats/io/flame-output.h"
@@ -16,6 +19,7 @@ typedef struct
   FlameJsonQuoter *quoter;
   GArray *frames;          /* the labels that are in use */
   guint32 *frame_of_label; /* counted from 1 */
+  guint n_profiles;
 } Writer;
 
 static guint32
@@ -65,41 +69,87 @@ name_thread (const FlameProcess *process, const FlameThread *thread)
 }
 
 static void
-open_profile (Writer *self, const char *name)
+open_profile (Writer *self, const char *type, const char *name, gint64 end_ns, const char *key)
 {
   flame_output_printf (self->output,
-                       "\n{\"type\":\"evented\",\"name\":%s,\"unit\":\"nanoseconds\","
-                       "\"startValue\":0,\"endValue\":%" G_GINT64_FORMAT ",\"events\":[",
-                       flame_json_quote (self->quoter, name), self->profile->info.duration_ns);
+                       "%s\n{\"type\":\"%s\",\"name\":%s,\"unit\":\"nanoseconds\","
+                       "\"startValue\":0,\"endValue\":%" G_GINT64_FORMAT ",\"%s\":[",
+                       self->n_profiles++ > 0 ? "]}," : "", type,
+                       flame_json_quote (self->quoter, name), end_ns, key);
+}
+
+/* A stack for each node that has time of its own, and then their weights. */
+static void
+write_stacks (Writer *self, const FlameTree *tree)
+{
+  g_autoptr (GString) stack = g_string_new (NULL);
+  g_autoptr (GString) weights = g_string_new (NULL);
+  g_autofree gsize *lengths = g_new0 (gsize, tree->max_depth + 1);
+
+  for (guint32 i = flame_tree_get_next (tree, 0);
+       i != 0 && flame_output_progress (self->output, 0, 0); i = flame_tree_get_next (tree, i))
+    {
+      const FlameNode *node = &tree->nodes[i];
+
+      g_string_truncate (stack, lengths[node->depth - 1]);
+      g_string_append_printf (stack, "%c%u", node->depth > 1 ? ',' : '[',
+                              ensure_frame (self, node->label));
+      lengths[node->depth] = stack->len;
+      if (node->self_ns == 0)
+        continue;
+
+      flame_output_printf (self->output, "%s\n%s]", weights->len > 0 ? "," : "", stack->str);
+      g_string_append_printf (weights, "%s%" G_GINT64_FORMAT, weights->len > 0 ? "," : "",
+                              node->self_ns);
+    }
+
+  flame_output_text (self->output, "],\n\"weights\":[");
+  flame_output_text (self->output, weights->str);
+}
+
+static gboolean
+is_thread (const FlameProcess *process, const FlameThread *thread, gpointer wanted)
+{
+  return thread == wanted;
+}
+
+static void
+write_thread (Writer *self, const FlameProcess *process, FlameThread *thread)
+{
+  g_autofree char *name = name_thread (process, thread);
+
+  if (flame_profile_shows_samples (self->profile))
+    {
+      g_autoptr (FlameProfile) alone = flame_profile_filter (self->profile, is_thread, thread);
+      g_autoptr (FlameTree) tree = flame_tree_new (alone, NULL);
+
+      if (tree->nodes[0].total_ns == 0)
+        return;
+      open_profile (self, "sampled", name, tree->nodes[0].total_ns, "samples");
+      write_stacks (self, tree);
+    }
+  else if (flame_profile_shows_scopes (self->profile) && thread->n_rows > 0)
+    {
+      open_profile (self, "evented", name, self->profile->info.duration_ns, "events");
+      write_events (self, thread);
+    }
 }
 
 static void
 write_profiles (Writer *self)
 {
   const FlameProcess *process = self->profile->processes;
-  gboolean is_first = TRUE;
 
   for (guint i = 0; i < self->profile->n_threads; i++)
     {
-      const FlameThread *thread = self->profile->threads[i];
-      g_autofree char *name = NULL;
-
-      if (thread->n_rows == 0)
-        continue;
-
-      while (process->pid != thread->info.pid)
+      while (process->pid != self->profile->threads[i]->info.pid)
         process++;
-
-      name = name_thread (process, thread);
-      flame_output_text (self->output, is_first ? "" : "]},");
-      open_profile (self, name);
-      write_events (self, thread);
-      is_first = FALSE;
+      write_thread (self, process, self->profile->threads[i]);
     }
 
   /* speedscope does not open a file with no profile. */
-  if (is_first)
-    open_profile (self, "main");
+  if (self->n_profiles == 0)
+    open_profile (self, "evented", "main", self->profile->info.duration_ns, "events");
   flame_output_text (self->output, "]}");
 }
 
@@ -135,6 +185,10 @@ flame_speedscope_write (FlameProfile *profile,
   for (guint i = 0; i < profile->n_threads; i++)
     for (guint path = 1; path < profile->threads[i]->n_paths; path++)
       ensure_frame (&writer, profile->threads[i]->paths[path].label);
+  if (flame_profile_shows_samples (profile))
+    for (guint i = 1; i < profile->n_stacks; i++)
+      ensure_frame (&writer, profile->frames[profile->stacks[i].frame].label);
+
   flame_output_printf (output,
                        "{\"$schema\":\"" SCHEMA "\",\"exporter\":\"flame-profiler@" FLAME_VERSION_S
                        "\",\"name\":%s,\"activeProfileIndex\":0,\"shared\":{\"frames\":[",
