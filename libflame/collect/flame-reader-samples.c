@@ -83,6 +83,11 @@ get_kind (FlameReader *self, guint32 id)
        (!map_stack (self, total->outer, &sample.outer_stack) || sample.outer_stack > sample.stack)))
     return NULL;
 
+  /* A blocker is in the profile, with its name, even if it has only slept. */
+  for (guint i = 0; total->activity >= FLAME_STORED_BLOCKER && i < self->threads->len; i++)
+    if ((guint32) flame_reader_get_thread (self, i)->stored.tid == total->outer)
+      flame_reader_get_builder (self, flame_reader_get_thread (self, i));
+
   *kind = (FlameReaderKind){ flame_reader_get_builder (self, thread), sample };
   return kind;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What `record` adds to a program that has no macros.
+"""What the scopes of `record` add to a program that has no macros.
 
     bench-automatic.py COMMAND loop|list PROGRAM
 
@@ -27,7 +27,7 @@ PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "buf
 def start_pair():
     with tempfile.TemporaryDirectory() as directory:
         profile = Path(directory) / "profile.flame"
-        record = [COMMAND, "record", "-o", profile, PROGRAM]
+        record = [COMMAND, "record", "--sampling=stalls", "-o", profile, PROGRAM]
         with subprocess.Popen([PROGRAM], **PIPES) as alone:
             with subprocess.Popen(record, stderr=subprocess.DEVNULL, **PIPES) as recorded:
                 yield alone, recorded
@@ -82,6 +82,7 @@ def count_instructions(recorded):
             "FLAME_PROFILER_STALL=1000s",
             COMMAND,
             "record",
+            "--sampling=stalls",
             "-o",
             f"{directory}/profile.flame",
         ]

@@ -26,11 +26,22 @@ if preload_modules.length() > 0
     timeout: 600,
   )
 
+  bench_lists = gtk_dep.found() ? [executable('bench-list', 'bench-list.c', dependencies: gtk_dep)] : []
+  benchmark('sampling', with_display,
+    args: [
+      files('bench-sampling.py'), flame_cli, without_perf,
+      executable('bench-sampled', 'bench-sampled.c', dependencies: glib_dep),
+      bench_lists,
+    ],
+    depends: preload_modules,
+    timeout: 1200,
+  )
+
   if gtk_dep.found()
     benchmark('automatic-gtk', with_display,
       args: [
         bench_automatic.full_path(), flame_cli, 'list',
-        executable('bench-list', 'bench-list.c', dependencies: gtk_dep),
+        bench_lists,
       ],
       depends: preload_modules,
       timeout: 600,

@@ -14,7 +14,7 @@ foreach name : ['limits', 'loop', 'reference', 'scopes', 'threads', 'watcher']
   )
 endforeach
 
-subject_sources = files('subject.c', 'subject-stalls.c', 'subject-workers.c')
+subject_sources = files('subject.c', 'subject-samples.c', 'subject-stalls.c', 'subject-workers.c')
 subjects = [
   executable('subject', subject_sources, dependencies: [libflame_dep, threads_dep]),
   executable('subject-unoptimized', subject_sources,
@@ -30,7 +30,7 @@ subject_env = python_test_env
 subject_env.set('FLAME_TEST_HAS_STACKS',
   (libdw_dep.found() and host_machine.cpu_family() == 'x86_64').to_string())
 
-foreach name : ['launch', 'stalls', 'workers']
+foreach name : ['launch', 'sampling', 'stalls', 'workers']
   test(name, find_program('test-@0@.py'.format(name)),
     depends: [subjects, without_perf],
     env: subject_env,

@@ -203,7 +203,7 @@ static const Scene scenes[] = {
 int
 main (int argc, char **argv)
 {
-  const Scene *const lists[] = { scenes, stall_scenes, worker_scenes };
+  const Scene *const lists[] = { scenes, sample_scenes, stall_scenes, worker_scenes };
 
   arguments = argv + 2;
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)

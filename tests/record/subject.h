@@ -14,6 +14,7 @@ typedef struct
   void (*play) (void);
 } Scene;
 
+extern const Scene sample_scenes[];
 extern const Scene stall_scenes[];
 extern const Scene worker_scenes[];
 extern char **arguments; /* those after the scene */

@@ -9,16 +9,21 @@ import time
 import unittest
 
 BUILD = pathlib.Path(os.environ["G_TEST_BUILDDIR"]) / "record"
+WITHOUT_PERF = BUILD.parent / "support" / "without-perf"
 MS = 1_000_000
 CUT, OPEN, DIED, SPIN, AWAKE = 1, 2, 4, 16, 32
 
 Event = collections.namedtuple("Event", "name pid start duration cpu flags")
+Sample = collections.namedtuple("Sample", "name weight state outer")
 KINDS = {
     "process": collections.namedtuple("Process", "problem pid"),
-    "thread": collections.namedtuple("Thread", "name pid n_dropped"),
+    "thread": collections.namedtuple("Thread", "name pid n_dropped tid"),
     "tally": collections.namedtuple("Tally", "name pid calls total cpu"),
     "scope": Event,
     "stall": Event,
+    "sample": Sample,
+    "total": Sample,
+    "sampling": collections.namedtuple("Sampling", "name rate count missed flags"),
 }
 
 
@@ -27,9 +32,10 @@ class Profile:
         things = collections.defaultdict(list)
         for kind, name, *numbers in (line.split("\t") for line in text.splitlines()):
             things[kind].append(KINDS[kind](name, *map(int, numbers)))
-        self.processes, self.threads, self.tallies, self.scopes, self.stalls = (
-            things[kind] for kind in KINDS
-        )
+        self.processes, self.threads = things["process"], things["thread"]
+        self.tallies, self.scopes, self.stalls = things["tally"], things["scope"], things["stall"]
+        self.samples, self.totals = things["sample"], things["total"]
+        (self.sampling,) = things["sampling"]
 
     def names(self):
         return sorted(scope.name for scope in self.scopes)

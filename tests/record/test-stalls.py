@@ -7,13 +7,12 @@ import time
 import unittest
 
 import flame_tap
-from subjects import AWAKE, BUILD, DIED, MS, OPEN, SPIN, SubjectTest
+from subjects import AWAKE, BUILD, DIED, MS, OPEN, SPIN, WITHOUT_PERF, SubjectTest
 
 needs_stacks = unittest.skipUnless(
     os.environ["FLAME_TEST_HAS_STACKS"] == "true", "built without libdw, or not x86-64"
 )
 BUILDS = [BUILD / "subject"], [BUILD / "subject-unoptimized"]
-WITHOUT_PERF = BUILD.parent / "support" / "without-perf"
 BUILDS += tuple([WITHOUT_PERF, *program] for program in BUILDS)
 
 
@@ -70,11 +69,17 @@ class Stalls(SubjectTest):
         self.assertGreater(profile.scope("stuck").duration, 1000 * MS)
 
     def test_an_idle_program_never_wakes(self):
-        tasks = pathlib.Path(f"/proc/{int(self.start('idle').stdout.readline())}/task")
+        processes = [
+            self.start("idle", program=program, sampling=sampling)
+            for program in (BUILDS[0], BUILDS[2])
+            for sampling in (None, "1000")
+        ]
+        folders = [pathlib.Path(f"/proc/{int(each.stdout.readline())}/task") for each in processes]
 
         def count_switches():
             return [
                 line
+                for tasks in folders
                 for status in sorted(tasks.glob("*/status"))
                 for line in status.read_text().splitlines()
                 if "ctxt" in line
@@ -86,7 +91,8 @@ class Stalls(SubjectTest):
             return count_switches() == before
 
         self.wait_until(is_quiet_for_a_while)
-        self.assertIn("flame-watcher\n", [comm.read_text() for comm in tasks.glob("*/comm")])
+        for tasks in folders:
+            self.assertIn("flame-watcher\n", [comm.read_text() for comm in tasks.glob("*/comm")])
 
 
 flame_tap.main()

@@ -32,8 +32,7 @@ dispatch (GSourceOnceFunc func)
   step ();
 }
 
-/* "name:weight", for each path that has samples. The real CPU time that the thread has used takes
- * the place of as much waiting, give or take a little, so weights are rounded to 5 ms. */
+/* "name:milliseconds", for each path that has samples. */
 static char *
 describe_samples (FlameProfile *profile)
 {
@@ -50,7 +49,7 @@ describe_samples (FlameProfile *profile)
       if (weight_ns > 0)
         g_string_append_printf (text, "%s:%d ",
                                 flame_profile_get_path_label (profile, thread, path)->name,
-                                (int) ((weight_ns + 5 * MS / 2) / (5 * MS) * 5));
+                                (int) ((weight_ns + MS / 2) / MS));
     }
 
   return g_strchomp (g_string_free (text, FALSE));

@@ -22,9 +22,9 @@
 /* Without a rate, samples come ten to a stall's threshold. */
 #define SAMPLES_PER_THRESHOLD 10
 
-/* With one, a turn takes in at most this many of a thread's, which is a third of its buffer. */
-#define SAMPLES_PER_TURN 5
-#define LONGEST_TURN_NS (5 * FLAME_NS_PER_MS)
+/* With one, a turn takes in at most this many of a thread's, which is half of its buffer. */
+#define SAMPLES_PER_TURN 8
+#define LONGEST_TURN_NS (8 * FLAME_NS_PER_MS)
 
 /* The longer a wait has lasted, the less often it is looked at. */
 #define LOOKS_PER_DOUBLING 40

@@ -19,6 +19,13 @@ typedef struct
   guint n_bits;
 } Index;
 
+typedef struct
+{
+  FlameStoredFrame frame;
+  guint32 id;
+} RecentFrame;
+
+static RecentFrame recent[FLAME_MAX_STACK_DEPTH + 1]; /* by depth */
 static Index frames = { FLAME_REGION_FRAMES };
 static Index totals = { FLAME_REGION_TOTALS };
 
@@ -75,9 +82,8 @@ flame_sample_log_get_figures (void)
 }
 
 static guint32
-intern_frame (guint32 parent, FlameStoredFrame frame)
+intern_frame (FlameStoredFrame frame)
 {
-  frame.parent = parent;
   return intern (&frames, &flame_runtime.storage->header->sampling.n_frames,
                  flame_storage_get_capacity (flame_runtime.storage, FLAME_REGION_FRAMES), &frame);
 }
@@ -88,16 +94,21 @@ flame_sample_log_describe (const FlameBacktrace *backtrace,
                            FlameStoredActivity activity)
 {
   FlameStoredTotal kind = { .path = path, .activity = activity };
-  guint32 inner;
 
-  for (guint i = 1;
-       i <= backtrace->n_frames &&
-       (inner = intern_frame (kind.stack, backtrace->frames[backtrace->n_frames - i])) != 0;
-       i++)
+  for (guint depth = 0; depth < backtrace->n_frames; depth++)
     {
-      kind.stack = inner;
-      if (i <= backtrace->n_outer)
-        kind.outer = inner;
+      FlameStoredFrame frame = backtrace->frames[backtrace->n_frames - 1 - depth];
+
+      /* Successive stacks mostly begin alike, and the index is seldom in the CPU's cache. */
+      frame.parent = kind.stack;
+      if (recent[depth].id == 0 || memcmp (&recent[depth].frame, &frame, KEY_SIZE) != 0)
+        recent[depth] = (RecentFrame){ frame, intern_frame (frame) };
+      if (recent[depth].id == 0)
+        break;
+
+      kind.stack = recent[depth].id;
+      if (depth < backtrace->n_outer)
+        kind.outer = kind.stack;
     }
 
   return kind;
@@ -106,8 +117,8 @@ flame_sample_log_describe (const FlameBacktrace *backtrace,
 FlameStoredTotal
 flame_sample_log_describe_kernel (guint32 path)
 {
-  return (FlameStoredTotal){ intern_frame (0, (FlameStoredFrame){ .address = FLAME_FRAME_KERNEL }),
-                             0, path, FLAME_STORED_COMPUTING };
+  return (FlameStoredTotal){ intern_frame ((FlameStoredFrame){ .address = FLAME_FRAME_KERNEL }), 0,
+                             path, FLAME_STORED_COMPUTING };
 }
 
 /* When there is little room, a new kind counts under its nearest caller that has a total. The last
@@ -195,6 +206,7 @@ forget_index (Index *index)
 void
 flame_sample_log_after_fork (void)
 {
+  memset (recent, 0, sizeof recent);
   forget_index (&frames);
   forget_index (&totals);
 }

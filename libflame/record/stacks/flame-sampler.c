@@ -128,6 +128,14 @@ look_at (guint64 now, gboolean dormant_ones)
       }
 }
 
+void
+flame_sampler_look_closer (guint64 now)
+{
+  look_at (now, TRUE);
+  flame_thread_files_list (add_if_new);
+  sampler.unexplained_ns = 0;
+}
+
 gint64
 flame_sampler_look_at_all (guint64 now, gboolean expects_new)
 {
@@ -141,11 +149,7 @@ flame_sampler_look_at_all (guint64 now, gboolean expects_new)
   sampler.program_cpu_ns = read_program_cpu ();
   sampler.unexplained_ns += sampler.program_cpu_ns - before_ns;
   if (expects_new || sampler.unexplained_ns > MIN_UNEXPLAINED_NS)
-    {
-      look_at (now, TRUE);
-      flame_thread_files_list (add_if_new);
-      sampler.unexplained_ns = 0;
-    }
+    flame_sampler_look_closer (now);
 
   return sampler.program_cpu_ns - before_ns;
 }

@@ -17,7 +17,7 @@
 
 /* For how long a system call that was seen explains time in the kernel, and such time waits for
  * one. */
-#define MAX_SAMPLES_TO_CALL 8
+#define MAX_SAMPLES_TO_CALL 16
 #define MAX_TIME_TO_CALL_NS (50 * FLAME_NS_PER_MS)
 
 static FlameBacktrace backtrace;
@@ -86,6 +86,8 @@ flame_target_look (FlameTarget *self, guint64 now)
   self->has_ended = cpu_ns < self->cpu_ns || (cpu_ns == 0 && tgkill (getpid (), self->tid, 0) != 0);
   self->step_ns = MAX (cpu_ns - self->cpu_ns, 0);
   self->cpu_ns += self->step_ns;
+  if (flame_runtime.settings.scripted_clock)
+    self->step_ns = MIN (self->step_ns, 1); /* real time is none of the script's */
   if (self->step_ns > 0 || self->has_ended)
     self->ran_at = now;
 }
@@ -99,6 +101,10 @@ flame_target_describe (FlameTarget *self,
 
   flame_unwind (snapshot, &backtrace);
   kind = flame_sample_log_describe (&backtrace, snapshot->scope.path, activity);
+
+  /* A thread begins with its maker's name, and mostly takes its own soon after. */
+  if ((++self->n_samples == 1 || self->n_samples % 64 == 8) && !self->has_ended)
+    flame_threads_rename (self->recorder, read_name (self->directory));
 
   self->last_stack = kind.stack;
   *(backtrace.is_outside_loop ? &self->seen_outside_loop_at : &self->seen_in_loop_at) =
@@ -129,10 +135,6 @@ add_sample (FlameTarget *self, const FlameSnapshot *snapshot, gint64 weight_ns)
       self->last_call_cpu_ns = self->cpu_ns;
       self->n_since_call = 0;
     }
-
-  /* A thread begins with its maker's name, and mostly takes its own soon after. */
-  if ((++self->n_samples == 1 || self->n_samples % 64 == 8) && !self->has_ended)
-    flame_threads_rename (self->recorder, read_name (self->directory));
 }
 
 static void

@@ -29,8 +29,10 @@ static struct
   guint64 began_at;
   gint64 waited_ns;
   gint64 next_inquiry_ns;
-  GPid owner;
+  GPid owner; /* a guess, until a thread with that id is found */
+  gboolean knows_owner;
   gboolean has_timeout;
+  FlameStoredTotal suspect; /* the one thread that ran last, if the activity is not 0 */
 } waits;
 
 /* The activity is 0 if the thread is awake. */
@@ -80,15 +82,21 @@ find_owner (const FlameSleep *sleep)
   return (sleep->arguments[1] & FUTEX_PRIVATE_FLAG) == 0 ? (GPid) (value & FUTEX_TID_MASK) : 0;
 }
 
-static void
-add_blocker (const FlameTarget *blocker,
-             FlameStoredActivity activity,
-             guint64 time,
-             gint64 weight_ns)
+static FlameStoredTotal
+describe_blocker (const FlameTarget *blocker, FlameStoredActivity activity)
 {
-  flame_sample_log_add (
-      (FlameStoredTotal){ blocker->blocking_stack, blocker->tid, waits.kind.path, activity }, time,
-      weight_ns);
+  return (FlameStoredTotal){ blocker->blocking_stack, blocker->tid, waits.kind.path, activity };
+}
+
+/* The waiter may get a processor only some looks after it was woken, so this is done at each. */
+static void
+update_suspect (const FlameTarget *waiter)
+{
+  guint n_suspects = 0;
+
+  FLAME_FOR_EACH_TARGET (other)
+    if (other != waiter && (other->step_ns > 0 || other->has_ended))
+      waits.suspect = describe_blocker (other, n_suspects++ == 0 ? FLAME_STORED_LIKELY_BLOCKER : 0);
 }
 
 /* The wait goes on: notes where the other threads are, as any may turn out to be the blocker. */
@@ -96,11 +104,18 @@ static void
 inquire (FlameTarget *waiter, guint64 now, gint64 weight_ns)
 {
   gboolean is_due = waits.waited_ns >= waits.next_inquiry_ns;
-  FlameTarget *owner = flame_sampler_find (waits.owner);
+  FlameTarget *owner;
   FlameSleep sleep;
 
   if (is_due)
-    waits.next_inquiry_ns = 4 * waits.waited_ns;
+    {
+      waits.next_inquiry_ns = 4 * waits.waited_ns;
+      flame_sampler_look_closer (now);
+    }
+
+  owner = flame_sampler_find (waits.owner);
+  waits.knows_owner |= owner != NULL;
+  update_suspect (waiter);
 
   FLAME_FOR_EACH_TARGET (other)
     if (other != waiter && (owner == NULL || other == owner))
@@ -111,24 +126,20 @@ inquire (FlameTarget *waiter, guint64 now, gint64 weight_ns)
       }
 
   if (owner != NULL && owner != waiter && waits.waited_ns >= FIRST_INQUIRY_NS)
-    add_blocker (owner, FLAME_STORED_BLOCKER, now, weight_ns);
+    flame_sample_log_add (describe_blocker (owner, FLAME_STORED_BLOCKER), now, weight_ns);
 }
 
 static void
 end_wait (const FlameTarget *waiter, guint64 now)
 {
-  FlameTarget *suspect = NULL;
-  guint n_suspects = 0;
+  if (waits.kind.activity != FLAME_STORED_BLOCKED || waits.has_timeout || waits.knows_owner ||
+      waits.waited_ns < FIRST_INQUIRY_NS)
+    return;
 
-  if (waits.kind.activity == FLAME_STORED_BLOCKED && !waits.has_timeout &&
-      waits.waited_ns >= FIRST_INQUIRY_NS && flame_sampler_find (waits.owner) == NULL)
-    FLAME_FOR_EACH_TARGET (other)
-      if (other != waiter && other->ran_at == now && n_suspects++ == 0)
-        suspect = other;
-
-  if (n_suspects == 1)
-    add_blocker (suspect, FLAME_STORED_LIKELY_BLOCKER, waits.began_at, waits.waited_ns);
-  waits.kind.activity = 0;
+  flame_sampler_look_closer (now);
+  update_suspect (waiter);
+  if (waits.suspect.activity != 0)
+    flame_sample_log_add (waits.suspect, waits.began_at, waits.waited_ns);
 }
 
 gint64
@@ -156,6 +167,7 @@ flame_waits_sample (FlameTarget *target, guint64 since, guint64 now, gboolean kn
       waits.kind = describe_sleep (target, now, &sleep);
       waits.began_at = now;
       waits.waited_ns = 0;
+      waits.suspect.activity = waits.knows_owner = 0;
       waits.next_inquiry_ns = FIRST_INQUIRY_NS;
       waits.owner = waits.kind.activity == FLAME_STORED_BLOCKED ? find_owner (&sleep) : 0;
       waits.has_timeout = waits.kind.activity != 0 && sleep.arguments[3] != 0;
