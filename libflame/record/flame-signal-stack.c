@@ -2,32 +2,48 @@
 
 #include "libflame/record/flame-signal-stack.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 
+#include "libflame/base/flame-errno.h"
 #include "libflame/capture/flame-mapping.h"
 #include "libflame/record/flame-sandbox.h"
 
 /* Ample, since any handler of the program's that asks for such a stack gets this one. */
 #define STACK_SIZE ((gsize) 256 * 1024)
 
-void
-flame_signal_stack_install (gpointer *memory)
+static pthread_key_t key;
+
+static void
+remove_stack (gpointer memory)
 {
   stack_t present;
 
-  if (flame_sandbox_allows_perf () || flame_sandbox_has_grown () ||
-      sigaltstack (NULL, &present) != 0 || (present.ss_flags & SS_DISABLE) == 0)
+  if (flame_sandbox_has_grown () || sigaltstack (NULL, &present) != 0)
     return;
-
-  if (*memory != NULL || (*memory = flame_map_private (STACK_SIZE)) != NULL)
-    sigaltstack (&(stack_t){ .ss_sp = *memory, .ss_size = STACK_SIZE }, NULL);
+  if (present.ss_sp != memory || sigaltstack (&(stack_t){ .ss_flags = SS_DISABLE }, NULL) == 0)
+    munmap (memory, STACK_SIZE);
 }
 
 void
-flame_signal_stack_remove (gpointer memory)
+flame_signal_stacks_init (void)
 {
-  stack_t present;
+  pthread_key_create (&key, remove_stack);
+}
 
-  if (memory != NULL && sigaltstack (NULL, &present) == 0 && present.ss_sp == memory)
-    sigaltstack (&(stack_t){ .ss_flags = SS_DISABLE }, NULL);
+void
+flame_signal_stack_install (void)
+{
+  FLAME_KEEP_ERRNO ();
+  stack_t present;
+  gpointer memory;
+
+  if (flame_sandbox_allows_perf () || flame_sandbox_has_grown () ||
+      pthread_getspecific (key) != NULL || sigaltstack (NULL, &present) != 0 ||
+      (present.ss_flags & SS_DISABLE) == 0 || (memory = flame_map_private (STACK_SIZE)) == NULL)
+    return;
+
+  pthread_setspecific (key, memory);
+  sigaltstack (&(stack_t){ .ss_sp = memory, .ss_size = STACK_SIZE }, NULL);
 }

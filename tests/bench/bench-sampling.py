@@ -58,7 +58,8 @@ def get_error(output, report):
     truth = read_truth(output)
     found = {row["name"]: row["total_ns"] for row in json.loads(report)["functions"]}
     total = sum(found[name] for name in truth)
-    return max(abs(found[name] / total / (ns / sum(truth.values())) - 1) for name, ns in truth.items())
+    scale = sum(truth.values()) / total
+    return max(abs(found[name] * scale / ns - 1) for name, ns in truth.items())
 
 
 def row(*cells):
@@ -76,7 +77,8 @@ def compare(heading, program, request=""):
         size = statistics.median(turn[title][1] for turn in turns)
         is_known = not request and title != "perf"
         errors = [get_error(*turn[title][2:]) for turn in turns if is_known]
-        row(title, f"{added:.1%}", f"{size / 1000:,.0f}", f"{max(errors):.1%} off" if errors else "")
+        error = f"{max(errors):.1%} off" if errors else ""
+        row(title, f"{added:.1%}", f"{size / 1000:,.0f}", error)
     print()
 
 

@@ -155,7 +155,7 @@ play_long_run (void)
 {
   flame_is_enabled ();
   run_once (stall_in_alpha);
-  for (int i = 0; i < 40; i++)
+  for (int i = 0; i < 100; i++)
     {
       run_once (g_free);
       bravo (20);

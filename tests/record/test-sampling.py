@@ -71,9 +71,9 @@ class Timers(SubjectTest):
 
         profile = self.read(pid)
         missed = profile.sampling.missed / MS
-        self.assertLess(weigh(profile.samples, "bravo"), 700)
-        self.assertGreater(weigh(profile.totals, "bravo") + missed, 720)
-        self.assertLess(weigh(profile.totals, "bravo"), 880)
+        self.assertLess(weigh(profile.samples, "bravo"), 1750)
+        self.assertGreater(weigh(profile.totals, "bravo") + missed, 1800)
+        self.assertLess(weigh(profile.totals, "bravo"), 2200)
         self.assertRegex(profile.stalls[0].name, "stall_in_alpha > alpha$")
 
     def test_the_thread_that_the_loop_waits_for_is_named(self):
@@ -89,7 +89,8 @@ class Timers(SubjectTest):
                 profile = self.sample("blocked", kind)
                 (tid,) = (thread.tid for thread in profile.threads if thread.name == "blocker")
                 blockers = [sample for sample in profile.samples if sample.state >= BLOCKER]
-                self.assertEqual({(each.state, each.outer) for each in blockers}, {(certainty, tid)})
+                found = {(each.state, each.outer) for each in blockers}
+                self.assertEqual(found, {(certainty, tid)})
                 self.assertGreater(weigh(blockers, "hold_up", (certainty,)), 100)
                 self.assertGreater(weigh(profile.totals, "be_blocked", (BLOCKED,)), 100)
 

@@ -10,11 +10,11 @@
 #include "libflame/record/flame-helper.h"
 #include "libflame/record/flame-hooks.h"
 #include "libflame/record/flame-sandbox.h"
+#include "libflame/record/flame-signal-stack.h"
 #include "libflame/record/loop/flame-alarm.h"
 #include "libflame/record/loop/flame-stall-log.h"
 #include "libflame/record/loop/flame-startup.h"
 #include "libflame/record/loop/flame-stops.h"
-#include "libflame/record/scopes/flame-threads.h"
 #include "libflame/record/stacks/flame-sampler.h"
 #include "libflame/record/stacks/flame-thread-files.h"
 #include "libflame/record/stacks/flame-waits.h"
@@ -362,22 +362,20 @@ gboolean
 flame_hooks_wants_thread_start (void)
 {
   return flame_runtime.control != NULL && !flame_sandbox_allows_perf () &&
-         flame_helper_is_running (FLAME_HELPER_ALARM) &&
-         flame_state_is_recording (flame_runtime_get_state ());
+         flame_runtime.settings.sampling != FLAME_SAMPLING_OFF;
 }
 
 void
 flame_hooks_notice_thread (gboolean is_this_one)
 {
   FLAME_KEEP_ERRNO ();
-  FlameState state;
-
-  if (!flame_helper_is_running (FLAME_HELPER_ALARM) ||
-      !flame_state_is_recording (state = flame_runtime_get_state ()))
-    return;
 
   if (is_this_one)
-    flame_threads_get_recorder (state);
+    flame_signal_stack_install ();
+  if (!flame_helper_is_running (FLAME_HELPER_ALARM) ||
+      !flame_state_is_recording (flame_runtime_get_state ()))
+    return;
+
   g_atomic_int_set (&watcher.expects_thread, TRUE);
   poke ();
 }

@@ -45,7 +45,6 @@ typedef struct
 
   gboolean is_sampled; /* the watcher's: no other thread may take the recorder over meanwhile */
   gboolean has_joined; /* FALSE while only the watcher knows of the thread */
-  gpointer signal_stack;
 
   FlameState state;
   FlameStoredThread *thread;

@@ -60,7 +60,6 @@ thread_ended (gpointer data)
   flame_recorder_sync (recorder, flame_runtime_get_state ());
   flame_recorder_cut (recorder, flame_recorder_now (recorder));
   flame_ring_writer_seal (&recorder->ring);
-  flame_signal_stack_remove (recorder->signal_stack);
   former_recorder = g_steal_pointer (&flame_thread_recorder);
 
   pthread_mutex_lock (&threads.lock);
@@ -74,6 +73,7 @@ void
 flame_threads_init (void)
 {
   pthread_key_create (&threads.key, thread_ended);
+  flame_signal_stacks_init ();
 }
 
 void
@@ -220,7 +220,7 @@ flame_threads_join (FlameState state)
   flame_thread_recorder = recorder;
   pthread_setspecific (threads.key, recorder);
   if (flame_runtime.settings.sampling != FLAME_SAMPLING_OFF)
-    flame_signal_stack_install (&recorder->signal_stack);
+    flame_signal_stack_install ();
   if (gettid () == getpid () && flame_runtime.owns_session)
     flame_runtime_start_reaper ();
 

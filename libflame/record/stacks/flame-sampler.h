@@ -24,8 +24,7 @@ FlameTarget *flame_sampler_get_next (FlameTarget *previous);
  * there must be some. Returns the CPU time that the program has used since the last call. */
 gint64 flame_sampler_look_at_all (guint64 now, gboolean expects_new);
 
-/* After that: also finds the threads that are new or have run, however little CPU time they took.
- */
+/* After that: also finds the threads that are new or have run, for however short a time. */
 void flame_sampler_look_closer (guint64 now);
 
 /* After that: see flame_target_sample(). Threads that have ended are closed. */

@@ -8,6 +8,7 @@
 
 #include "libflame/record/stacks/flame-target.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libflame/base/flame-units.h"
@@ -186,15 +187,29 @@ read_perf (FlameTarget *self, guint32 path)
   pay_for_kernel (self, self->step_ns > 0);
 }
 
+/* A thread that blocks the signal might take it with sigwait(). While it sleeps there, the kernel
+ * shows the signal as unblocked. */
+static gboolean
+may_signal (FlameTarget *self)
+{
+  const char *status = flame_thread_files_read (self->directory, "status");
+  FlameSleep sleep;
+
+  if (*status == '\0' || flame_sandbox_check (status) ||
+      (flame_status_get (status, "\nSigBlk:", 16) >> (FLAME_TIMER_SIGNAL - 1) & 1) != 0)
+    return FALSE;
+
+  if (strstr (status, "\nState:\tS") != NULL &&
+      flame_thread_files_read_sleep (self->directory, &sleep) == FLAME_THREAD_ASLEEP)
+    self->waits_for_signals |= sleep.call == SYS_rt_sigtimedwait;
+  return !self->waits_for_signals;
+}
+
 /* Gives whether a signal is on its way. */
 static gboolean
 arm_timer (FlameTarget *self)
 {
-  const char *status = flame_thread_files_read (self->directory, "status");
-
-  /* A thread that blocks the signal might take it with sigwait(). */
-  if (*status != '\0' && !flame_sandbox_check (status) &&
-      (flame_status_get (status, "\nSigBlk:", 16) >> (FLAME_TIMER_SIGNAL - 1) & 1) == 0)
+  if (may_signal (self))
     return flame_timer_arm (&self->timer, self->period_ns);
 
   flame_timer_disarm (&self->timer);

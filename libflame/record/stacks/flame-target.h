@@ -19,6 +19,7 @@ typedef struct
   /* What the last flame_target_look() found. */
   gint64 cpu_ns;
   gint64 step_ns; /* how much CPU time had passed */
+  gboolean waits_for_signals;
   gboolean has_ended;
   guint64 ran_at;
 

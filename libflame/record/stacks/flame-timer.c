@@ -45,7 +45,7 @@ static struct
 
   /* Each side announces itself and then looks for the other, in sequentially consistent order. */
   int n_program_calls; /* to sigaction(), that are under way */
-  int is_arming;
+  GPid arming_pid;  /* 0 unless a timer is being armed; the child of a bare clone() gets a copy */
   GPid handler_pid; /* the process that installed the handler */
 } timers;
 
@@ -128,7 +128,7 @@ void
 flame_timers_after_fork (void)
 {
   memset (timers.all, 0, sizeof timers.all);
-  timers.is_arming = FALSE;
+  timers.arming_pid = timers.n_program_calls = 0;
   timers.handler_pid = timers.handler_pid != 0 ? getpid () : 0;
 }
 
@@ -200,7 +200,7 @@ flame_timer_arm (FlameTimer *self, gint64 period_ns)
   gboolean has_signal;
   int state = IDLE;
 
-  g_atomic_int_set (&timers.is_arming, TRUE);
+  g_atomic_int_set (&timers.arming_pid, getpid ());
   has_signal = g_atomic_int_get (&timers.n_program_calls) == 0 && claim_signal ();
   if (!has_signal)
     flame_timer_disarm (self);
@@ -209,7 +209,7 @@ flame_timer_arm (FlameTimer *self, gint64 period_ns)
         self->id, 0,
         &(struct itimerspec){ .it_value = { wait_ns / FLAME_NS_PER_S, wait_ns % FLAME_NS_PER_S } },
         NULL);
-  g_atomic_int_set (&timers.is_arming, FALSE);
+  g_atomic_int_set (&timers.arming_pid, 0);
 
   return has_signal;
 }
@@ -231,7 +231,7 @@ flame_hooks_give_up_signal (void)
   struct sigaction present;
 
   g_atomic_int_inc (&timers.n_program_calls);
-  while (g_atomic_int_get (&timers.is_arming))
+  while (g_atomic_int_get (&timers.arming_pid) == getpid ())
     sched_yield ();
 
   if (FLAME_LOAD (timers.handler_pid) == getpid ())
