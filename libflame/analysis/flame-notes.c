@@ -163,6 +163,12 @@ flame_profile_get_notes (FlameProfile *self)
   if (self->info.flags & FLAME_PROFILE_SAMPLED)
     take_note (notes, g_strdup (_ ("This profile is made of weighted stacks: it has self and total "
                                    "times, but no single calls.")));
+  if (self->info.flags & FLAME_PROFILE_COUNTS)
+    take_note (notes, g_strdup (_ ("The imported file gives its weights no unit of time: each "
+                                   "count is shown as a microsecond.")));
+  if (self->info.flags & FLAME_PROFILE_ESTIMATED)
+    take_note (notes, g_strdup (_ ("The imported file does not say how long a sample lasts: times "
+                                   "are estimated from the spacing of the samples.")));
   if (flame_profile_get_measure (self) == FLAME_MEASURE_CPU)
     take_note (notes, g_strdup (_ ("Scopes are measured in CPU time, which leaves out waiting.")));
   flame_profile_note_missing_names (self, notes);

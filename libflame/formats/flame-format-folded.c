@@ -5,6 +5,7 @@
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/base/flame-units.h"
 #include "libflame/formats/flame-import.h"
+#include "libflame/formats/flame-lines.h"
 #include "libflame/formats/flame-registry.h"
 #include "libflame/formats/io/flame-number.h"
 #include "libflame/formats/io/flame-output.h"
@@ -95,16 +96,6 @@ write_folded (FlameProfile *profile, const FlameWriteOptions *options, FlameOutp
     flame_output_text (output, NO_STACKS "\n");
 }
 
-static FlameSlice
-trim (FlameSlice text)
-{
-  while (text.length > 0 && g_ascii_isspace (text.data[text.length - 1]))
-    text.length--;
-  for (; text.length > 0 && g_ascii_isspace (text.data[0]); text.length--)
-    text.data++;
-  return text;
-}
-
 static gboolean
 is_ignored (FlameSlice line)
 {
@@ -132,27 +123,9 @@ split_line (FlameSlice line, FlameSlice *stack, gint64 *weight_ns)
   while (start > 0 && !g_ascii_isspace (line.data[start - 1]))
     start--;
 
-  *stack = trim ((FlameSlice){ line.data, start });
+  *stack = flame_slice_trim ((FlameSlice){ line.data, start });
   return stack->length > 0 &&
          parse_weight ((FlameSlice){ line.data + start, line.length - start }, weight_ns);
-}
-
-/* Takes a line that ends in LF, CR or CRLF off @text. Returns FALSE if @text may end inside it. */
-static gboolean
-take_line (FlameSlice *text, FlameSlice *line)
-{
-  gsize length = 0;
-
-  while (length < text->length && text->data[length] != '\n' && text->data[length] != '\r')
-    length++;
-
-  *line = trim ((FlameSlice){ text->data, length });
-  if (length + 1 < text->length && text->data[length] == '\r' && text->data[length + 1] == '\n')
-    length++;
-
-  length = MIN (length + 1, text->length);
-  *text = (FlameSlice){ text->data + length, text->length - length };
-  return text->length > 0;
 }
 
 /* Almost any text has some line that ends in a number, so a fair share of the lines must do so. */
@@ -168,9 +141,10 @@ detect_folded (FlameInput *input)
   while (head.length > 0)
     {
       FlameSlice line, stack;
-      gboolean is_cut = !take_line (&head, &line) && !is_whole;
+      gboolean is_cut = !flame_slice_take_line (&head, &line) && !is_whole;
       gint64 weight_ns;
 
+      line = flame_slice_trim (line);
       if (is_ignored (line))
         n_good += flame_slice_is (line, NO_STACKS) || (is_cut && n_bad == 0);
       else if (is_cut)
@@ -185,34 +159,6 @@ detect_folded (FlameInput *input)
     }
 
   return n_good > 0 && n_bad <= n_good * (has_nested ? 4 : 1);
-}
-
-static gboolean
-read_line (FlameInput *input, gsize number, FlameSlice *line)
-{
-  for (gsize size = 1;;)
-    {
-      FlameSlice ahead = flame_input_peek (input, size);
-      FlameSlice rest = ahead;
-      gboolean is_last = ahead.length < size;
-      gboolean is_whole = take_line (&rest, line) || is_last;
-
-      if (ahead.length - rest.length > FLAME_MAX_TOKEN_SIZE)
-        return flame_input_fail (input, FLAME_ERROR_TOO_LARGE,
-                                 _ ("line %zu is longer than the limit of %d MiB"), number,
-                                 FLAME_MAX_TOKEN_MIB);
-      if (is_whole)
-        {
-          /* Where the file was cut, the weight may have lost digits. */
-          gboolean is_cut = is_last && ahead.length > 0 && flame_input_stops_short (input) &&
-                            ahead.data[ahead.length - 1] != '\n';
-
-          flame_input_skip (input, ahead.length - rest.length);
-          return ahead.length > 0 && !is_cut && flame_input_check (input, NULL);
-        }
-
-      size = MIN (2 * ahead.length, FLAME_MAX_TOKEN_SIZE + 2);
-    }
 }
 
 /* Returns the root for a stack of nothing but semicolons. */
@@ -284,12 +230,13 @@ read_folded (FlameInput *input, GError **error)
   flame_builder_get_info (import.builder)->flags = FLAME_PROFILE_SAMPLED;
   thread = flame_import_add_thread (&import, "");
 
-  for (gsize number = 1; read_line (input, number, &line); number++)
+  for (gsize number = 1; flame_input_read_line (input, number, &line); number++)
     {
       guint32 path = FLAME_ROOT_PATH;
       FlameSlice stack;
       gint64 weight_ns;
 
+      line = flame_slice_trim (line);
       if (is_ignored (line))
         continue;
       if (split_line (line, &stack, &weight_ns))

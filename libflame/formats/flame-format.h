@@ -44,11 +44,12 @@ typedef struct
   gboolean (*detect) (FlameInput *input);
   FlameProfile *(*read) (FlameInput *input, GError **error);
 
-  /* @output keeps the first failure for the caller; see flame_output_fail(). */
+  /* NULL if the format is only read. @output keeps the first failure for the caller; see
+   * flame_output_fail(). */
   void (*write) (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output);
 } FlameFormat;
 
-/* Ends with NULL. */
+/* The formats that can be written. Ends with NULL. */
 const FlameFormat *const *flame_format_list (void);
 
 /* If there is no such format, the error lists the known ones. */

@@ -4,16 +4,20 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/formats/flame-refusals.h"
 #include "libflame/formats/io/flame-file-state.h"
 #include "libflame/formats/io/flame-input.h"
 #include "libflame/formats/io/flame-output.h"
 
 #define ADDRESS_OF(id) &flame_format_##id,
+#define NOTHING(id)
+
+const FlameFormat *const flame_all_formats[] = { FLAME_FORMATS (ADDRESS_OF, ADDRESS_OF) NULL };
 
 const FlameFormat *const *
 flame_format_list (void)
 {
-  static const FlameFormat *const formats[] = { FLAME_FORMATS (ADDRESS_OF) NULL };
+  static const FlameFormat *const formats[] = { FLAME_FORMATS (ADDRESS_OF, NOTHING) NULL };
 
   return formats;
 }
@@ -36,17 +40,21 @@ list_formats (gboolean by_suffix)
 const FlameFormat *
 flame_format_for_id (const char *id, GError **error)
 {
+  const FlameFormat *const *format = flame_all_formats;
   g_autofree char *shown = NULL;
   g_autofree char *known = NULL;
 
-  for (const FlameFormat *const *format = flame_format_list (); *format != NULL; format++)
-    if (g_ascii_strcasecmp ((*format)->id, id) == 0)
-      return *format;
+  while (*format != NULL && g_ascii_strcasecmp ((*format)->id, id) != 0)
+    format++;
+  if (*format != NULL && (*format)->write != NULL)
+    return *format;
 
   shown = flame_quote_path (id);
   known = list_formats (FALSE);
   g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNKNOWN_FORMAT,
-               _ ("%s is not a format; use one of %s"), shown, known);
+               *format != NULL ? _ ("%s can only be read; use one of %s")
+                               : _ ("%s is not a format; use one of %s"),
+               shown, known);
   return NULL;
 }
 
@@ -90,7 +98,10 @@ detect_format (FlameInput *input)
       return NULL;
     }
 
-  for (const FlameFormat *const *format = flame_format_list (); *format != NULL; format++)
+  if (flame_input_refuse_known (input))
+    return NULL;
+
+  for (const FlameFormat *const *format = flame_all_formats; *format != NULL; format++)
     if ((*format)->detect != NULL)
       {
         if ((*format)->detect (input))

@@ -3,13 +3,16 @@
 #include "libflame/formats/flame-format.h"
 
 /* Every format, in the order that people see them and that input is tried in. The row for ID stands
- * for the flame_format_ID that flame-format-ID.c defines, here or in a folder below. */
+ * for the flame_format_ID that flame-format-ID.c defines, here or in a folder below. Those that are
+ * only read have rows of the second kind. */
 /* clang-format off */
-#define FLAME_FORMATS(ROW) \
+#define FLAME_FORMATS(ROW, READ_ONLY) \
   ROW (flame) \
   ROW (bfg) \
   ROW (speedscope) \
+  READ_ONLY (cpuprofile) \
   ROW (trace) \
+  READ_ONLY (perf) \
   ROW (folded) \
   ROW (callgrind) \
   ROW (pstats) \
@@ -22,4 +25,7 @@
 /* clang-format on */
 
 #define FLAME_DECLARE_FORMAT(id) extern const FlameFormat flame_format_##id;
-FLAME_FORMATS (FLAME_DECLARE_FORMAT)
+FLAME_FORMATS (FLAME_DECLARE_FORMAT, FLAME_DECLARE_FORMAT)
+
+/* Like flame_format_list(), but with those that are only read. */
+extern const FlameFormat *const flame_all_formats[];

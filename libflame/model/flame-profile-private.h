@@ -76,6 +76,8 @@ typedef enum
   FLAME_PROFILE_CPU_TIMERS = 1 << 4,  /* threads were sampled with timers on their CPU time */
   FLAME_PROFILE_SANDBOXED = 1 << 5,   /* sampling ended when a process added a seccomp filter */
   FLAME_PROFILE_INCOMPLETE = 1 << 6,  /* an importer could not read all of its file */
+  FLAME_PROFILE_COUNTS = 1 << 8,      /* imported weights were no times; each is a microsecond */
+  FLAME_PROFILE_ESTIMATED = 1 << 9,   /* their worth in time follows from the samples' spacing */
 } FlameProfileFlags;
 
 typedef struct

@@ -281,7 +281,7 @@ dump_fields (Dump *self, const FlameField *fields, gconstpointer info)
 }
 
 static void
-dump_thread (Dump *self, const FlameThread *thread)
+dump_ids (Dump *self, const FlameThread *thread)
 {
   const FlameProcess *process = flame_profile_find_process (self->profile, thread->info.pid);
   g_autofree char *problem = flame_process_describe_problem (process);
@@ -291,7 +291,12 @@ dump_thread (Dump *self, const FlameThread *thread)
                             process->pid, problem != NULL ? " " : "",
                             problem != NULL ? problem : "", thread->name, thread->info.tid,
                             thread->info.is_main ? " main" : "");
+}
 
+static void
+dump_thread (Dump *self, const FlameThread *thread)
+{
+  dump_ids (self, thread);
   dump_fields (self, flame_thread_fields, &thread->info);
   dump_scopes (self, thread);
   if (self->flags & DUMP_TRACKS)
@@ -336,6 +341,44 @@ assert_loads (const char *path, DumpFlags flags, const char *expected, const cha
 {
   g_autoptr (FlameProfile) profile = load (path);
   g_autofree char *text = dump (profile, flags);
+
+  g_assert_cmpstr (text, ==, expected);
+  assert_warning (profile, warning);
+}
+
+static void
+dump_total (Dump *self, const FlameSample *total)
+{
+  g_autoptr (GArray) labels = flame_profile_list_stack (self->profile, total->stack);
+
+  for (guint i = 0; i < labels->len; i++)
+    g_string_append_printf (self->text, "%c%s", i > 0 ? ';' : ' ',
+                            self->profile->labels[g_array_index (labels, guint32, i)].name);
+  dump_number (self, (double) total->weight_ns / 1000);
+}
+
+char *
+dump_samples (FlameProfile *profile, DumpFlags flags)
+{
+  Dump state = { profile, flags, g_string_new (NULL) };
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    for (guint j = 0; j < profile->threads[i]->n_sample_totals; j++)
+      {
+        g_string_append (state.text, j > 0 ? "," : state.text->len > 0 ? " |" : "");
+        if (j == 0)
+          dump_ids (&state, profile->threads[i]);
+        dump_total (&state, &profile->threads[i]->sample_totals[j]);
+      }
+
+  return g_strchug (g_string_free (state.text, FALSE));
+}
+
+void
+assert_samples (const char *path, DumpFlags flags, const char *expected, const char *warning)
+{
+  g_autoptr (FlameProfile) profile = load (path);
+  g_autofree char *text = dump_samples (profile, flags);
 
   g_assert_cmpstr (text, ==, expected);
   assert_warning (profile, warning);

@@ -38,3 +38,8 @@ char *dump (FlameProfile *profile, DumpFlags flags);
 
 /* Loads @path, and compares its dump and its only warning. */
 void assert_loads (const char *path, DumpFlags flags, const char *expected, const char *warning);
+
+/* The totals of each thread's samples, as in "main;parse 250", in microseconds and in the order of
+ * the file, with ", " between stacks and " | " between threads. Of @flags, DUMP_IDS counts. */
+char *dump_samples (FlameProfile *profile, DumpFlags flags);
+void assert_samples (const char *path, DumpFlags flags, const char *expected, const char *warning);

@@ -6,8 +6,8 @@ files_dep = declare_dependency(
   dependencies: [libflame_static_dep, test_profile_dep],
 )
 
-format_tests = ['folded', 'native', 'output', 'reading', 'round-trip']
-format_tests += yajl_dep.found() ? ['json-trees', 'trace'] : ['no-json']
+format_tests = ['folded', 'native', 'output', 'perf', 'reading', 'round-trip']
+format_tests += yajl_dep.found() ? ['cpuprofile', 'json-trees', 'trace'] : ['no-json']
 
 foreach name : format_tests
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: files_dep),
@@ -17,6 +17,13 @@ foreach name : format_tests
 endforeach
 
 if yajl_dep.found()
+  test('real-samplers', find_program('test-real-samplers.py'),
+    args: flame_cli,
+    env: python_test_env,
+    protocol: 'tap',
+    suite: 'formats',
+    timeout: 600,
+  )
   test('real-files', find_program('test-real-files.py'),
     args: flame_cli,
     env: python_test_env,

@@ -286,6 +286,10 @@ test_name_implies_format (void)
 
   g_assert_null (flame_format_for_id ("xyz", &error));
   assert_matches (error->message, "“xyz”*flame, bfg*");
+  g_clear_error (&error);
+
+  g_assert_null (flame_format_for_id ("perf", &error));
+  assert_matches (error->message, "“perf” can only be read*");
 }
 
 int

@@ -149,6 +149,29 @@ test_says_why_it_cannot_read (void)
   assert_refused ("/dev/zero", FLAME_ERROR_UNKNOWN_FORMAT, "*none of the formats*");
 }
 
+#define PUT_BYTES(literal) put_file ("input", literal, sizeof (literal) - 1)
+
+static void
+test_names_what_it_does_not_read (void)
+{
+  assert_refused (PUT_BYTES ("PERFILE2h\0\0\0"), FLAME_ERROR_UNKNOWN_FORMAT,
+                  "*perf.data*perf script*");
+  assert_refused (PUT_BYTES ("tr\375P\1\4"), FLAME_ERROR_UNKNOWN_FORMAT, "*Tracy*");
+  assert_refused (PUT_BYTES ("tlZ\4"), FLAME_ERROR_UNKNOWN_FORMAT, "*Tracy*");
+  assert_refused (PUT_BYTES ("\n\2P\1\n\4@\5P\1"), FLAME_ERROR_UNKNOWN_FORMAT,
+                  "*Perfetto*traceconv json*");
+  assert_refused (PUT_BYTES ("events: Ir\nfn=main\n16 20\n17 5\n"), FLAME_ERROR_UNKNOWN_FORMAT,
+                  "*callgrind*KCachegrind*");
+}
+
+static void
+test_a_name_is_no_magic_number (void)
+{
+  assert_loads (PUT_BYTES ("PERFILE2 5\n"), 0, "PERFILE2 0 5", NULL);
+  assert_loads (PUT_BYTES ("tZst 5\n"), 0, "tZst 0 5", NULL);
+  assert_loads (PUT_BYTES ("fn=a 5\n"), 0, "fn=a 0 5", NULL);
+}
+
 static void
 note_progress (double fraction, gpointer fractions)
 {
@@ -257,6 +280,8 @@ main (int argc, char **argv)
   g_test_add_func ("/reading/refuses-a-gzip-bomb", test_refuses_a_gzip_bomb);
   g_test_add_func ("/reading/refuses-a-huge-file", test_refuses_a_huge_file);
   g_test_add_func ("/reading/says-why-it-cannot-read", test_says_why_it_cannot_read);
+  g_test_add_func ("/reading/names-what-it-does-not-read", test_names_what_it_does_not_read);
+  g_test_add_func ("/reading/a-name-is-no-magic-number", test_a_name_is_no_magic_number);
   g_test_add_func ("/reading/progress-rises-to-the-end", test_progress_rises_to_the_end);
   g_test_add_func ("/reading/cancels-on-a-silent-pipe", test_cancels_on_a_silent_pipe);
   g_test_add_func ("/reading/load-prints-warnings", test_load_prints_warnings);

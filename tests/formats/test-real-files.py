@@ -204,6 +204,8 @@ class Limits(Case):
             (b'{"c":{"callStats":{"children":[', b"{},"),
             (b'{"profiles":[{"weights":[', b"0,"),
             (b"", b"a;b 1\n"),
+            (b"", b"a 1 1.0: 5 cycles: 1f f (a)\n"),
+            (b'{"timeDeltas":[', b"0,"),
         ):
             with self.subTest(start + repeated):
                 member = gzip.compress(repeated * (1 << 18))

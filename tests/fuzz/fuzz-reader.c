@@ -7,7 +7,8 @@
 #include "libflame/analysis/flame-select.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/base/flame-write.h"
-#include "libflame/formats/io/flame-input.h"
+#include "libflame/formats/flame-refusals.h"
+#include "libflame/formats/flame-registry.h"
 #include "libflame/formats/native/flame-native.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -45,10 +46,20 @@ mend_header (char *file, gsize size)
   flame_checksum_add (&header->checksum, header + 1, header->length);
 }
 
+static const FlameFormat *
+find_format (void)
+{
+  const FlameFormat *const *format = flame_all_formats;
+
+  while (!g_str_equal ((*format)->id, FUZZ_TARGET))
+    format++;
+  return *format;
+}
+
 static FlameProfile *
 load (const uint8_t *data, gsize size)
 {
-  const FlameFormat *format = flame_format_for_id (FUZZ_TARGET, NULL);
+  const FlameFormat *format = find_format ();
   g_autofree char *file = g_memdup2 (data, size);
   g_autoptr (FlameInput) input = NULL;
   g_autoptr (GError) error = NULL;
@@ -56,7 +67,7 @@ load (const uint8_t *data, gsize size)
 
   mend_header (file, size);
   input = flame_input_open (fill_scratch_file (file, size), NULL);
-  if (!format->detect (input))
+  if (flame_input_refuse_known (input) || !format->detect (input))
     return NULL;
 
   profile = format->read (input, &error);

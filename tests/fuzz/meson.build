@@ -2,12 +2,14 @@
 fuzz_targets = {
   'flame': 'fuzz-reader.c',
   'folded': 'fuzz-reader.c',
+  'perf': 'fuzz-reader.c',
   'storage': 'fuzz-storage.c',
   'syntax': 'fuzz-syntax.c',
 }
 if yajl_dep.found()
   fuzz_targets += {
     'bfg': 'fuzz-reader.c',
+    'cpuprofile': 'fuzz-reader.c',
     'speedscope': 'fuzz-reader.c',
     'trace': 'fuzz-reader.c',
   }

@@ -1,0 +1,109 @@
+#!/usr/bin/env python3
+"""Each function's time in another profiler's file, against what that profiler makes of it."""
+
+import collections
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import flame_tap
+
+COMMAND = Path(sys.argv[1]).absolute()
+
+C_PROGRAM = """
+#include <pthread.h>
+volatile long sum;
+void leaf (int n) { while (n--) sum++; }
+void *work (void *unused) { leaf (20000000); return 0; }
+void *pool (void *unused) { pthread_setname_np (pthread_self (), "pool 2"); return work (0); }
+int main (void) { pthread_t t; pthread_create (&t, 0, pool, 0); work (0); pthread_join (t, 0); }
+"""
+
+JS_PROGRAM = """
+function spin(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }
+function parse() { spin(60); }
+parse();
+spin(30);
+"""
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def shell(self, *command):
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+    def functions(self, name, member):
+        times = collections.Counter()
+        for function in json.loads(self.shell(COMMAND, "report", name, "--json"))["functions"]:
+            times[function["name"]] += function[member]
+        return times
+
+
+@flame_tap.needs("perf", "cc")
+class Perf(Case):
+    def record(self, *options):
+        (self.folder / "a.c").write_text(C_PROGRAM)
+        self.shell("cc", "-D_GNU_SOURCE", "-fno-omit-frame-pointer", "-pthread", "a.c", "-omy app")
+        command = ["perf", "record", "-N", "--no-bpf-event", "-o", "perf.data", *options, "./my app"]
+        if subprocess.run(command, cwd=self.folder, capture_output=True).returncode != 0:
+            self.skipTest("perf may not record here" + (" without root" if os.geteuid() else ""))
+        (self.folder / "a.perf").write_text(self.shell("perf", "script", "-i", "perf.data"))
+
+    def test_self_times_are_the_periods_of_perf_report(self):
+        for options in ([], ["-g"], ["--sample-cpu", "-e", "page-faults:u"]):
+            with self.subTest(options):
+                self.record("-e", "cpu-clock:u", *options)
+                layout = ["--stdio", "--no-children", "-gnone", "-Fperiod,sym"]
+                report = self.shell("perf", "report", "-i", "perf.data", *layout)
+                clock = next(part for part in report.split("# Samples") if "'cpu-clock" in part)
+                expected = collections.Counter()
+                for period, name in re.findall(r"^ *(\d+) +\[\.\] (?!0x)(\S+)", clock, re.M):
+                    expected[name] += int(period)
+
+                times = self.functions("a.perf", "self_ns")
+                self.assertGreater(expected["leaf"], 0)
+                self.assertEqual({name: times[name] for name in expected}, expected)
+
+    def test_its_own_file_is_named(self):
+        self.record("-e", "cpu-clock:u")
+        result = subprocess.run([COMMAND, "report", self.folder / "perf.data"], capture_output=True)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn(b"perf script", result.stderr)
+
+
+@flame_tap.needs("node")
+class Node(Case):
+    def test_self_times_follow_from_the_samples(self):
+        (self.folder / "a.js").write_text(JS_PROGRAM)
+        self.shell("node", "--cpu-prof", "--cpu-prof-name=a.cpuprofile", "a.js")
+        profile = json.loads((self.folder / "a.cpuprofile").read_text())
+
+        names = {node["id"]: node["callFrame"]["functionName"] for node in profile["nodes"]}
+        now, samples = profile["startTime"], []
+        for node, delta in zip(profile["samples"], profile["timeDeltas"]):
+            now += delta
+            samples.append((now, names[node]))
+        samples.sort(key=lambda sample: sample[0])
+        expected = collections.Counter()
+        for (start, name), (end, _) in zip(samples, samples[1:] + [(profile["endTime"], "")]):
+            expected[name] += 1000 * max(end - start, 0)
+        del expected[""]
+
+        times = self.functions("a.cpuprofile", "self_ns")
+        self.assertGreater(expected["spin"], 0)
+        self.assertEqual({name: times[name] for name in expected}, expected)
+
+
+if __name__ == "__main__":
+    flame_tap.main()
