@@ -23,6 +23,10 @@ yajl_dep = dependency('yajl', required: get_option('json-import'))
 libdw_dep = dependency('libdw', required: get_option('symbols'))
 lzma_dep = dependency('liblzma', required: libdw_dep.found())
 libiberty_dep = cc.find_library('iberty', required: get_option('symbols').require(libdw_dep.found()))
+sysprof_dep = dependency('sysprof-capture-4', required: get_option('sysprof'))
+protoc_c = find_program('protoc-c', native: true, required: get_option('pprof'))
+protobuf_dep = dependency('libprotobuf-c', required: get_option('pprof').require(protoc_c.found()))
+has_pprof = protobuf_dep.found()
 gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gtk'))
 
 # An application that builds the profiler for itself has no use for bindings, unless it asks.
@@ -64,6 +68,8 @@ config.set_quoted('FLAME_LOCALEDIR', get_option('prefix') / get_option('localedi
 config.set10('FLAME_HAVE_YAJL', yajl_dep.found())
 config.set10('FLAME_HAVE_LIBDW', libdw_dep.found())
 config.set10('FLAME_HAVE_LIBIBERTY', libiberty_dep.found())
+config.set10('FLAME_HAVE_PPROF', has_pprof)
+config.set10('FLAME_HAVE_SYSPROF', sysprof_dep.found())
 configure_file(output: 'flame-config.h', configuration: config)
 
 subdir('libflame')
@@ -87,6 +93,8 @@ endif
 summary({
   'Panel and viewer': gtk_dep.found(),
   'JSON import': yajl_dep.found(),
+  'pprof profiles': has_pprof,
+  'Sysprof captures': sysprof_dep.found(),
   'Function names': libdw_dep.found(),
   'Names of C++ and Rust': libiberty_dep.found(),
   'Unmodified programs': get_option('preload').allowed(),

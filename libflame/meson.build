@@ -29,7 +29,7 @@ libflame_probe_sources = [files('flame-lifecycle.c', 'flame-profile-calls.c'), l
 
 # The tools. Each folder adds to libflame_sources.
 libflame_sources = files('flame-tools.c')
-libflame_deps = [glib_dep, json_glib_dep, threads_dep, math_dep, yajl_dep, libdw_dep]
+libflame_deps = [glib_dep, json_glib_dep, threads_dep, math_dep, yajl_dep, libdw_dep, protobuf_dep, sysprof_dep]
 subdir('model')
 subdir('symbols')
 subdir('collect')

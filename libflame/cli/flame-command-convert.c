@@ -55,9 +55,9 @@ const FlameCommand flame_command_convert = {
   .operands = "FILE -o FILE",
   .summary = "Write a profile in another format",
   .details = "The input is recognised by its content, and may be gzipped. The formats are\n"
-             "flame, bfg, trace, speedscope and folded, which can also be read, and callgrind,\n"
-             "pstats, dot, png, html, svg and text. The text of perf script and cpuprofile\n"
-             "files are only read. \"-\" is standard input or output.\n\n"
+             "flame, bfg, trace, speedscope, folded, sysprof and pprof, which can also be\n"
+             "read, and callgrind, pstats, dot, png, html, svg and text. The text of perf\n"
+             "script and cpuprofile files are only read. \"-\" is standard input or output.\n\n"
              "Examples:\n"
              "  flame-profiler convert profile.flame -o profile.html\n"
              "  flame-profiler convert profile.flame -o calls.dot --prune 1%\n"

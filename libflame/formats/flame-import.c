@@ -82,7 +82,7 @@ describe_skipped (FlameImport *self)
 {
   gsize n = self->n_skipped;
   g_autofree char *count = g_strdup_printf (
-      self->json.tokens != NULL
+      self->json.tokens != NULL || self->is_binary
           ? g_dngettext (GETTEXT_PACKAGE, "%zu unreadable event", "%zu unreadable events", n)
           : g_dngettext (GETTEXT_PACKAGE, "%zu unreadable line", "%zu unreadable lines", n),
       n);
@@ -111,8 +111,8 @@ FlameProfile *
 flame_import_finish (FlameImport *self, GError **error)
 {
   gboolean is_json = self->json.tokens != NULL;
-  gboolean stops_short =
-      (is_json && flame_json_finish (&self->json)) || flame_input_stops_short (self->input);
+  gboolean stops_short = (is_json && flame_json_finish (&self->json)) ||
+                         flame_input_stops_short (self->input) || self->stops_short;
 
   if (self->n_skipped > 0)
     report_skipped (self);
@@ -126,7 +126,9 @@ flame_import_finish (FlameImport *self, GError **error)
   else if (stops_short && is_json)
     flame_import_fail_here (self, _ ("it stops short, before anything that can be read"));
   else if (stops_short)
-    flame_input_fail (self->input, FLAME_ERROR_INVALID, _ ("it stops short, in its first line"));
+    flame_input_fail (self->input, FLAME_ERROR_INVALID,
+                      self->is_binary ? _ ("it stops short, before anything that can be read")
+                                      : _ ("it stops short, in its first line"));
 
   return flame_input_check (self->input, error) ? flame_builder_build (self->builder) : NULL;
 }

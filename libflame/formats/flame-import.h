@@ -10,6 +10,8 @@ typedef struct
   FlameBuilder *builder;
   FlameJsonReader json; /* only after flame_import_init_json() */
   gboolean has_content; /* something in the file made sense */
+  gboolean is_binary;   /* so messages speak of events, and not of lines */
+  gboolean stops_short; /* for a reader to set, if it ends where its format cannot */
 
   /*< private >*/
   gsize n_skipped;

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "flame-config.h"
 #include "libflame/formats/flame-lines.h"
 #include "libflame/formats/flame-protobuf.h"
 
@@ -57,6 +58,18 @@ is_callgrind (FlameSlice head)
   return FALSE;
 }
 
+static gboolean
+lacks_sysprof (FlameSlice head)
+{
+  return !FLAME_HAVE_SYSPROF && flame_slice_has_prefix (head, FLAME_SYSPROF_MAGIC);
+}
+
+static gboolean
+lacks_pprof (FlameSlice head)
+{
+  return !FLAME_HAVE_PPROF && flame_protobuf_is_pprof (head);
+}
+
 static const struct
 {
   gboolean (*matches) (FlameSlice head);
@@ -70,6 +83,10 @@ static const struct
                      "convert it with “traceconv json FILE profile.trace.json”") },
   { is_callgrind, N_ ("it is in the callgrind format, which has callers and callees but no whole "
                       "stacks; open it in KCachegrind") },
+  { lacks_sysprof, N_ ("it is a Sysprof capture, and this flame-profiler was built without "
+                       "libsysprof-capture; install that and build with -Dsysprof=enabled") },
+  { lacks_pprof, N_ ("it is a pprof profile, and this flame-profiler was built without protobuf-c; "
+                     "install that and build with -Dpprof=enabled") },
 };
 
 gboolean

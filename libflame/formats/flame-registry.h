@@ -1,6 +1,19 @@
 #pragma once
 
+#include "flame-config.h"
 #include "libflame/formats/flame-format.h"
+
+#if FLAME_HAVE_SYSPROF
+#define FLAME_IF_SYSPROF(row) row
+#else
+#define FLAME_IF_SYSPROF(row)
+#endif
+
+#if FLAME_HAVE_PPROF
+#define FLAME_IF_PPROF(row) row
+#else
+#define FLAME_IF_PPROF(row)
+#endif
 
 /* Every format, in the order that people see them and that input is tried in. The row for ID stands
  * for the flame_format_ID that flame-format-ID.c defines, here or in a folder below. Those that are
@@ -12,6 +25,8 @@
   ROW (speedscope) \
   READ_ONLY (cpuprofile) \
   ROW (trace) \
+  FLAME_IF_SYSPROF (ROW (sysprof)) \
+  FLAME_IF_PPROF (ROW (pprof)) \
   READ_ONLY (perf) \
   ROW (folded) \
   ROW (callgrind) \

@@ -59,7 +59,7 @@ flame_sample_import_add_thread (FlameSampleImport *self, gint64 pid, gint64 tid)
 FlameThreadBuilder *
 flame_sample_import_get_thread (FlameSampleImport *self, guint32 thread)
 {
-  return get_thread (self, thread)->builder;
+  return thread < flame_pool_get_length (self->threads) ? get_thread (self, thread)->builder : NULL;
 }
 
 guint32

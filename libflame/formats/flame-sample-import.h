@@ -46,6 +46,8 @@ void flame_sample_import_clear (FlameSampleImport *self);
 /* Finds or adds a thread, which is its process's main one if @tid is @pid. Returns its number; or
  * 0, having failed the input, if there are too many. */
 guint32 flame_sample_import_add_thread (FlameSampleImport *self, gint64 pid, gint64 tid);
+
+/* NULL past the last. */
 FlameThreadBuilder *flame_sample_import_get_thread (FlameSampleImport *self, guint32 thread);
 
 /* The main thread of the process with the heaviest thread, or 0 if there is no thread. */

@@ -42,6 +42,19 @@ libflame_sources += files(
   'trace/flame-trace-writer.c',
 )
 
+if has_pprof
+  subdir('pprof')
+endif
+
+if sysprof_dep.found()
+  libflame_sources += files(
+    'sysprof/flame-format-sysprof.c',
+    'sysprof/flame-sysprof-events.c',
+    'sysprof/flame-sysprof-names.c',
+    'sysprof/flame-sysprof-writer.c',
+  )
+endif
+
 # Registered on first use, and not by a constructor.
 flame_page_resources = gnome.compile_resources('flame-page-resources', 'html/page.gresource.xml',
   source_dir: 'html',

@@ -8,7 +8,6 @@ if yajl_dep.found()
   benchmark('import', find_program('bench-import.py'), args: [flame_cli, bench_formats], timeout: 600)
 endif
 
-sysprof_dep = dependency('sysprof-capture-4', required: false)
 benchmark('scope', find_program('bench-scope.py'),
   args: executable('bench-scope', 'bench-scope.c',
     c_args: '-DHAVE_SYSPROF=@0@'.format(sysprof_dep.found().to_int()),

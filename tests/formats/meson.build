@@ -8,6 +8,8 @@ files_dep = declare_dependency(
 
 format_tests = ['folded', 'native', 'output', 'perf', 'reading', 'round-trip']
 format_tests += yajl_dep.found() ? ['cpuprofile', 'json-trees', 'trace'] : ['no-json']
+format_tests += has_pprof ? ['pprof'] : []
+format_tests += sysprof_dep.found() ? ['sysprof'] : []
 
 foreach name : format_tests
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: files_dep),
@@ -18,7 +20,7 @@ endforeach
 
 if yajl_dep.found()
   test('real-samplers', find_program('test-real-samplers.py'),
-    args: flame_cli,
+    args: [flame_cli, has_pprof ? ['pprof'] : []],
     env: python_test_env,
     protocol: 'tap',
     suite: 'formats',

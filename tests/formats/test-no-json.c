@@ -1,3 +1,4 @@
+#include "flame-config.h"
 #include "tests/formats/files.h"
 
 static void
@@ -9,6 +10,13 @@ test_says_what_is_missing (void)
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     assert_refused (save (profile, names[i]), FLAME_ERROR_UNSUPPORTED,
                     "*without yajl*json-import*");
+
+  if (!FLAME_HAVE_PPROF)
+    assert_refused (put_file ("a", "\n\4\10\1\20\2", -1), FLAME_ERROR_UNKNOWN_FORMAT,
+                    "*pprof*without protobuf-c*");
+  if (!FLAME_HAVE_SYSPROF)
+    assert_refused (put_file ("a", "\x5e\x97\xca\xfd", -1), FLAME_ERROR_UNKNOWN_FORMAT,
+                    "*Sysprof*without libsysprof-capture*");
 }
 
 int

@@ -31,6 +31,24 @@ parse();
 spin(30);
 """
 
+GO_PROGRAM = """
+package main
+import ("os"; "runtime/pprof"; "time")
+var kept [][]byte
+func spin(d time.Duration) { for end := time.Now().Add(d); time.Now().Before(end); {} }
+func parse() { spin(300 * time.Millisecond) }
+func main() {
+  cpu, _ := os.Create("cpu.pprof")
+  heap, _ := os.Create("heap.pprof")
+  pprof.StartCPUProfile(cpu)
+  parse()
+  spin(100 * time.Millisecond)
+  pprof.StopCPUProfile()
+  for i := 0; i < 20; i++ { kept = append(kept, make([]byte, 1 << 20)) }
+  pprof.Lookup("allocs").WriteTo(heap, 0)
+}
+"""
+
 
 class Case(unittest.TestCase):
     def setUp(self):
@@ -103,6 +121,34 @@ class Node(Case):
         times = self.functions("a.cpuprofile", "self_ns")
         self.assertGreater(expected["spin"], 0)
         self.assertEqual({name: times[name] for name in expected}, expected)
+
+
+@flame_tap.needs("go")
+class Go(Case):
+    def top(self, name, unit):
+        """Each function's self and total, as pprof has them."""
+        options = ["-top", "-nodefraction=0", "-symbolize=none", f"-unit={unit}"]
+        text = self.shell("go", "tool", "pprof", *options, name)
+        rows = re.findall(r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(\S+)", text, re.M)
+        return {name: (int(flat), int(cum)) for flat, cum, name in rows}
+
+    def report(self, name, ns_per_unit):
+        own, total = (self.functions(name, member) for member in ("self_ns", "total_ns"))
+        return {name: (own[name] // ns_per_unit, total[name] // ns_per_unit) for name in total}
+
+    def test_times_are_those_of_pprof_both_ways(self):
+        if "pprof" not in sys.argv[2:]:
+            self.skipTest("built without protobuf-c")
+        (self.folder / "a.go").write_text(GO_PROGRAM)
+        self.shell("env", f"GOCACHE={self.folder}/cache", "go", "run", "a.go")
+
+        expected = self.top("cpu.pprof", "ns")
+        self.assertGreater(expected["main.parse"][1], 0)
+        self.assertEqual(self.report("cpu.pprof", 1), expected)
+        self.assertEqual(self.report("heap.pprof", 1000), self.top("heap.pprof", "B"))
+
+        self.shell(COMMAND, "convert", "cpu.pprof", "-o", "ours.pb.gz")
+        self.assertEqual(self.top("ours.pb.gz", "ns"), expected)
 
 
 if __name__ == "__main__":

@@ -114,10 +114,11 @@ write_and_load (FlameProfile *profile, const FlameFormat *format)
   if (format->read == NULL)
     return;
 
-  /* Only tallies can add up to more time than a timeline holds. */
+  /* Only tallies and the weights of samples can add up to more time than a timeline holds. */
   again = flame_profile_read (path, NULL, &error);
   if (again == NULL &&
-      !(g_str_equal (format->id, "folded") && error->code == FLAME_ERROR_TOO_LARGE))
+      !(g_strv_contains ((const char *[]){ "folded", "pprof", "sysprof", NULL }, format->id) &&
+        error->code == FLAME_ERROR_TOO_LARGE))
     g_assert_no_error (error);
 }
 

@@ -14,6 +14,12 @@ if yajl_dep.found()
     'trace': 'fuzz-reader.c',
   }
 endif
+if has_pprof
+  fuzz_targets += {'pprof': 'fuzz-reader.c'}
+endif
+if sysprof_dep.found()
+  fuzz_targets += {'sysprof': 'fuzz-reader.c'}
+endif
 
 foreach name, source : fuzz_targets
   target_args = '-DFUZZ_TARGET="@0@"'.format(name)

@@ -10,7 +10,7 @@ from user import make_repository, needs_packages, once, run
 
 BUILD = HOME / "build"
 PREFIX = HOME / "prefix"
-FEATURES = ["gtk", "json-import", "symbols", "preload", "introspection", "docs"]
+FEATURES = ["gtk", "json-import", "pprof", "sysprof", "symbols", "preload", "introspection", "docs"]
 
 TOOLS = PREFIX / "lib/flame-profiler-1/libflame-tools.so"
 

@@ -198,6 +198,15 @@ detect_wide_charset (FlameSlice head, guint *unit_size)
 {
   static const char *const names[] = { "UTF-32LE", "UTF-32BE", "UTF-16LE", "UTF-16BE" };
 
+  /* Not a "2", but a pprof profile that begins with its texts: the empty one, and the next. */
+  if (head.length >= 4 &&
+      memcmp (head.data,
+              "2\0"
+              "2",
+              3) == 0 &&
+      head.data[3] != '\0')
+    return NULL;
+
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     {
       gunichar first = 0;

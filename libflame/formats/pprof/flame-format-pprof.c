@@ -1,0 +1,391 @@
+/* pprof's profiles: stacks with a value for each of several measures, and no times or threads. */
+
+#include <glib/gi18n-lib.h>
+
+#include "libflame/formats/flame-protobuf.h"
+#include "libflame/formats/flame-registry.h"
+#include "libflame/formats/flame-sample-import.h"
+#include "libflame/formats/pprof/flame-pprof.h"
+
+/* The library decodes a whole file at once, and two bytes of it can become a hundred. */
+#define MAX_FILE_MIB 256
+#define MAX_DECODED_MIB 2048
+#define BLOCK_SIZE (1 << 20)
+
+/* Samples share locations, and locations texts, so a small file could stand for endless work. */
+#define MAX_FRAMES 500000000
+#define MAX_TEXT_SIZE 65536
+
+#define ONLY_PID 1
+
+/* Memory for the decoded messages, which go all at once. */
+typedef struct
+{
+  GPtrArray *blocks;
+  char *next;
+  gsize n_left;
+  guint64 size;
+} Arena;
+
+/* A message with an id; for a location, also its place in Reader.frames once it is needed. */
+typedef struct
+{
+  guint64 id;
+  gconstpointer message;
+  guint first_frame;
+  guint n_frames;
+} Entry;
+
+typedef struct
+{
+  FlameSampleImport *samples;
+  FlameImport *import;
+  const FlamePprofProfile *profile;
+  GStrv texts;
+  FlamePool *mappings;
+  FlamePool *functions;
+  FlamePool *locations;
+  GArray *frames;
+  guint64 n_frames_added;
+} Reader;
+
+static void *
+arena_allocate (void *data, size_t size)
+{
+  Arena *self = data;
+
+  size = (size / sizeof (guint64) + 1) * sizeof (guint64);
+  if ((self->size += size) > (guint64) MAX_DECODED_MIB << 20)
+    return NULL;
+
+  if (size > self->n_left)
+    {
+      self->n_left = MAX (size, BLOCK_SIZE);
+      self->next = g_malloc (self->n_left);
+      g_ptr_array_add (self->blocks, self->next);
+    }
+
+  self->n_left -= size;
+  self->next += size;
+  return self->next - size;
+}
+
+static void
+arena_keep (void *data, void *memory)
+{
+}
+
+static const FlamePprofProfile *
+decode (FlameInput *input, GPtrArray *blocks)
+{
+  g_autoptr (GBytes) bytes = flame_input_read_bytes (input, (MAX_FILE_MIB << 20) + 1);
+  Arena arena = { blocks };
+  ProtobufCAllocator allocator = { arena_allocate, arena_keep, &arena };
+  const FlamePprofProfile *profile = NULL;
+  gsize size;
+  const guint8 *data = g_bytes_get_data (bytes, &size);
+
+  if (size > MAX_FILE_MIB << 20)
+    flame_input_fail (input, FLAME_ERROR_TOO_LARGE,
+                      _ ("once unpacked, it is larger than the limit of %d MiB for pprof"),
+                      MAX_FILE_MIB);
+  else if (!flame_input_stops_short (input) && flame_input_check (input, NULL))
+    profile = flame__pprof__profile__unpack (&allocator, size, data);
+
+  if (arena.size > (guint64) MAX_DECODED_MIB << 20)
+    flame_input_fail (input, FLAME_ERROR_TOO_LARGE,
+                      _ ("once decoded, it is larger than the limit of %d MiB"), MAX_DECODED_MIB);
+
+  if (profile != NULL && profile->n_measures > 0 && profile->n_texts > 0)
+    return profile;
+
+  flame_input_fail (input, FLAME_ERROR_INVALID,
+                    _ ("it begins like a pprof profile, but is damaged or stops short"));
+  return NULL;
+}
+
+static GStrv
+copy_texts (FlameInput *input, const FlamePprofProfile *profile)
+{
+  GStrv texts = g_new0 (char *, profile->n_texts + 1);
+
+  for (gsize i = 0; i < profile->n_texts; i++)
+    {
+      FlameSlice text = { (const char *) profile->texts[i].data, profile->texts[i].len };
+      GString *copy = g_string_new (NULL);
+
+      if (text.length > MAX_TEXT_SIZE)
+        flame_input_fail (input, FLAME_ERROR_TOO_LARGE,
+                          _ ("a name in it is longer than the limit of %d bytes"), MAX_TEXT_SIZE);
+      else if (text.length > 0)
+        flame_slice_append_to (text, copy);
+      texts[i] = g_string_free (copy, FALSE);
+    }
+
+  return texts;
+}
+
+static const char *
+get_text (Reader *self, gint64 index)
+{
+  return (guint64) index < self->profile->n_texts ? self->texts[index] : "";
+}
+
+/* Valid until the next call. Its message is NULL if the file has none with that id. */
+static Entry *
+find_entry (FlamePool *entries, guint64 id)
+{
+  return flame_pool_get (entries, flame_pool_intern (entries, &id));
+}
+
+static void
+index_messages (Reader *self)
+{
+  const FlamePprofProfile *profile = self->profile;
+
+  for (gsize i = 0; i < profile->n_mappings; i++)
+    find_entry (self->mappings, profile->mappings[i]->id)->message = profile->mappings[i];
+  for (gsize i = 0; i < profile->n_functions; i++)
+    find_entry (self->functions, profile->functions[i]->id)->message = profile->functions[i];
+  for (gsize i = 0; i < profile->n_locations; i++)
+    find_entry (self->locations, profile->locations[i]->id)->message = profile->locations[i];
+}
+
+/* @line may be NULL. A function's place is where it begins or, failing that, where it was seen. */
+static FlameLabel
+make_label (Reader *self, const FlamePprofLine *line)
+{
+  const FlamePprofFunction *function =
+      line != NULL ? find_entry (self->functions, line->function_id)->message : NULL;
+  const char *name;
+
+  if (function == NULL)
+    return (FlameLabel){ "" };
+
+  name = get_text (self, function->name_text);
+  return (FlameLabel){ name[0] != '\0' ? name : get_text (self, function->symbol_text),
+                       get_text (self, function->file_text),
+                       CLAMP (function->first_line > 0 ? function->first_line : line->number, 0,
+                              G_MAXUINT32) };
+}
+
+static void
+add_frames (Reader *self, Entry *entry)
+{
+  const FlamePprofLocation *location = entry->message;
+  const FlamePprofMapping *mapping = find_entry (self->mappings, location->mapping_id)->message;
+  const char *path = mapping != NULL ? get_text (self, mapping->path_text) : "";
+  guint64 address = location->address + (mapping != NULL ? mapping->offset - mapping->start : 0);
+
+  entry->first_frame = self->frames->len;
+  entry->n_frames = MAX (location->n_lines, 1);
+  for (guint i = 0; i < entry->n_frames; i++)
+    {
+      const FlamePprofLine *line =
+          location->n_lines > 0 ? location->lines[location->n_lines - 1 - i] : NULL;
+      guint32 frame =
+          flame_sample_import_add_frame (self->samples, make_label (self, line), path, address, i);
+
+      g_array_append_val (self->frames, frame);
+    }
+}
+
+/* Returns 0 if @sample has a location that is not in the file. */
+static guint32
+add_stack (Reader *self, const FlamePprofSample *sample)
+{
+  FlameBuilder *builder = self->import->builder;
+  guint32 stack = 0;
+  gsize depth = 0;
+
+  if (sample->n_location_ids == 0)
+    return flame_builder_add_stack (
+        builder, 0, flame_sample_import_add_frame (self->samples, (FlameLabel){ "" }, "", 0, 0));
+
+  for (gsize i = sample->n_location_ids; i-- > 0;)
+    {
+      Entry *entry = find_entry (self->locations, sample->location_ids[i]);
+
+      if (entry->message == NULL)
+        return 0;
+      if (entry->n_frames == 0)
+        add_frames (self, entry);
+      if (!flame_input_check_depth (self->import->input, depth += entry->n_frames))
+        return 0;
+
+      self->n_frames_added += entry->n_frames;
+      for (guint j = 0; j < entry->n_frames; j++)
+        stack = flame_builder_add_stack (
+            builder, stack, g_array_index (self->frames, guint32, entry->first_frame + j));
+    }
+
+  return stack;
+}
+
+/* 0 if it is not a unit of time. */
+static gint64
+get_ns_per_unit (Reader *self, const FlamePprofMeasure *measure)
+{
+  static const struct
+  {
+    const char *names[3];
+    gint64 ns;
+  } units[] = {
+    { { "ns", "nanosecond", "nanoseconds" }, 1 },
+    { { "us", "microsecond", "microseconds" }, FLAME_NS_PER_US },
+    { { "ms", "millisecond", "milliseconds" }, FLAME_NS_PER_MS },
+    { { "s", "second", "seconds" }, FLAME_NS_PER_S },
+  };
+
+  for (guint i = 0; measure != NULL && i < G_N_ELEMENTS (units); i++)
+    for (guint j = 0; j < G_N_ELEMENTS (units[i].names); j++)
+      if (g_ascii_strcasecmp (get_text (self, measure->unit_text), units[i].names[j]) == 0)
+        return units[i].ns;
+
+  return 0;
+}
+
+/* The one that pprof shows: the file's default, or else the last. */
+static gsize
+choose_measure (Reader *self)
+{
+  const char *wanted = get_text (self, self->profile->default_measure_text);
+
+  for (gsize i = 0; wanted[0] != '\0' && i < self->profile->n_measures; i++)
+    if (g_str_equal (get_text (self, self->profile->measures[i]->name_text), wanted))
+      return i;
+
+  return self->profile->n_measures - 1;
+}
+
+/* What one of @measure is worth: its unit, or for a count of samples, the time between two. */
+static gint64
+get_ns_per_value (Reader *self, const FlamePprofMeasure *measure)
+{
+  gint64 ns = get_ns_per_unit (self, measure);
+
+  if (ns == 0 && g_str_equal (get_text (self, measure->name_text), "samples") &&
+      __builtin_mul_overflow (get_ns_per_unit (self, self->profile->period_measure),
+                              MAX (self->profile->period, 0), &ns))
+    return G_MAXINT64;
+  return ns;
+}
+
+/* A count of samples beside their time is the same thing twice, and is not worth a warning. */
+static void
+warn_of_measures (Reader *self, const FlamePprofMeasure *chosen, gboolean is_time)
+{
+  gsize n_others = 0;
+
+  for (gsize i = 0; i < self->profile->n_measures; i++)
+    n_others += self->profile->measures[i] != chosen &&
+                !g_str_equal (get_text (self, self->profile->measures[i]->name_text), "samples");
+
+  if (n_others > 0 || !is_time)
+    flame_builder_add_warning (
+        self->import->builder, _ ("%s: read “%s”, in %s, which is what pprof shows by default"),
+        flame_input_get_name (self->import->input), get_text (self, chosen->name_text),
+        get_text (self, chosen->unit_text));
+}
+
+static void
+add_samples (Reader *self, guint32 thread)
+{
+  const FlamePprofProfile *profile = self->profile;
+  FlameInput *input = self->import->input;
+  gsize index = choose_measure (self);
+  gint64 ns_per_value = get_ns_per_value (self, profile->measures[index]);
+  gboolean is_cpu = g_str_equal (get_text (self, profile->measures[index]->name_text), "cpu");
+  gboolean has_tags = FALSE;
+
+  for (gsize i = 0; i < profile->n_samples && flame_input_check (input, NULL); i++)
+    {
+      const FlamePprofSample *sample = profile->samples[i];
+      FlameRawSample raw = { FLAME_NO_TIME, .thread = thread,
+                             .state = is_cpu ? FLAME_SAMPLE_COMPUTING : FLAME_SAMPLE_UNKNOWN };
+
+      if (sample->n_values != profile->n_measures || (raw.stack = add_stack (self, sample)) == 0)
+        flame_import_skip (self->import);
+      else if (sample->values[index] < 0)
+        flame_input_fail (input, FLAME_ERROR_UNSUPPORTED,
+                          _ ("it has negative values, as the difference of two profiles does; "
+                             "give those two to “flame-profiler diff”"));
+      else if (self->n_frames_added > MAX_FRAMES)
+        flame_input_fail (input, FLAME_ERROR_TOO_LARGE,
+                          _ ("its samples have more than the limit of %d frames"), MAX_FRAMES);
+      else
+        {
+          if (__builtin_mul_overflow (sample->values[index], MAX (ns_per_value, 1), &raw.weight))
+            raw.weight = G_MAXINT64;
+          flame_sample_import_add (self->samples, &raw);
+        }
+      has_tags |= sample->n_tags > 0;
+    }
+
+  warn_of_measures (self, profile->measures[index], ns_per_value > 0);
+  if (has_tags)
+    flame_builder_add_warning (self->import->builder, _ ("%s: left out the tags of its samples"),
+                               flame_input_get_name (input));
+  if (get_text (self, profile->drop_frames_text)[0] != '\0')
+    flame_builder_add_warning (self->import->builder,
+                               _ ("%s: kept the frames that it asks pprof to hide"),
+                               flame_input_get_name (input));
+
+  flame_sample_import_commit (self->samples, 0,
+                              ns_per_value > 0 ? FLAME_WEIGHT_NS : FLAME_WEIGHT_COUNT);
+}
+
+static void
+add_profile (FlameSampleImport *samples, const FlamePprofProfile *profile)
+{
+  FlameImport *import = samples->import;
+  FlameProfileInfo *info = flame_builder_get_info (import->builder);
+  g_auto (GStrv) texts = copy_texts (import->input, profile);
+  g_autoptr (FlamePool) mappings = flame_pool_new (sizeof (guint64), sizeof (Entry));
+  g_autoptr (FlamePool) functions = flame_pool_new (sizeof (guint64), sizeof (Entry));
+  g_autoptr (FlamePool) locations = flame_pool_new (sizeof (guint64), sizeof (Entry));
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint32));
+  Reader reader = { samples, import, profile, texts, mappings, functions, locations, frames };
+  const char *path =
+      profile->n_mappings > 0 ? get_text (&reader, profile->mappings[0]->path_text) : "";
+  const char *slash = strrchr (path, '/');
+
+  info->started_at_us = MAX (profile->started_at_ns, 0) / FLAME_NS_PER_US;
+  info->duration_ns = profile->duration_ns;
+  flame_builder_set_process (import->builder,
+                             &(FlameProcess){ ONLY_PID, slash != NULL ? slash + 1 : path });
+
+  index_messages (&reader);
+  add_samples (&reader, flame_sample_import_add_thread (samples, ONLY_PID, ONLY_PID));
+}
+
+static gboolean
+detect_pprof (FlameInput *input)
+{
+  return flame_protobuf_is_pprof (flame_input_peek (input, FLAME_HEAD_SIZE));
+}
+
+static FlameProfile *
+read_pprof (FlameInput *input, GError **error)
+{
+  g_autoptr (GPtrArray) blocks = g_ptr_array_new_with_free_func (g_free);
+  const FlamePprofProfile *profile = decode (input, blocks);
+  g_auto (FlameImport) import = { 0 };
+  g_auto (FlameSampleImport) samples = { 0 };
+
+  flame_import_init (&import, input);
+  import.is_binary = TRUE;
+  flame_sample_import_init (&samples, &import);
+  if (profile != NULL)
+    add_profile (&samples, profile);
+  return flame_import_finish (&import, error);
+}
+
+const FlameFormat flame_format_pprof = {
+  .id = "pprof",
+  .title = N_ ("pprof"),
+  .suffixes = { ".pb.gz", ".pprof" },
+  .detect = detect_pprof,
+  .read = read_pprof,
+  .write = flame_pprof_write,
+};
