@@ -24,6 +24,7 @@ run (char **operands, GError **error)
   FlameWriteOptions write_options = FLAME_WRITE_OPTIONS_INIT;
   g_autoptr (FlameProfile) whole = NULL;
   g_autoptr (FlameProfile) profile = NULL;
+  g_autofree char *caveat = NULL;
   const FlameFormat *format;
   gint64 min_duration_ns = 0;
 
@@ -46,6 +47,8 @@ run (char **operands, GError **error)
 
   profile = flame_profile_drop_short (whole, min_duration_ns);
   flame_terminal_say_notes (profile);
+  if (format->find_caveat != NULL && (caveat = format->find_caveat (profile)) != NULL)
+    flame_terminal_say ("%s", caveat);
   return flame_exit_status (
       flame_write_profile (profile, destination, format, &write_options, error));
 }

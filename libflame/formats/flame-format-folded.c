@@ -161,6 +161,63 @@ detect_folded (FlameInput *input)
   return n_good > 0 && n_bad <= n_good * (has_nested ? 4 : 1);
 }
 
+/* Takes off the first weight of a differential line, "stack 1000 3000", if @stack ends in one. */
+static gboolean
+drop_first_weight (FlameSlice line, FlameSlice *stack)
+{
+  gsize end = stack->length;
+  gint64 weight_ns;
+
+  return !g_ascii_isspace (line.data[end + 1]) && split_line (*stack, stack, &weight_ns);
+}
+
+/* A name may end in a number, but hardly those of all lines. */
+static gboolean
+is_differential (FlameInput *input)
+{
+  FlameSlice head = flame_input_peek (input, FLAME_HEAD_SIZE);
+  gboolean is_whole = head.length < FLAME_HEAD_SIZE;
+  gboolean has_lines = FALSE;
+  FlameSlice line, stack;
+  gint64 weight_ns;
+
+  while (head.length > 0 && (flame_slice_take_line (&head, &line) || is_whole))
+    {
+      line = flame_slice_trim (line);
+      if (is_ignored (line) || !split_line (line, &stack, &weight_ns))
+        continue;
+      if (!drop_first_weight (line, &stack))
+        return FALSE;
+      has_lines = TRUE;
+    }
+
+  return has_lines;
+}
+
+/* Like strsep(), but the semicolon in Rust's type of an array, as in "[u8; 32]", parts nothing. */
+static char *
+take_frame (char **rest)
+{
+  char *name = *rest;
+  char *at = name;
+  gsize n_open = 0;
+
+  if (name == NULL)
+    return NULL;
+
+  for (; *(at += strcspn (at, "[];")) != '\0'; at++)
+    if (*at == '[')
+      n_open++;
+    else if (*at == ']')
+      n_open -= n_open > 0;
+    else if (n_open == 0 || at[1] != ' ' || at[1 + strcspn (at + 1, "];")] != ']')
+      break;
+
+  *rest = *at != '\0' ? at + 1 : NULL;
+  *at = '\0';
+  return name;
+}
+
 /* Returns the root for a stack of nothing but semicolons. */
 static guint32
 add_stack (FlameImport *import, FlameThreadBuilder *thread, FlameSlice stack, GString *scratch)
@@ -170,7 +227,7 @@ add_stack (FlameImport *import, FlameThreadBuilder *thread, FlameSlice stack, GS
   gsize depth = 0;
 
   flame_slice_append_to (stack, g_string_truncate (scratch, 0));
-  for (rest = scratch->str; (name = strsep (&rest, ";")) != NULL;)
+  for (rest = scratch->str; (name = take_frame (&rest)) != NULL;)
     if (*name != '\0')
       {
         if (!flame_input_check_depth (import->input, ++depth))
@@ -223,12 +280,18 @@ read_folded (FlameInput *input, GError **error)
   g_autoptr (GArray) weights = g_array_new (FALSE, TRUE, sizeof (gint64));
   g_autoptr (GString) scratch = g_string_new (NULL);
   g_auto (FlameImport) import = { 0 };
+  gboolean has_two_weights = is_differential (input);
   FlameThreadBuilder *thread;
   FlameSlice line;
 
   flame_import_init (&import, input);
-  flame_builder_get_info (import.builder)->flags = FLAME_PROFILE_SAMPLED;
+  flame_builder_get_info (import.builder)->flags = FLAME_PROFILE_SAMPLED | FLAME_PROFILE_COUNTS;
   thread = flame_import_add_thread (&import, "");
+  if (has_two_weights)
+    flame_builder_add_warning (import.builder,
+                               _ ("%s has two counts on each line, as a differential file does; "
+                                  "read the second, which is the one from after the change"),
+                               flame_input_get_name (input));
 
   for (gsize number = 1; flame_input_read_line (input, number, &line); number++)
     {
@@ -239,7 +302,8 @@ read_folded (FlameInput *input, GError **error)
       line = flame_slice_trim (line);
       if (is_ignored (line))
         continue;
-      if (split_line (line, &stack, &weight_ns))
+      if (split_line (line, &stack, &weight_ns) &&
+          (!has_two_weights || drop_first_weight (line, &stack)))
         path = add_stack (&import, thread, stack, scratch);
 
       if (path == FLAME_ROOT_PATH)

@@ -47,6 +47,9 @@ typedef struct
   /* NULL if the format is only read. @output keeps the first failure for the caller; see
    * flame_output_fail(). */
   void (*write) (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output);
+
+  /* What someone who exports @profile must be told, or NULL. The function may be NULL too. */
+  char *(*find_caveat) (FlameProfile *profile);
 } FlameFormat;
 
 /* The formats that can be written. Ends with NULL. */

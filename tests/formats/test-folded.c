@@ -23,6 +23,7 @@ test_merges_lines_in_any_order (void)
 
   assert_loads (path, 0, "a 0 27.5 { b 0 12.5 d 12.5 22.5 { a 12.5 22.5 } } c 27.5 28.5", NULL);
   g_assert_true (profile->info.flags & FLAME_PROFILE_SAMPLED);
+  g_assert_true (profile->info.flags & FLAME_PROFILE_COUNTS);
 }
 
 static void
@@ -37,6 +38,24 @@ test_brackets_are_not_json (void)
 {
   assert_loads (put_text ("[SLOT] a 1\n"), 0, "[SLOT] a 0 1", NULL);
   assert_loads (put_text ("{closure};b 1\n"), 0, "{closure} 0 1 { b 0 1 }", NULL);
+}
+
+static void
+test_an_array_type_stays_whole (void)
+{
+  assert_loads (put_text ("main;<[[T; 2]; N] as A>::f;g 1\n"), 0,
+                "main 0 1 { <[[T; 2]; N] as A>::f 0 1 { g 0 1 } }", NULL);
+  assert_loads (put_text ("f([I;g]; h[; i;j] 1\n"), 0,
+                "f([I 0 1 { g] 0 1 {  h[ 0 1 {  i 0 1 { j] 0 1 } } } }", NULL);
+}
+
+static void
+test_takes_the_second_of_two_counts (void)
+{
+  assert_loads (put_text ("# diff\nmain;parse 10 30\nmain 1 2"), 0, "main 0 32 { parse 0 30 }",
+                "*differential*read the second*");
+  assert_loads (put_text ("frame 1 30\nmain 2\n"), 0, "frame 1 0 30 main 30 32", NULL);
+  assert_loads (put_text ("frame 1  30\n"), 0, "frame 1 0 30", NULL);
 }
 
 static void
@@ -111,6 +130,8 @@ main (int argc, char **argv)
   g_test_add_func ("/folded/merges-lines-in-any-order", test_merges_lines_in_any_order);
   g_test_add_func ("/folded/takes-comments-and-spacing", test_takes_comments_and_spacing);
   g_test_add_func ("/folded/brackets-are-not-json", test_brackets_are_not_json);
+  g_test_add_func ("/folded/an-array-type-stays-whole", test_an_array_type_stays_whole);
+  g_test_add_func ("/folded/takes-the-second-of-two-counts", test_takes_the_second_of_two_counts);
   g_test_add_func ("/folded/counts-bad-lines-in-one-warning", test_counts_bad_lines_in_one_warning);
   g_test_add_func ("/folded/has-limits", test_has_limits);
   g_test_add_func ("/folded/writes-short-scopes-too", test_writes_short_scopes_too);

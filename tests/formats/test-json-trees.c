@@ -46,6 +46,17 @@ test_speedscope_samples_join (void)
 
   assert_loads (path, 0, "a 0 6 { b 1 6 } b 10 15 { a 10 15 }", NULL);
   g_assert_true (profile->info.flags & FLAME_PROFILE_SAMPLED);
+  g_assert_true (profile->info.flags & FLAME_PROFILE_COUNTS);
+}
+
+static void
+test_speedscope_tells_of_extra_weights (void)
+{
+  const char *path = PROFILES ("{'unit':'microseconds','samples':[[0]],'weights':[1,900]}");
+  g_autoptr (FlameProfile) profile = load (path);
+
+  assert_loads (path, 0, "a 0 1", "*more weights (2) than samples (1)*");
+  g_assert_cmpuint (profile->info.flags, ==, FLAME_PROFILE_SAMPLED | FLAME_PROFILE_INCOMPLETE);
 }
 
 static void
@@ -119,6 +130,8 @@ main (int argc, char **argv)
   g_test_add_func ("/json/speedscope-members-in-any-order", test_speedscope_members_in_any_order);
   g_test_add_func ("/json/speedscope-profiles-share-an-axis",
                    test_speedscope_profiles_share_an_axis);
+  g_test_add_func ("/json/speedscope-tells-of-extra-weights",
+                   test_speedscope_tells_of_extra_weights);
   g_test_add_func ("/json/speedscope-samples-join", test_speedscope_samples_join);
   g_test_add_func ("/json/speedscope-skips-bad-events", test_speedscope_skips_bad_events);
   g_test_add_func ("/json/speedscope-stops-short", test_speedscope_stops_short);

@@ -101,6 +101,23 @@ class Writers(Case):
         self.assertEqual(names["e"], names["b"])
         self.assertEqual((names["i"], names["C"]), (["saved"], ["queue"]))
 
+    def test_a_trace_has_a_clock_of_cpu_time(self):
+        scopes = [("a", 0, 10, 7), ("b", 1, 3, 2), ("c", 5, 4, 4), ("d", 20, 5, 1)]
+        trace = [dict(zip(("name", "ts", "dur", "tdur"), scope), ph="X") for scope in scopes]
+        events = self.convert("-", "trace", input=json.dumps(trace).encode())["traceEvents"]
+        self.assertEqual(
+            [(event["tts"], event["tdur"]) for event in events if event["ph"] == "X"],
+            [(0, 7), (0, 2), (2, 4), (7, 1)],
+        )
+
+    def test_says_what_perfetto_will_not_show(self):
+        def convert(text):
+            return run("convert", "-", "-o", "-", "--to", "trace", input=text).stderr.decode()
+
+        self.assertNotIn("Perfetto", convert(b"a;" * 511 + b"a 1"))
+        self.assertRegex(convert(b"a;" * 513 + b"a 1"), r"512 deep \(2 in all\).*Perfetto")
+        self.assertIn("holds no samples", convert(b"a 1 1.0: 5 cpu-clock: 1f f (/a)"))
+
     def test_speedscope_events_nest(self):
         written = self.convert(EVERYTHING, "speedscope")
         frames = written["shared"]["frames"]

@@ -73,7 +73,7 @@ class Perf(Case):
     def record(self, *options):
         (self.folder / "a.c").write_text(C_PROGRAM)
         self.shell("cc", "-D_GNU_SOURCE", "-fno-omit-frame-pointer", "-pthread", "a.c", "-omy app")
-        command = ["perf", "record", "-N", "--no-bpf-event", "-o", "perf.data", *options, "./my app"]
+        command = ["perf", "record", "-N", "--no-bpf-event", "-operf.data", *options, "./my app"]
         if subprocess.run(command, cwd=self.folder, capture_output=True).returncode != 0:
             self.skipTest("perf may not record here" + (" without root" if os.geteuid() else ""))
         (self.folder / "a.perf").write_text(self.shell("perf", "script", "-i", "perf.data"))

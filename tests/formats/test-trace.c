@@ -154,7 +154,10 @@ test_tells_of_unread_samples (void)
   assert_loads (put_json ("{'samples':[{'ts':0,'sf':1}],'traceEvents':[]}"), 0, "",
                 "*has only samples*");
   assert_loads (put_json ("{'samples':[],'traceEvents':[]}"), 0, "", NULL);
-  assert_loads (EVENTS ("{'ph':'P','ts':0,'sf':1}", X (a, 0, 1)), 0, "a 0 1", NULL);
+  assert_loads (EVENTS ("{'ph':'P','ts':0,'sf':1}", X (a, 0, 1)), 0, "a 0 1",
+                "*left out its samples (1 in all)");
+  assert_loads (EVENTS ("{'ph':'s','ts':0}", X (a, 0, 1)), 0, "a 0 1",
+                "*left out flows*(1 in all)");
 }
 
 static void
@@ -229,10 +232,10 @@ test_pairs_async_events (void)
 static void
 test_counts_bad_events_in_one_warning (void)
 {
-  assert_loads (EVENTS (X (a, 1, 1), "{'ph':'s','id':1,'ts':0}", X (b, 1, -1), "7", "[1]",
-                        "{'name':'c','ts':1}", "{'ph':'X','ts':'soon','dur':1}",
-                        "{'ph':'X','ts':1,'dur':'long'}", "{'ph':'?','ts':1}", E (2), "{}"),
-                0, "a 0 1", "“*input”: skipped 8 unreadable events, the first at line 3, column *");
+  assert_loads (EVENTS (X (a, 1, 1), X (b, 1, -1), "7", "[1]", "{'name':'c','ts':1}",
+                        "{'ph':'X','ts':'soon','dur':1}", "{'ph':'X','ts':1,'dur':'long'}",
+                        "{'ph':'?','ts':1}", E (2), "{}"),
+                0, "a 0 1", "“*input”: skipped 8 unreadable events, the first at line 2, column *");
   assert_refused (EVENTS ("{'a':1}", "{'b':2}"), FLAME_ERROR_INVALID,
                   "it has nothing but 2 unreadable events*");
 }

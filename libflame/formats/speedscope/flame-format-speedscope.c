@@ -22,7 +22,8 @@ typedef struct
 {
   GString *name;
   double ns_per_unit;
-  double start; /* NAN if not given */
+  gboolean is_time; /* otherwise its unit is taken for a microsecond */
+  double start;     /* NAN if not given */
   double end;
   GArray *events;
   GArray *stacks;     /* guint32 frames, outermost first */
@@ -184,6 +185,7 @@ read_unit (Reader *self, Profile *profile)
     if (flame_slice_is (name, units[i].name))
       {
         profile->ns_per_unit = units[i].ns;
+        profile->is_time = !flame_slice_is (name, "none");
         return;
       }
 
@@ -330,6 +332,16 @@ add_samples (Reader *self, const Profile *profile, FlameNest *nest)
   gint64 now_ns = MAX (get_time (self, profile, profile->start), 0);
   guint start = 0;
 
+  if (profile->weights->len > profile->stack_ends->len)
+    {
+      flame_builder_get_info (self->import->builder)->flags |= FLAME_PROFILE_INCOMPLETE;
+      flame_builder_add_warning (
+          self->import->builder,
+          _ ("%s: a profile has more weights (%u) than samples (%u); left out the last ones"),
+          flame_input_get_name (self->import->input), profile->weights->len,
+          profile->stack_ends->len);
+    }
+
   for (guint i = 0; i < profile->stack_ends->len; i++)
     {
       guint end = g_array_index (profile->stack_ends, guint, i);
@@ -361,6 +373,13 @@ add_threads (Reader *self)
                                   flame_import_add_thread (self->import, self->program->str) };
 
       flame_thread_builder_set_name (nest.thread, profile->name->str);
+      if (!profile->is_time)
+        flame_builder_get_info (self->import->builder)->flags |= FLAME_PROFILE_COUNTS;
+
+      /* A profile has events or samples. Of one with both, the samples cannot be placed. */
+      for (guint j = 0; profile->events->len > 0 && j < profile->stack_ends->len; j++)
+        flame_import_skip (self->import);
+
       if (profile->events->len > 0)
         add_events (self, profile, &nest);
       else

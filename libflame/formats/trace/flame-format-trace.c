@@ -18,7 +18,8 @@ typedef struct
   FlameTraceEvent *event;
   GHashTable *async_groups;
   GString *scratch;
-  gboolean has_samples;
+  gsize n_samples;
+  gsize n_ignored; /* the other events of IGNORED_PHASES */
 } Reader;
 
 static const char *
@@ -356,7 +357,6 @@ add_event (Reader *self)
 {
   FlameTraceEvent *event = self->event;
 
-  self->has_samples |= event->phase == 'P';
   if (!self->store->is_ours && *get_text (self, event->name) == '\0')
     event->name = 0;
 
@@ -369,8 +369,14 @@ add_event (Reader *self)
   if (event->time_ns != FLAME_TRACE_ABSENT && add_timed_event (self, event->phase))
     return TRUE;
 
+  if (event->phase != '\0' && strchr (IGNORED_PHASES, event->phase) != NULL)
+    {
+      ++*(event->phase == 'P' ? &self->n_samples : &self->n_ignored);
+      return TRUE;
+    }
+
   /* A tracer may end its list with {}, to have something after the last comma. */
-  return event->is_empty || (event->phase != '\0' && strchr (IGNORED_PHASES, event->phase) != NULL);
+  return event->is_empty;
 }
 
 static gboolean
@@ -408,7 +414,7 @@ read_samples (Reader *self)
 
   if (flame_json_enter (json, FLAME_JSON_ARRAY))
     for (; flame_json_element (json); flame_json_skip (json))
-      self->has_samples = TRUE;
+      self->n_samples++;
 }
 
 static gboolean
@@ -430,6 +436,27 @@ read_object_form (Reader *self)
       flame_json_skip (json);
 
   return has_events;
+}
+
+static void
+warn_of_unread (Reader *self)
+{
+  const char *name = flame_input_get_name (self->import->input);
+  FlameBuilder *builder = self->import->builder;
+
+  if (self->n_samples > 0 && !self->import->has_content)
+    flame_builder_add_warning (builder,
+                               _ ("%s has only samples, which are not read from a trace; "
+                                  "save them as a .cpuprofile, or convert them to folded stacks"),
+                               name);
+  else if (self->n_samples > 0)
+    flame_builder_add_warning (builder, _ ("%s: left out its samples (%zu in all)"), name,
+                               self->n_samples);
+
+  if (self->n_ignored > 0)
+    flame_builder_add_warning (
+        builder, _ ("%s: left out flows, objects and other kinds of event (%zu in all)"), name,
+        self->n_ignored);
 }
 
 /* "traceEvents" may come after any amount of other data, so this takes whatever JSON the other
@@ -467,12 +494,7 @@ read_trace (FlameInput *input, GError **error)
       flame_trace_store_build (&store);
     }
 
-  if (reader.has_samples && !import.has_content)
-    flame_builder_add_warning (import.builder,
-                               _ ("%s has only samples, which are not read from a trace; "
-                                  "convert them to folded stacks or speedscope JSON"),
-                               flame_input_get_name (input));
-
+  warn_of_unread (&reader);
   return flame_import_finish (&import, error);
 }
 
@@ -483,4 +505,5 @@ const FlameFormat flame_format_trace = {
   .detect = detect_trace,
   .read = read_trace,
   .write = flame_trace_write,
+  .find_caveat = flame_trace_find_caveat,
 };

@@ -1,5 +1,7 @@
 /* Writes a profile as Trace Event JSON; flame-trace.h has what we add to that format. */
 
+#include <glib/gi18n-lib.h>
+
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-walk.h"
@@ -10,6 +12,9 @@
 
 /* Above any thread id that Linux gives out. */
 #define FIRST_SPARE_TID (G_GINT64_CONSTANT (1) << 30)
+
+/* Perfetto drops the slices below this depth. */
+#define PERFETTO_MAX_DEPTH 512
 
 const char *const flame_trace_categories[FLAME_N_TRACK_KINDS] = {
   [FLAME_TRACK_LOOP] = "flame.loop",    [FLAME_TRACK_FRAMES] = "flame.frame",
@@ -25,11 +30,9 @@ const FlameTraceFlag flame_trace_event_flags[] = {
 };
 
 const FlameTraceFlag flame_trace_profile_flags[] = {
-  { "cpu_time", FLAME_PROFILE_CPU_TIME },
-  { "cpu_clock", FLAME_PROFILE_CPU_CLOCK },
-  { "sampled", FLAME_PROFILE_SAMPLED },
-  { "incomplete", FLAME_PROFILE_INCOMPLETE },
-  { NULL },
+  { "cpu_time", FLAME_PROFILE_CPU_TIME }, { "cpu_clock", FLAME_PROFILE_CPU_CLOCK },
+  { "sampled", FLAME_PROFILE_SAMPLED },   { "incomplete", FLAME_PROFILE_INCOMPLETE },
+  { "counts", FLAME_PROFILE_COUNTS },     { NULL },
 };
 
 typedef struct
@@ -126,13 +129,16 @@ put_location (Writer *self, guint32 label)
 }
 
 static void
-write_scope (Writer *self, const FlamePath *path, const FlameEvent *scope)
+write_scope (Writer *self, const FlamePath *path, const FlameEvent *scope, gint64 cpu_start_ns)
 {
   open_event (self, flame_json_quote_name (self->quoter, path->label), "X");
   put_time (self, ",\"ts\":", scope->start_ns);
   put_time (self, ",\"dur\":", flame_event_get_duration (scope));
   if (self->profile->info.flags & FLAME_PROFILE_CPU_TIME)
-    put_time (self, ",\"tdur\":", scope->cpu_ns);
+    {
+      put_time (self, ",\"tts\":", cpu_start_ns);
+      put_time (self, ",\"tdur\":", scope->cpu_ns);
+    }
 
   put_location (self, path->label);
   put_flags (self, flame_trace_event_flags, scope->flags);
@@ -143,10 +149,14 @@ write_scope (Writer *self, const FlamePath *path, const FlameEvent *scope)
   close_event (self);
 }
 
+/* A profile has the CPU time that a scope took, but not the thread's clock as it began. Viewers
+ * want both, so the clock here counts the CPU time of the scopes that have ended. */
 static void
 write_scopes (Writer *self, const FlameThread *thread)
 {
   g_autoptr (FlameWalk) walk = flame_walk_new (self->profile, thread);
+  g_autofree gint64 *cpu_starts_ns = g_new0 (gint64, thread->n_rows + 1);
+  gint64 cpu_now_ns = 0;
   FlameStep step;
 
   while (flame_walk_next (walk, &step))
@@ -154,8 +164,12 @@ write_scopes (Writer *self, const FlameThread *thread)
       {
         if (!flame_output_count_scope (self->output, self->profile))
           return;
-        write_scope (self, &thread->paths[step.scope->id], step.scope);
+        cpu_starts_ns[step.row] = cpu_now_ns;
+        write_scope (self, &thread->paths[step.scope->id], step.scope, cpu_now_ns);
       }
+    else if (step.kind == FLAME_STEP_LEAVE)
+      cpu_now_ns =
+          CLAMP (cpu_starts_ns[step.row] + step.scope->cpu_ns, cpu_now_ns, FLAME_MAX_TIME_NS);
 }
 
 static void
@@ -372,4 +386,29 @@ flame_trace_write (FlameProfile *profile, const FlameWriteOptions *options, Flam
     write_stall (&writer, &g_array_index (culprits, FlameCulprit, i));
 
   put (&writer, "\n]}\n");
+}
+
+char *
+flame_trace_find_caveat (FlameProfile *profile)
+{
+  gboolean has_samples = FALSE;
+  gsize n_too_deep = 0;
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    {
+      const FlameThread *thread = profile->threads[i];
+
+      has_samples |= thread->n_sample_totals > 0;
+      for (guint row = PERFETTO_MAX_DEPTH; row < thread->n_rows; row++)
+        n_too_deep += flame_series_get_length (thread->rows[row]);
+    }
+
+  if (n_too_deep > 0)
+    return g_strdup_printf (
+        _ ("The trace has scopes that are nested more than %d deep (%zu in all), "
+           "which Perfetto leaves out. speedscope has no such limit."),
+        PERFETTO_MAX_DEPTH, n_too_deep);
+  if (has_samples && flame_profile_get_main_thread (profile) == NULL)
+    return g_strdup (_ ("This profile has samples and no scopes, and a trace holds no samples."));
+  return NULL;
 }

@@ -26,3 +26,4 @@ extern const FlameTraceFlag flame_trace_profile_flags[];
 
 void
 flame_trace_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output);
+char *flame_trace_find_caveat (FlameProfile *profile);
