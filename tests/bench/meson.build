@@ -8,6 +8,23 @@ if yajl_dep.found()
   benchmark('import', find_program('bench-import.py'), args: [flame_cli, bench_formats], timeout: 600)
 endif
 
+sampled_formats = ['perf']
+sampled_formats += yajl_dep.found() ? ['cpuprofile'] : []
+sampled_formats += has_pprof ? ['pprof'] : []
+sampled_env = []
+sampled_peers = []
+if sysprof_dep.found()
+  sampled_formats += 'sysprof'
+  sampled_peers += executable('bench-sysprof-walk', 'bench-sysprof-walk.c', dependencies: sysprof_dep)
+  sampled_env += 'WALK=' + sampled_peers[0].full_path()
+endif
+benchmark('samples', find_program('bench-samples.py'),
+  args: [flame_cli, sampled_formats],
+  env: sampled_env,
+  depends: sampled_peers,
+  timeout: 900,
+)
+
 benchmark('scope', find_program('bench-scope.py'),
   args: executable('bench-scope', 'bench-scope.c',
     c_args: '-DHAVE_SYSPROF=@0@'.format(sysprof_dep.found().to_int()),
