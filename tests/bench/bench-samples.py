@@ -90,14 +90,14 @@ def write_pprof(path: Path, count: int) -> None:
     path.write_bytes(gzip.compress(b"".join(parts), 1))
 
 
-def measure(command: Command) -> tuple[float, float]:
-    """CPU time in milliseconds, and the peak of resident memory in MB."""
+def measure(command: Command) -> float:
+    """CPU time in milliseconds."""
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         sys.exit(f"{command} failed")
-    return 1e3 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss * 1024 / 1e6
+    return 1e3 * (usage.ru_utime + usage.ru_stime)
 
 
 def compare(title: str, commands: dict[str, Command]) -> None:
@@ -106,9 +106,9 @@ def compare(title: str, commands: dict[str, Command]) -> None:
     bests = [min(runs) for runs in zip(*rounds)]
 
     print(f"\n{title}, with a load of {os.getloadavg()[0]:.1f}")
-    print(f"{'':32}{'CPU ms':>8}{'peak MB':>9}{'first row / this':>18}")
-    for name, (cpu, memory) in zip(commands, bests):
-        print(f"{name:32}{cpu:8.0f}{memory:9.0f}{bests[0][0] / cpu:18.2f}", flush=True)
+    print(f"{'':32}{'CPU ms':>8}{'first row / this':>18}")
+    for name, cpu in zip(commands, bests):
+        print(f"{name:32}{cpu:8.0f}{bests[0] / cpu:18.2f}", flush=True)
 
 
 def compare_with_perf(command: str, data: Path, text: Path) -> None:

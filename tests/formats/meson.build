@@ -8,8 +8,10 @@ files_dep = declare_dependency(
 
 format_tests = ['folded', 'native', 'output', 'perf', 'reading', 'round-trip']
 format_tests += yajl_dep.found() ? ['cpuprofile', 'json-trees', 'trace'] : ['no-json']
-format_tests += has_pprof ? ['pprof'] : []
-format_tests += sysprof_dep.found() ? ['sysprof'] : []
+
+optional_formats = has_pprof ? ['pprof'] : []
+optional_formats += sysprof_dep.found() ? ['sysprof'] : []
+format_tests += optional_formats
 
 foreach name : format_tests
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: files_dep),
@@ -20,14 +22,14 @@ endforeach
 
 if yajl_dep.found()
   test('real-samplers', find_program('test-real-samplers.py'),
-    args: [flame_cli, has_pprof ? ['pprof'] : []],
+    args: [flame_cli, optional_formats],
     env: python_test_env,
     protocol: 'tap',
     suite: 'formats',
     timeout: 600,
   )
   test('real-files', find_program('test-real-files.py'),
-    args: flame_cli,
+    args: [flame_cli, optional_formats],
     env: python_test_env,
     protocol: 'tap',
     suite: 'formats',

@@ -56,6 +56,13 @@ test_reads_samples_without_chains (void)
 }
 
 static void
+test_tells_a_period_from_an_address (void)
+{
+  assert_samples (put_text ("a 1 1.0: 7 4010 f (/a)\na 1 1.1: 4020 add (/a)\na 1 1.2: 9\n\t10 g\n"),
+                  0, "f 7, add 1, g 9", NULL);
+}
+
+static void
 test_estimates_the_time_of_cycles (void)
 {
   const char *path = put_text ("a 1 1.001: 3000 cpu_core/cycles/P: 10 f (/a)\n"
@@ -130,6 +137,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/perf/reads-call-chains", test_reads_call_chains);
   g_test_add_func ("/perf/reads-samples-without-chains", test_reads_samples_without_chains);
+  g_test_add_func ("/perf/tells-a-period-from-an-address", test_tells_a_period_from_an_address);
   g_test_add_func ("/perf/estimates-the-time-of-cycles", test_estimates_the_time_of_cycles);
   g_test_add_func ("/perf/counts-are-marked-as-such", test_counts_are_marked_as_such);
   g_test_add_func ("/perf/takes-one-event-and-says-so", test_takes_one_event_and_says_so);

@@ -213,6 +213,18 @@ class Limits(Case):
     def test_endless_profiles(self):
         self.assert_refused(b'{"profiles":[', b"{},", "100000 threads")
 
+    def test_endless_binary_files(self):
+        header = b"\x5e\x97\xca\xfd\1\1".ljust(256, b"\0")
+        sample = b"\x20".ljust(16, b"\0") + b"\2".ljust(16, b"\0")
+        if len(sys.argv) == 2:
+            self.skipTest("built without protobuf-c and libsysprof-capture")
+        cases = {"pprof": (b"\n\2\x08\1", b"\x12\0"), "sysprof": (header, sample)}
+        for name in sys.argv[2:]:
+            with self.subTest(name):
+                start, repeated = cases[name]
+                member = gzip.compress(repeated * (1 << 18))
+                self.assert_refused(gzip.compress(start), member, "200 times")
+
     def test_gzip_bombs(self):
         for start, repeated in (
             (b"[", b'{"ph":"X","ts":0,"dur":0},'),

@@ -12,15 +12,17 @@
 #define PID 12
 
 /* Earlier than the capture's own start, so times count from here. */
-#define T0 1000
+static gint64 t0;
 
 static SysprofCaptureWriter *
 begin_capture (void)
 {
-  SysprofCaptureWriter *writer = sysprof_capture_writer_new (scratch ("input"), 0);
+  SysprofCaptureWriter *writer;
 
-  sysprof_capture_writer_add_process (writer, T0, -1, PID, "/opt/app --password=secret");
-  sysprof_capture_writer_add_process (writer, T0, -1, 99, "idle");
+  t0 = SYSPROF_CAPTURE_CURRENT_TIME - FLAME_NS_PER_S;
+  writer = sysprof_capture_writer_new (scratch ("input"), 0);
+  sysprof_capture_writer_add_process (writer, t0, -1, PID, "/opt/app --password=secret");
+  sysprof_capture_writer_add_process (writer, t0, -1, 99, "idle");
   return writer;
 }
 
@@ -35,8 +37,8 @@ end_capture (SysprofCaptureWriter *writer)
 static void
 add_file (SysprofCaptureWriter *writer, const char *path, gconstpointer data, gsize size)
 {
-  sysprof_capture_writer_add_file (writer, T0, -1, -1, path, FALSE, data, size / 2);
-  sysprof_capture_writer_add_file (writer, T0, -1, -1, path, TRUE, (const guint8 *) data + size / 2,
+  sysprof_capture_writer_add_file (writer, t0, -1, -1, path, FALSE, data, size / 2);
+  sysprof_capture_writer_add_file (writer, t0, -1, -1, path, TRUE, (const guint8 *) data + size / 2,
                                    size - size / 2);
 }
 
@@ -76,10 +78,10 @@ put_samples (void)
     0x1010,
   };
 
-  sysprof_capture_writer_add_map (writer, T0, -1, PID, 0x2000, 0x3000, 0x500, 1, "/lib/libz.so");
+  sysprof_capture_writer_add_map (writer, t0, -1, PID, 0x2000, 0x3000, 0x500, 1, "/lib/libz.so");
   for (guint i = 0; i < 3; i++)
-    sysprof_capture_writer_add_sample (writer, T0 + 2 * MS * i, 0, PID, PID, chain, 6);
-  sysprof_capture_writer_add_sample (writer, T0, 1, PID, 14, &(SysprofCaptureAddress){ 0x9000 }, 1);
+    sysprof_capture_writer_add_sample (writer, t0 + 2 * MS * i, 0, PID, PID, chain, 6);
+  sysprof_capture_writer_add_sample (writer, t0, 1, PID, 14, &(SysprofCaptureAddress){ 0x9000 }, 1);
   add_symbols (writer);
   return end_capture (writer);
 }
@@ -106,10 +108,10 @@ test_gtk_marks_become_frames (void)
 {
   SysprofCaptureWriter *writer = begin_capture ();
 
-  sysprof_capture_writer_add_mark (writer, T0 + MS, -1, PID, 2 * MS, "GTK", "frameclock layout",
+  sysprof_capture_writer_add_mark (writer, t0 + MS, -1, PID, 2 * MS, "GTK", "frameclock layout",
                                    "");
-  sysprof_capture_writer_add_mark (writer, T0, -1, PID, 5 * MS, "GTK", "frameclock cycle", "");
-  sysprof_capture_writer_add_mark (writer, T0 + 9 * MS, -1, PID, 30 * MS, "GTK", "Frameclock cycle",
+  sysprof_capture_writer_add_mark (writer, t0, -1, PID, 5 * MS, "GTK", "frameclock cycle", "");
+  sysprof_capture_writer_add_mark (writer, t0 + 9 * MS, -1, PID, 30 * MS, "GTK", "Frameclock cycle",
                                    "");
   assert_loads (end_capture (writer), DUMP_TRACKS | DUMP_DETAILS,
                 "<frame> frame 0 5000 <frame> frame 9000 39000 flags=8 <phase> layout 1000 3000",
@@ -125,17 +127,35 @@ test_reads_marks_and_counters (void)
     { "CPU", "Load", .id = 2, .type = SYSPROF_CAPTURE_COUNTER_DOUBLE },
   };
 
-  sysprof_capture_writer_add_mark (writer, T0, -1, PID, 5000, "GLib", "dispatch", "idle");
-  sysprof_capture_writer_add_mark (writer, T0 + 1000, -1, PID, 0, "", "saved", "");
+  sysprof_capture_writer_add_mark (writer, t0, -1, PID, 5000, "GLib", "dispatch", "idle");
+  sysprof_capture_writer_add_mark (writer, t0 + 1000, -1, PID, 0, "", "saved", "");
   g_assert_cmpuint (sysprof_capture_writer_request_counter (writer, 2), ==, 1);
-  sysprof_capture_writer_define_counters (writer, T0, -1, -1, counters, 2);
+  sysprof_capture_writer_define_counters (writer, t0, -1, -1, counters, 2);
   sysprof_capture_writer_set_counters (
-      writer, T0 + 2000, -1, -1, (const guint[]){ 1, 2 },
+      writer, t0 + 2000, -1, -1, (const guint[]){ 1, 2 },
       (const SysprofCaptureCounterValue[]){ { 7 }, { .vdbl = 0.5 } }, 2);
   assert_loads (end_capture (writer), DUMP_TRACKS,
                 "<mark> saved 1 1 <span> GLib: dispatch 0 5 "
                 "<counter> CPU: Load 2 2 0.5 <counter> Memory: Used 2 2 7",
                 "*left out the messages of marks (1 in all)");
+}
+
+static void
+test_cuts_a_mark_from_long_ago (void)
+{
+  SysprofCaptureWriter *writer = begin_capture ();
+  g_autoptr (FlameProfile) profile = NULL;
+  const FlameEvent *span;
+
+  sysprof_capture_writer_add_mark (writer, t0 - 11 * FLAME_NS_PER_S, -1, PID, 13 * FLAME_NS_PER_S,
+                                   "gtk", "mapped window", "");
+  profile = load (end_capture (writer));
+  span = flame_series_get (profile->threads[0]->tracks[0].events, 0);
+
+  assert_warning (profile, "*cut marks*(1 in all)");
+  g_assert_cmpint (span->start_ns, ==, 0);
+  g_assert_cmpint (span->end_ns, <, 12 * FLAME_NS_PER_S);
+  g_assert_cmpuint (span->flags, ==, FLAME_EVENT_CUT);
 }
 
 static void
@@ -145,7 +165,7 @@ test_reads_on_after_a_newer_record (void)
   g_autofree char *file = NULL;
   gsize size;
 
-  sysprof_capture_writer_add_mark (writer, T0, -1, PID, 0, "", "saved", "");
+  sysprof_capture_writer_add_mark (writer, t0, -1, PID, 0, "", "saved", "");
   file = get_file (end_capture (writer), &size);
   ((SysprofCaptureFrame *) (file + sizeof (SysprofCaptureFileHeader)))->type = 99;
   assert_loads (put_file ("newer", file, size), DUMP_TRACKS, "<mark> saved 0 0",
@@ -158,17 +178,23 @@ test_tells_of_damage (void)
   gsize size;
   g_autofree char *file = get_file (put_samples (), &size);
   g_autoptr (FlameProfile) cut = load (put_file ("cut", file, size - 4));
+  g_autofree char *longer = NULL;
 
   g_assert_true (cut->info.flags & FLAME_PROFILE_INCOMPLETE);
   assert_matches (cut->warnings[g_strv_length (cut->warnings) - 1], "*stops short*");
   g_assert_no_errno (truncate (scratch ("input"), size + 1000));
   assert_samples (scratch ("input"), 0, "main;onClick;[libz.so];clear_page 6000 | [unknown] 2000",
                   NULL);
+  longer = get_file (scratch ("input"), NULL);
+  longer[size + 500] = 1;
+  assert_samples (put_file ("longer", longer, size + 1000), 0,
+                  "main;onClick;[libz.so];clear_page 6000 | [unknown] 2000",
+                  "*is damaged at byte *");
   assert_refused (put_file ("cut", file, 100), FLAME_ERROR_INVALID,
                   "it stops short, in its header");
 
   ((SysprofCaptureFrame *) (file + sizeof (SysprofCaptureFileHeader)))->len++;
-  assert_refused (put_file ("odd", file, size), FLAME_ERROR_INVALID, "it stops short, before*");
+  assert_refused (put_file ("odd", file, size), FLAME_ERROR_INVALID, "it is damaged at byte 256");
   ((SysprofCaptureFileHeader *) file)->little_endian ^= 1;
   assert_refused (put_file ("swapped", file, size), FLAME_ERROR_UNSUPPORTED, "*other byte order");
 }
@@ -268,6 +294,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sysprof/names-samples-from-the-capture", test_names_samples_from_the_capture);
   g_test_add_func ("/sysprof/gtk-marks-become-frames", test_gtk_marks_become_frames);
   g_test_add_func ("/sysprof/reads-marks-and-counters", test_reads_marks_and_counters);
+  g_test_add_func ("/sysprof/cuts-a-mark-from-long-ago", test_cuts_a_mark_from_long_ago);
   g_test_add_func ("/sysprof/reads-on-after-a-newer-record", test_reads_on_after_a_newer_record);
   g_test_add_func ("/sysprof/tells-of-damage", test_tells_of_damage);
   g_test_add_func ("/sysprof/sysprof-reads-our-export", test_sysprof_reads_our_export);

@@ -69,14 +69,18 @@ parse_event (FlameSlice text, FlamePerfHeader *header)
   FlameSlice first = take_first_word (&after_first);
   FlameSlice after_second = after_first;
   FlameSlice second = take_first_word (&after_second);
+  FlamePerfFrame frame;
 
-  /* With no event after it, a number may as well be an address. */
-  if ((ends_in (second, ':') || second.length == 0) &&
+  /* A number is the period if an event, an address or nothing follows. Otherwise it is an address.
+   */
+  if ((ends_in (second, ':') || second.length == 0 ||
+       (flame_perf_parse_frame (second, &frame) && after_second.length > 0 &&
+        after_second.data[0] != '(')) &&
       flame_slice_to_fixed (first, 0, &header->period) && header->period >= 0)
     {
+      text = after_first;
       first = second;
       after_first = after_second;
-      text = after_first;
     }
   else
     header->period = -1;

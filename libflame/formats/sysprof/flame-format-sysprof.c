@@ -236,11 +236,26 @@ has_more_than_zeros (FlameInput *input)
   return FALSE;
 }
 
+/* After a wrong length there is no finding the next record. */
+static void
+report_damage (Reader *self, gsize offset)
+{
+  flame_builder_get_info (self->import->builder)->flags |= FLAME_PROFILE_INCOMPLETE;
+  if (self->samples->samples->len == 0 && self->events->start_ns == G_MAXINT64)
+    flame_input_fail (self->import->input, FLAME_ERROR_INVALID, _ ("it is damaged at byte %zu"),
+                      offset);
+  else
+    flame_builder_add_warning (self->import->builder,
+                               _ ("%s is damaged at byte %zu; what comes before that was read"),
+                               flame_input_get_name (self->import->input), offset);
+}
+
 static void
 read_records (Reader *self)
 {
   FlameInput *input = self->import->input;
   g_autofree SysprofCaptureFrame *record = g_malloc (G_MAXUINT16);
+  gsize offset = sizeof (SysprofCaptureFileHeader);
   FlameSlice ahead;
 
   while ((ahead = flame_input_peek (input, sizeof *record)).length >= sizeof *record &&
@@ -248,11 +263,16 @@ read_records (Reader *self)
     {
       memcpy (record, ahead.data, sizeof *record);
 
-      /* After a wrong length there is no finding the next record. */
-      if (record->len < sizeof *record || record->len % SYSPROF_CAPTURE_ALIGN != 0 ||
-          (ahead = flame_input_peek (input, record->len)).length < record->len)
+      if (record->len < sizeof *record || record->len % SYSPROF_CAPTURE_ALIGN != 0)
+        {
+          if (has_more_than_zeros (input))
+            report_damage (self, offset);
+          return;
+        }
+      if ((ahead = flame_input_peek (input, record->len)).length < record->len)
         break;
 
+      offset += record->len;
       memcpy (record, ahead.data, record->len);
       flame_input_skip (input, record->len);
       if (!read_record (self, record))
@@ -319,6 +339,10 @@ add_warnings (Reader *self)
   if (self->events->n_details > 0)
     flame_builder_add_warning (builder, _ ("%s: left out the messages of marks (%zu in all)"), name,
                                self->events->n_details);
+  if (self->events->n_too_early > 0)
+    flame_builder_add_warning (
+        builder, _ ("%s: cut marks that begin long before the capture does (%zu in all)"), name,
+        self->events->n_too_early);
   if (self->events->has_gtk_frames)
     flame_builder_add_warning (
         builder, _ ("%s does not tell the display’s rate, so frames are judged late at 60 Hz"),
@@ -339,7 +363,7 @@ commit (Reader *self, const SysprofCaptureFileHeader *header)
     return;
 
   /* A program's own capture may be begun after its first mark. */
-  origin_ns = MIN (origin_ns, CLAMP (header->time, 0, FLAME_MAX_FIXED));
+  origin_ns = MIN (origin_ns, self->events->capture_start_ns);
   info->duration_ns = MAX (header->end_time, origin_ns) - origin_ns;
   if (started_at != NULL)
     info->started_at_us = MAX (g_date_time_to_unix (started_at), 0) * G_USEC_PER_SEC;
@@ -392,7 +416,10 @@ read_sysprof (FlameInput *input, GError **error)
   flame_sysprof_events_init (&events, &samples);
 
   if (read_header (input, &header))
-    read_records (&reader);
+    {
+      events.capture_start_ns = CLAMP (header.time, 0, FLAME_MAX_FIXED);
+      read_records (&reader);
+    }
   if (flame_input_check (input, NULL))
     commit (&reader, &header);
   return flame_import_finish (&import, error);

@@ -7,6 +7,10 @@
 /* A capture does not hold the display's refresh interval. */
 #define LATE_AFTER_NS (FLAME_NS_PER_S / 60)
 
+/* A mark may begin a little before its capture. But GTK 4.8 gives the start of one in microseconds,
+ * which would stretch the timeline back to when the machine booted. */
+#define MAX_EARLY_NS (10 * FLAME_NS_PER_S)
+
 /* A copy of a text that may fill its array to the end. */
 #define DUP_ARRAY(array) g_strndup (array, sizeof (array))
 
@@ -58,7 +62,15 @@ add_event (FlameSysprofEvents *self, const SysprofCaptureFrame *frame, Event eve
   if (frame->pid > 0)
     event.thread = flame_sample_import_add_thread (self->samples, frame->pid, frame->pid);
 
-  self->start_ns = MIN (self->start_ns, frame->time);
+  if (event.event.start_ns < self->capture_start_ns - MAX_EARLY_NS)
+    {
+      event.event.start_ns = self->capture_start_ns;
+      event.event.end_ns = MAX (event.event.end_ns, self->capture_start_ns);
+      event.event.flags |= FLAME_EVENT_CUT;
+      self->n_too_early++;
+    }
+
+  self->start_ns = MIN (self->start_ns, event.event.start_ns);
   if (self->events->len < MAX_EVENTS)
     g_array_append_val (self->events, event);
   else

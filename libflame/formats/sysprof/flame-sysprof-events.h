@@ -9,7 +9,9 @@ typedef struct
   FlameSampleImport *samples;
   gint64 start_ns; /* of the earliest, or G_MAXINT64 */
   gsize n_details; /* the messages of marks, for which the model has no place */
+  gsize n_too_early;
   gboolean has_gtk_frames;
+  gint64 capture_start_ns; /* to fill in */
 
   /*< private >*/
   GArray *events;
