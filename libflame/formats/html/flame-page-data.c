@@ -3,6 +3,7 @@
 
 #include "libflame/formats/html/flame-page-data.h"
 
+#include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-hue.h"
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stall-tree.h"
@@ -10,13 +11,22 @@
 #include "libflame/formats/flame-caption.h"
 #include "libflame/formats/json/flame-json-quoter.h"
 
+/* In each graph. It keeps the page at a few megabytes. */
+#define MAX_FUNCTION_NODES 20000
+
+typedef struct
+{
+  const FlameLabel *label;
+  gboolean is_function;
+} Label;
+
 typedef struct
 {
   FlameOutput *output;
   FlameJsonQuoter *quoter;
-  GPtrArray *labels; /* the page refers to a name by its index here; the root is 0 */
-  GHashTable *label_numbers;
-  GPtrArray *trees; /* keep the labels alive */
+  GArray *labels;               /* the page refers to a name by its index here; the root is 0 */
+  GHashTable *label_numbers[2]; /* of scopes, and of functions */
+  GPtrArray *profiles;          /* keep the labels alive */
   gboolean needs_comma;
 } Page;
 
@@ -94,35 +104,75 @@ put_duration (Page *self, gint64 duration_ns)
   take_text (self, NULL, flame_format_duration (duration_ns));
 }
 
+/* Only the FLAME_FUNCTION of @name counts. */
 static void
-put_label (Page *self, const char *key, const FlameLabel *label)
+put_label (Page *self, const char *key, const FlameLabel *label, guint32 name)
 {
-  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (self->label_numbers, label->name));
+  Label entry = { label, name >= FLAME_FUNCTION };
+  GHashTable *numbers = self->label_numbers[entry.is_function];
+  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (numbers, label->name));
 
   if (label == &root_label)
     number = 0;
   else if (number == 0)
     {
       number = self->labels->len;
-      g_ptr_array_add (self->labels, (gpointer) label);
-      g_hash_table_insert (self->label_numbers, (gpointer) label->name, GUINT_TO_POINTER (number));
+      g_array_append_val (self->labels, entry);
+      g_hash_table_insert (numbers, (gpointer) label->name, GUINT_TO_POINTER (number));
     }
 
   put_int (self, key, number);
+}
+
+/* The total that a function must exceed to be among the MAX_FUNCTION_NODES heaviest, or 0. */
+static gint64
+find_cutoff (const FlameTree *tree)
+{
+  g_autofree gint64 *totals_ns = g_new (gint64, tree->n_nodes);
+  gsize n = 0;
+
+  for (guint i = 1; i < tree->n_nodes; i++)
+    if (tree->nodes[i].name & FLAME_FUNCTION)
+      totals_ns[n++] = tree->nodes[i].total_ns;
+  return n > MAX_FUNCTION_NODES ? flame_values_select (totals_ns, n, n - MAX_FUNCTION_NODES - 1)
+                                : 0;
+}
+
+/* Copies of the nodes that the page gets, in the same order. Of their links, only parents hold. */
+static GArray *
+choose_nodes (const FlameTree *tree)
+{
+  GArray *chosen = g_array_new (FALSE, FALSE, sizeof (FlameNode));
+  g_autofree guint32 *new_index = g_new0 (guint32, tree->n_nodes);
+  gint64 cutoff_ns = find_cutoff (tree);
+
+  for (guint i = 0; i < tree->n_nodes; i++)
+    if (!(tree->nodes[i].name & FLAME_FUNCTION) || tree->nodes[i].total_ns > cutoff_ns)
+      {
+        FlameNode node = tree->nodes[i];
+
+        node.parent = new_index[node.parent];
+        new_index[i] = chosen->len;
+        g_array_append_val (chosen, node);
+      }
+  return chosen;
 }
 
 static void
 put_tree (Page *self, FlameTree *tree)
 {
   FlameProfile *profile = tree->profile;
-  const FlameNode *nodes = tree->nodes;
-  guint n = tree->n_nodes;
+  g_autoptr (GArray) chosen = choose_nodes (tree);
+  const FlameNode *nodes = &g_array_index (chosen, FlameNode, 0);
+  guint n = chosen->len;
 
-  g_ptr_array_add (self->trees, flame_tree_ref (tree));
+  g_ptr_array_add (self->profiles, g_object_ref (profile));
 
   begin (self, "tree", "{");
+  put (self, "isComplete", n == tree->n_nodes ? "true" : "false");
   PUT_ARRAY (self, "label", i, n,
-             put_label (self, NULL, i > 0 ? &profile->labels[nodes[i].label] : &root_label));
+             put_label (self, NULL, i > 0 ? &profile->labels[nodes[i].label] : &root_label,
+                        nodes[i].name));
   PUT_ARRAY (self, "parent", i, n, put_int (self, NULL, nodes[i].parent));
   PUT_ARRAY (self, "offset", i, n, put_int (self, NULL, nodes[i].offset_ns));
   PUT_ARRAY (self, "width", i, n, put_int (self, NULL, nodes[i].total_ns));
@@ -130,7 +180,7 @@ put_tree (Page *self, FlameTree *tree)
   PUT_ARRAY (
       self, "share", i, n,
       take_text (self, NULL, flame_caption_for_share (nodes[i].total_ns, nodes[0].total_ns)));
-  PUT_ARRAY (self, "self", i, n, put_duration (self, nodes[i].self_ns));
+  PUT_ARRAY (self, "self", i, n, put_duration (self, flame_node_get_self_time (&nodes[i])));
   PUT_ARRAY (self, "calls", i, n,
              take_text (self, NULL, flame_caption_for_calls (profile, nodes[i].n_calls)));
   if (flame_column_applies (FLAME_COLUMN_CPU, profile))
@@ -187,9 +237,51 @@ put_table (Page *self, const FlameTable *table, const char *filter)
 
   begin (self, "table", "{");
   take_text (self, "filter", flame_text_make_printable (filter != NULL ? filter : ""));
-  PUT_ARRAY (self, "label", i, cells.n_rows, put_label (self, NULL, cells.rows[i]->label));
+  PUT_ARRAY (self, "label", i, cells.n_rows,
+             put_label (self, NULL, cells.rows[i]->label, cells.rows[i]->name));
   PUT_ARRAY (self, "columns", i, G_N_ELEMENTS (columns), put_column (self, cells, i));
   end (self, "}");
+}
+
+static void
+put_view (Page *self, FlameProfile *profile, FlameShow show, gboolean folds, const char *filter)
+{
+  g_autoptr (FlameProfile) shown = flame_profile_show (profile, show, folds);
+  g_autoptr (FlameTable) table = flame_table_new (shown, NULL);
+
+  begin (self, NULL, "{");
+  take_text (self, "show", g_strdup (flame_show_get_id (show)));
+  put (self, "folds", folds ? "true" : "false");
+  take_text (self, "summary", flame_caption_summarize (table->tree));
+  take_text (self, "nothing", g_strdup (flame_caption_for_nothing (shown)));
+  put_table (self, table, filter);
+  put_tree (self, table->tree);
+  end (self, "}");
+}
+
+/* What the page's switches can choose from. It opens with the first. */
+static void
+put_views (Page *self, FlameProfile *profile, const char *filter)
+{
+  gboolean has_samples = flame_profile_shows_samples (profile);
+  gboolean has_scopes =
+      flame_profile_shows_scopes (profile) && flame_profile_get_main_thread (profile) != NULL;
+  FlameShow show = profile->show;
+
+  if (show == FLAME_SHOW_BOTH && !has_samples)
+    show = FLAME_SHOW_SCOPES;
+
+  begin (self, "views", "[");
+  put_view (self, profile, show, has_samples && profile->folds_libraries, filter);
+  if (has_samples)
+    put_view (self, profile, show, !profile->folds_libraries, filter);
+  if (has_samples && has_scopes)
+    {
+      put_view (self, profile, FLAME_SHOW_SCOPES, FALSE, filter);
+      put_view (self, profile, FLAME_SHOW_SAMPLES, FALSE, filter);
+      put_view (self, profile, FLAME_SHOW_SAMPLES, TRUE, filter);
+    }
+  end (self, "]");
 }
 
 static char *
@@ -218,7 +310,7 @@ put_stall (Page *self, FlameProfile *profile, const FlameCulprit *culprit)
   take_text (self, "place", describe_place (profile, culprit));
   put_tree (self, tree);
   if (path->len > 0)
-    put_label (self, "culprit", &profile->labels[g_array_index (path, guint32, path->len - 1)]);
+    put_label (self, "culprit", &profile->labels[g_array_index (path, guint32, path->len - 1)], 0);
   end (self, "}");
 }
 
@@ -251,38 +343,38 @@ put_location (Page *self, const FlameLabel *label)
 static void
 put_labels (Page *self)
 {
-  const FlameLabel **labels = (const FlameLabel **) self->labels->pdata;
+  const Label *labels = &g_array_index (self->labels, Label, 0);
   guint n = self->labels->len;
 
   begin (self, "labels", "{");
-  PUT_ARRAY (self, "name", i, n, take_text (self, NULL, flame_caption_for_name (labels[i]->name)));
-  PUT_ARRAY (self, "location", i, n, put_location (self, labels[i]));
-  PUT_ARRAY (self, "hue", i, n, put_int (self, NULL, flame_name_get_hue (labels[i]->name)));
+  PUT_ARRAY (self, "name", i, n,
+             take_text (self, NULL, flame_caption_for_name (labels[i].label->name)));
+  PUT_ARRAY (self, "location", i, n, put_location (self, labels[i].label));
+  PUT_ARRAY (self, "sampled", i, n, put_int (self, NULL, labels[i].is_function));
+  PUT_ARRAY (self, "hue", i, n, put_int (self, NULL, flame_name_get_hue (labels[i].label->name)));
   end (self, "}");
 }
 
 void
 flame_page_data_write (FlameProfile *profile, const char *filter, FlameOutput *output)
 {
-  g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
   g_autoptr (GArray) culprits = flame_stalls_list (profile);
   g_autoptr (GArray) startups = flame_startups_list (profile);
   g_auto (GStrv) notes = flame_profile_get_notes (profile);
   g_autoptr (FlameJsonQuoter) quoter = flame_json_quoter_new (profile, FLAME_JSON_IN_HTML);
-  g_autoptr (GPtrArray) labels = g_ptr_array_new ();
-  g_autoptr (GHashTable) label_numbers = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GPtrArray) trees = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_tree_unref);
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (Label));
+  g_autoptr (GHashTable) scopes = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) functions = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) profiles = g_ptr_array_new_with_free_func (g_object_unref);
   guint n_notes = g_strv_length (notes);
-  Page page = { output, quoter, labels, label_numbers, trees };
+  Page page = { output, quoter, labels, { scopes, functions }, profiles };
 
-  g_ptr_array_add (labels, (gpointer) &root_label);
+  g_array_append_val (labels, ((Label){ &root_label }));
 
   begin (&page, NULL, "{");
-  take_text (&page, "summary", flame_caption_summarize (table->tree));
   take_text (&page, "stallSummary", summarize_stalls (profile, culprits->len));
   put_int (&page, "stallCount", flame_stalls_count (profile, NULL));
-  put_table (&page, table, filter);
-  put_tree (&page, table->tree);
+  put_views (&page, profile, filter);
   PUT_ARRAY (&page, "stalls", i, culprits->len,
              put_stall (&page, profile, &g_array_index (culprits, FlameCulprit, i)));
   PUT_ARRAY (&page, "startups", i, startups->len,

@@ -37,6 +37,7 @@ class Tree {
     this.self = columns.self;
     this.calls = columns.calls;
     this.cpu = columns.cpu;
+    this.isComplete = columns.isComplete;
     this.size = this.parent.length;
     this.rowStarts = [0, 1];
     for (let end = 1; end < this.size; this.rowStarts.push(end)) end = this.childrenFrom(end);
@@ -284,7 +285,7 @@ class FlameGraph extends EventTarget {
 
     this.width = canvas.clientWidth;
     this.theme = Object.fromEntries(
-      ["tone", "neutral", "muted", "text", "dim"].map((name) => [
+      ["tone", "sampled-tone", "neutral", "muted", "text", "dim"].map((name) => [
         name,
         style.getPropertyValue(`--${name}`),
       ]),
@@ -293,7 +294,7 @@ class FlameGraph extends EventTarget {
     canvas.width = Math.round(this.width * devicePixelRatio);
     canvas.height = Math.round(height * devicePixelRatio);
     context.scale(devicePixelRatio, devicePixelRatio);
-    context.font = `13px ${style.fontFamily}`;
+    this.theme.font = `13px ${style.fontFamily}`;
     context.textBaseline = "middle";
 
     const top = Math.round(scroller.scrollTop) - MARGIN;
@@ -337,6 +338,8 @@ class FlameGraph extends EventTarget {
   drawBox(first, next, left, right, y) {
     const { context, matchesBefore, theme } = this;
     const label = this.tree.label[first];
+    const isSampled = this.labels.sampled[label];
+    const tone = theme[isSampled ? "sampled-tone" : "tone"];
     const x = Math.round(left);
     const span = Math.round(right) - x;
     const width = span > 3 ? span - 1 : Math.max(span, 1);
@@ -346,10 +349,10 @@ class FlameGraph extends EventTarget {
 
     if (isDimmed) context.fillStyle = theme.muted;
     else if (first === 0) context.fillStyle = theme.neutral;
-    else context.fillStyle = `hsl(${this.labels.hue[label]} ${theme.tone})`;
+    else context.fillStyle = `hsl(${this.labels.hue[label]} ${tone})`;
 
     context.beginPath();
-    context.roundRect(x, y, width, ROW_HEIGHT - 1, width > 8 ? 3 : 0);
+    context.roundRect(x, y, width, ROW_HEIGHT - 1, width > 8 && !isSampled ? 3 : 0);
     context.fill();
 
     if (this.selected !== 0 && first <= this.selected && this.selected < next) {
@@ -361,6 +364,7 @@ class FlameGraph extends EventTarget {
     }
 
     if (width >= MIN_LABEL_WIDTH) {
+      context.font = isSampled ? `italic ${theme.font}` : theme.font;
       context.fillStyle = isDimmed ? theme.dim : theme.text;
       this.drawLabel(first, x + 6, y + ROW_HEIGHT / 2, width - 12);
     }

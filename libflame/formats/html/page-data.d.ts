@@ -5,10 +5,14 @@ interface Labels {
   name: string[];
   location: string[];
   hue: number[];
+  /** 1 for a function from samples, and 0 for a scope. */
+  sampled: number[];
 }
 
 /** Each member has an item for each node. `offset` and `width` are in nanoseconds. */
 interface TreeData {
+  /** False if the lightest functions are left out. */
+  isComplete: boolean;
   label: number[];
   parent: number[];
   offset: number[];
@@ -42,11 +46,19 @@ interface Stall {
   culprit?: number;
 }
 
-interface PageData {
+/** The whole profile under one setting of the switches. */
+interface View {
+  show: string;
+  folds: boolean;
   summary: string;
-  stallSummary: string;
+  nothing: string;
   table: TableData;
   tree: TreeData;
+}
+
+interface PageData {
+  stallSummary: string;
+  views: View[];
   stallCount: number;
   stalls: Stall[];
   startups: Stall[];

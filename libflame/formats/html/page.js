@@ -12,9 +12,14 @@ const findings = [...data.stalls, ...data.startups];
 const tabs = [...query(document, "[role=tablist]").querySelectorAll("button")];
 /** @type {HTMLInputElement} */
 const searchEntry = query(document, "#search");
-const wholeTree = new Tree(data.tree);
+/** @type {HTMLSelectElement} */
+const showSwitch = query(document, "#show");
+/** @type {HTMLInputElement} */
+const foldSwitch = query(document, "#fold");
+let [shown] = data.views;
+let wholeTree = new Tree(shown.tree);
 const graph = new FlameGraph(byId("graph"), labels, wholeTree);
-const table = new Table(byId("table-view"), data.table, labels, showLabel);
+const table = new Table(byId("table-view"), labels, showLabel);
 
 /** @type {string[] | null} */
 let searchable = null;
@@ -36,10 +41,10 @@ function showView(name) {
 }
 
 /**
- * Shows the graph of `stall`, or of the whole profile if that is null.
+ * Puts the graph of `stall` into its tab, or that of the whole profile if that is null.
  * @param {Stall | null} stall
  */
-function showGraph(stall) {
+function loadGraph(stall) {
   const tree = stall ? new Tree(stall.tree) : wholeTree;
   const isEmpty = tree.size === 1;
 
@@ -47,16 +52,34 @@ function showGraph(stall) {
   byId("stall-title").textContent = stall?.description ?? "";
   byId("graph-empty").textContent = stall
     ? "No scope was open and no stack was sampled during this stall"
-    : "No scopes were recorded";
+    : shown.nothing.replace(/\.$/, "");
   byId("graph-empty").hidden = !isEmpty;
   for (const part of [byId("graph"), byId("crumbs"), query(document, "footer")])
     part.hidden = isEmpty;
+  byId("graph-incomplete").hidden = tree.isComplete;
 
-  showView("graph");
   graph.show(tree);
   highlightMatches();
-  if (stall) graph.reveal(tree.findWidest(stall.culprit));
+}
+
+/** @param {Stall | null} stall */
+function showGraph(stall) {
+  showView("graph");
+  loadGraph(stall);
+  if (stall) graph.reveal(graph.tree.findWidest(stall.culprit));
   byId("graph").focus();
+}
+
+/** Shows the view that the switches ask for. Scopes alone have no libraries to fold. */
+function followSwitches() {
+  const views = data.views.filter((view) => view.show === showSwitch.value);
+
+  shown = views.find((view) => view.folds === foldSwitch.checked) ?? views[0];
+  wholeTree = new Tree(shown.tree);
+  foldSwitch.disabled = views.length === 1;
+  byId("summary").textContent = shown.summary;
+  table.show(shown.table);
+  loadGraph(null);
 }
 
 /** @param {number} label */
@@ -72,7 +95,8 @@ function showLabel(label) {
 function describe(node) {
   const { label, total, share, self, cpu, calls } = graph.tree;
   const cpuTime = cpu ? `CPU ${cpu[node]}` : "";
-  const figures = node === 0 ? [] : [`self ${self[node]}`, cpuTime, calls[node]];
+  const count = labels.sampled[label[node]] ? "estimated from samples" : calls[node];
+  const figures = node === 0 ? [] : [`self ${self[node]}`, cpuTime, count];
 
   return [
     labels.name[label[node]],
@@ -204,7 +228,11 @@ function listStalls() {
   if (data.stallCount > 0) byId("stalls-tab").append(` (${data.stallCount})`);
 }
 
-byId("summary").textContent = data.summary;
+showSwitch.value = shown.show;
+showSwitch.hidden = data.views.every((view) => view.show === shown.show);
+foldSwitch.checked = shown.folds;
+byId("switches").hidden = data.views.length === 1;
+byId("switches").addEventListener("change", followSwitches);
 for (const note of data.notes) byId("notes").append(element("li", {}, note));
 listStalls();
 
@@ -219,4 +247,5 @@ searchEntry.addEventListener("input", search);
 searchEntry.addEventListener("keydown", onSearchKey);
 document.addEventListener("keydown", onPageKey);
 
+followSwitches();
 showGraph(null);

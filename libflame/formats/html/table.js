@@ -10,17 +10,20 @@ const ROWS_PER_PAGE = 200;
 class Table {
   /**
    * @param {HTMLElement} view
-   * @param {TableData} data
    * @param {Labels} labels
    * @param {(label: number) => void} activate
    */
-  constructor(view, data, labels, activate) {
+  constructor(view, labels, activate) {
     this.view = view;
     this.labels = labels;
     this.activate = activate;
-    this.label = data.label;
-    this.columns = data.columns.flatMap((column) => column ?? []);
-    this.sorted = this.columns.findIndex((column) => column.title === "Total");
+    /** @type {number[]} */
+    this.label = [];
+    /** @type {Column[]} */
+    this.columns = [];
+    /** @type {HTMLElement[]} */
+    this.headers = [];
+    this.sorted = 0;
     /** @type {LabelTest | null} */
     this.isMatch = null;
     /** @type {number[]} */
@@ -29,15 +32,29 @@ class Table {
     this.body = query(view, "tbody");
     this.more = query(view, ".more");
     this.more.addEventListener("click", () => this.addPage()?.querySelector("button")?.focus());
+  }
 
+  /**
+   * Keeps the order, if `data` has the column that it is by.
+   * @param {TableData} data
+   */
+  show(data) {
+    const find = (/** @type {string} */ title) => this.columns.findIndex((c) => c.title === title);
+    const sortedTitle = this.columns[this.sorted]?.title;
+
+    this.label = data.label;
+    this.columns = data.columns.flatMap((column) => column ?? []);
     this.headers = this.columns.map((column, index) => {
       const onclick = () =>
         this.sort(index, index === this.sorted ? !this.isDescending : "cells" in column);
       return element("th", { scope: "col" }, element("button", { onclick }, column.title));
     });
-    query(view, "thead tr").append(...this.headers);
-    if (data.filter) query(view, "caption").append(`Only names that match “${data.filter}”`);
-    this.sort(this.sorted, true);
+    query(this.view, "thead tr").replaceChildren(...this.headers);
+    if (data.filter)
+      query(this.view, "caption").textContent = `Only names that match “${data.filter}”`;
+
+    if (find(sortedTitle) >= 0) this.sort(find(sortedTitle), Boolean(this.isDescending));
+    else this.sort(find("Total"), true);
   }
 
   /**
@@ -91,6 +108,7 @@ class Table {
     const button = element("button", { onclick: () => this.activate(label) }, name);
     const first = element("td", { title: name }, button);
 
+    first.classList.toggle("sampled", this.labels.sampled[label] === 1);
     first.style.setProperty("--hue", String(this.labels.hue[label]));
     return element("tr", {}, first, ...figures, element("td", { title: location }, location));
   }

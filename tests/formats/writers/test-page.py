@@ -64,6 +64,35 @@ class Page(unittest.TestCase):
         self.assertNotEqual(self.color(2, 45), self.color(2, 20))
         self.assertEqual(self.color(2, 55), [0, 0, 0, 0])
 
+    def test_a_function_looks_unlike_the_scope_of_its_name(self):
+        self.open("sampled")
+        self.assertNotEqual(self.color(1, 30), self.color(2, 80))
+        self.point(2, 80)
+        self.assertEqual(
+            self.browser.texts("#tooltip div"),
+            ["open", "total 40 ms (40%)", "self 40 ms", "estimated from samples"],
+        )
+
+    def test_switches_choose_what_is_shown(self):
+        self.open("calls")
+        self.assertEqual(self.text("#switches"), "")
+        self.open("sampled")
+        self.browser.click("#table-tab")
+        self.assertEqual(self.names(), ["open", "g_merge", "g_sort", "main", "open"])
+        self.browser.click("#fold")
+        self.assertEqual(self.names(), ["open", "g_sort", "main", "open"])
+        self.browser.click("#show [value=samples]")
+        self.assertEqual(self.names(), ["main", "open", "g_sort"])
+        self.browser.click("#show [value=scopes]")
+        self.assertEqual(self.names(), ["open"])
+        self.browser.click("#graph-tab")
+        self.assertEqual(self.color(2, 30), [0, 0, 0, 0])
+
+    def test_says_when_light_functions_are_left_out(self):
+        self.open("sampled-widely")
+        self.assertEqual(self.browser.evaluate("graph.tree.size"), 20_000 + 2)
+        self.assertIn("only in the table", self.text("footer .dim"))
+
     def test_tooltip_has_the_figures(self):
         self.open("calls")
         self.point(2, 92.5)

@@ -133,6 +133,26 @@ make_with_flags (FlameProfileFlags flags)
   return flame_builder_build (builder);
 }
 
+/* With @n_light more functions, each lighter than the one before. */
+static FlameProfile *
+make_sampled (guint n_light)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 100, 100);
+
+  flame_test_add_scopes (builder, thread, "open 0 60");
+  flame_test_add_sample (builder, thread, 50 * MS, 50 * MS, FLAME_SAMPLE_COMPUTING,
+                         "open: main;open|g_sort;g_merge");
+  flame_test_add_sample (builder, thread, 100 * MS, 40 * MS, FLAME_SAMPLE_COMPUTING, ": main;open");
+  for (guint i = 0; i < n_light; i++)
+    {
+      g_autofree char *where = g_strdup_printf (": main;light_%u", i);
+
+      flame_test_add_sample (builder, thread, 100 * MS, n_light - i, FLAME_SAMPLE_COMPUTING, where);
+    }
+  return flame_builder_build (builder);
+}
+
 static FlameProfile *
 make_sample (const char *name)
 {
@@ -149,6 +169,10 @@ make_sample (const char *name)
     return make_eventful ();
   if (g_str_equal (name, "weighted"))
     return make_with_flags (FLAME_PROFILE_SAMPLED);
+  if (g_str_equal (name, "sampled"))
+    return make_sampled (0);
+  if (g_str_equal (name, "sampled-widely"))
+    return make_sampled (21000);
   if (g_str_equal (name, "cpu"))
     return make_with_flags (FLAME_PROFILE_CPU_TIME);
   if (g_str_equal (name, "deep"))
