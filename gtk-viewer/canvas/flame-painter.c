@@ -43,6 +43,7 @@ struct _FlamePainter
 
   GdkRGBA inks[FLAME_N_INKS];
   GdkRGBA hues[N_HUES];
+  GdkRGBA pale_hues[N_HUES];
   GdkRGBA changes[2 * N_CHANGE_STEPS + 1];
 };
 
@@ -135,7 +136,10 @@ mix_colors (FlamePainter *self, GdkRGBA text)
   self->inks[FLAME_INK_BAD_WASH] = fade (self->inks[FLAME_INK_BAD], 0.35f);
 
   for (guint i = 0; i < N_HUES; i++)
-    self->hues[i] = make_fill (i, 1, dark);
+    {
+      self->hues[i] = make_fill (i, 1, dark);
+      self->pale_hues[i] = fade (make_fill (i, 0.7f, dark), 0.4f);
+    }
 
   /* Blue and red, which colour-blind eyes tell apart. */
   for (int i = -N_CHANGE_STEPS; i <= N_CHANGE_STEPS; i++)
@@ -169,12 +173,12 @@ flame_painter_get_ink (FlamePainter *self, FlameInk ink)
 }
 
 const GdkRGBA *
-flame_painter_get_name_color (FlamePainter *self, const char *name)
+flame_painter_get_name_color (FlamePainter *self, const char *name, gboolean is_function)
 {
   if (*name == '\0' || g_str_equal (name, FLAME_NAME_PROFILER))
     return &self->inks[FLAME_INK_NEUTRAL];
 
-  return &self->hues[flame_name_get_hue (name)];
+  return &(is_function ? self->pale_hues : self->hues)[flame_name_get_hue (name)];
 }
 
 const GdkRGBA *
@@ -320,8 +324,11 @@ write_in_box (FlamePainter *self, const FlameBox *box, graphene_rect_t rect, con
   if (*label == '[' && get_text (self, FLAME_INK_TEXT, label)->width > rect.size.width)
     label = flame_name_skip_prefix (label);
 
-  taken = flame_painter_write (
-      self, box->kind == FLAME_BOX_GAP ? FLAME_INK_DIM_TEXT : FLAME_INK_TEXT, rect, label);
+  taken = flame_painter_write (self,
+                               box->kind == FLAME_BOX_GAP || box->name & FLAME_FUNCTION
+                                   ? FLAME_INK_DIM_TEXT
+                                   : FLAME_INK_TEXT,
+                               rect, label);
   if (rect.size.width - taken < MIN_DURATION_WIDTH)
     return;
 
@@ -352,7 +359,7 @@ flame_painter_draw_box (FlamePainter *self,
   gtk_snapshot_append_color (self->snapshot, color, &rect);
   if (box->kind != FLAME_BOX_MERGED && rect.size.width >= MIN_LABELED_WIDTH)
     write_in_box (self, box, rect, label);
-  else if (rect.size.width >= MIN_HINTED_WIDTH)
+  else if (rect.size.width >= MIN_HINTED_WIDTH && rect.size.height >= self->text_height)
     {
       graphene_rect_inset (&rect, TEXT_MARGIN, 0);
       flame_painter_write (self, FLAME_INK_DIM_TEXT, rect, _ ("many; zoom in to see them"));

@@ -34,8 +34,9 @@ void flame_painter_begin (FlamePainter *self, GtkSnapshot *snapshot);
 
 const GdkRGBA *flame_painter_get_ink (FlamePainter *self, FlameInk ink);
 
-/* The same for a name in every profile. */
-const GdkRGBA *flame_painter_get_name_color (FlamePainter *self, const char *name);
+/* The same for a name in every profile. A sampled function is paler than a scope. */
+const GdkRGBA *
+flame_painter_get_name_color (FlamePainter *self, const char *name, gboolean is_function);
 
 /* From -1, much faster, through 0 to 1, much slower. */
 const GdkRGBA *flame_painter_get_change_color (FlamePainter *self, double change);

@@ -160,7 +160,14 @@ flame_view_explain_empty_tree (FlameView *self, FlameDigest *digest, FlameExcuse
   if (digest->table->n_rows > 0)
     return;
 
-  if (flame_query_get_range (&digest->query) == NULL)
+  if (!flame_profile_shows_scopes (digest->profile))
+    *excuse = (FlameExcuse){ FLAME_INFO_ICON,
+                             _ ("No Samples"),
+                             _ ("Nothing was sampled here, or only during stalls."),
+                             _ ("Show Scopes Too"),
+                             "view.show",
+                             "both" };
+  else if (flame_query_get_range (&digest->query) == NULL)
     *excuse =
         (FlameExcuse){ FLAME_INFO_ICON, _ ("No Scopes"),
                        _ ("Add FLAME_SCOPE to the code, or start it with “flame-profiler run”.") };

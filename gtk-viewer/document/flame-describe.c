@@ -12,6 +12,7 @@
 
 #define MAX_NAME_LENGTH 200
 #define MAX_SHORT_SCOPES 5
+#define MAX_FRAMES 8
 
 void
 flame_text_clear (FlameText *self)
@@ -148,6 +149,34 @@ add_start (FlameText *text, const FlameLane *lane, gint64 start_ns)
   add_line (text, _ ("At %s in %s"), start, shown);
 }
 
+/* A run of samples ends with its last one. */
+static void
+add_stack (FlameText *text, FlameProfile *profile, FlameSpot spot)
+{
+  FlameEvent end = { spot.event->end_ns, spot.event->end_ns + 1 };
+  guint n_samples;
+  const FlameSample *sample = flame_thread_find_samples (spot.lane->thread, &end, &n_samples);
+  guint32 stack;
+
+  while (!flame_profile_counts_sample (profile, sample))
+    sample++;
+
+  add_line (text, "%s",
+            spot.event->cpu_ns > 0 ? _ ("Sampled while computing, last in:")
+                                   : _ ("Sampled while waiting, last in:"));
+  stack = sample->stack;
+  for (guint i = 0; i < MAX_FRAMES && stack != 0; i++, stack = profile->stacks[stack].caller)
+    {
+      g_autofree char *name =
+          flame_shorten (profile->labels[profile->frames[profile->stacks[stack].frame].label].name);
+
+      add_line (text, "  %s", name);
+    }
+
+  if (stack != 0)
+    add_line (text, "  …");
+}
+
 static void
 begin_event (FlameText *text, FlameProfile *profile, FlameSpot spot)
 {
@@ -209,6 +238,8 @@ flame_describe_spot (FlameDigest *digest, FlameSpot spot, FlameText *text)
     add_cpu_time (text, flame_event_get_duration (spot.event), spot.event->cpu_ns);
 
   add_flags (text, spot.event->flags);
+  if (spot.lane->id.kind == FLAME_LANE_SAMPLES)
+    add_stack (text, profile, spot);
   if (is_scope && flame_scope_get_first_child (spot.lane->thread, spot.event) == NULL)
     add_short_scopes (text, profile, spot.lane->thread, spot.event->id);
 }
@@ -244,12 +275,14 @@ flame_describe_node (FlameDigest *digest, guint32 index, FlameText *text)
     return;
 
   calls = describe_calls (node->n_calls);
-  self_time = flame_format_duration (node->self_ns);
+  self_time = flame_format_duration (flame_node_get_self_time (node));
   begin_label (text, &tree->profile->labels[node->label], node->total_ns);
   add_line (text, _ ("%.1f%% of the graph"),
             100.0 * node->total_ns / MAX (tree->nodes[0].total_ns, 1));
 
-  if (!(tree->profile->info.flags & FLAME_PROFILE_SAMPLED))
+  if (node->name & FLAME_FUNCTION)
+    add_line (text, "%s", _ ("Estimated from samples"));
+  else if (flame_profile_counts_calls (tree->profile) && node->n_calls > 0)
     add_line (text, _ ("%s along this path"), calls);
   if (!digest->query.bottom_up)
     add_line (text, _ ("Self time %s"), self_time);
@@ -300,6 +333,8 @@ flame_describe_lane (const FlameLane *lane)
       return g_strdup (_ (stall_titles[lane->id.index]));
     case FLAME_LANE_TRACK:
       return g_strdup (_ (track_titles[lane->id.track]));
+    case FLAME_LANE_SAMPLES:
+      return g_strdup (_ ("Samples"));
     default:
       return g_strdup (_ ("Scopes"));
     }

@@ -36,12 +36,12 @@ flame_query_clear (FlameQuery *self)
 FlameProfile *
 flame_query_select (const FlameQuery *self, FlameProfile *profile)
 {
-  FlameProfile *chosen = NULL;
+  g_autoptr (FlameProfile) chosen = NULL;
 
   if (self->processes != NULL || self->thread != NULL)
     chosen = flame_profile_select (profile, self->processes, self->thread, NULL);
 
-  return chosen != NULL ? chosen : g_object_ref (profile);
+  return flame_profile_show (chosen != NULL ? chosen : profile, self->show, self->folds_libraries);
 }
 
 static gboolean
@@ -68,7 +68,14 @@ list_culprits (FlameProfile *profile)
 static void
 add_timeline (FlameDigest *self, const FlameDigest *previous)
 {
+  FlameQuery query = self->query;
+
+  if (query.baseline != NULL)
+    query.show = flame_diff_choose_show (query.baseline, query.profile, query.show);
+
   if (previous != NULL && previous->query.profile == self->query.profile &&
+      previous->profile->show == query.show &&
+      previous->profile->folds_libraries == query.folds_libraries &&
       previous->query.growing == self->query.growing)
     {
       self->profile = g_object_ref (previous->profile);
@@ -77,7 +84,7 @@ add_timeline (FlameDigest *self, const FlameDigest *previous)
       return;
     }
 
-  self->profile = flame_query_select (&self->query, self->query.profile);
+  self->profile = flame_query_select (&query, query.profile);
   self->lanes = flame_lanes_new (self->profile);
   self->culprits = list_culprits (self->profile);
   if (!self->query.growing)
@@ -115,6 +122,22 @@ add_graph (FlameDigest *self, const FlameDigest *previous)
     self->graph = flame_tree_ref (previous->graph);
   else
     self->graph = flame_tree_invert (self->table->tree);
+}
+
+static void
+add_heaviest_nodes (FlameDigest *self)
+{
+  const FlameNode *nodes = self->graph->nodes;
+
+  self->node_of_row = g_new0 (guint32, self->table->n_rows);
+  for (guint32 i = 1; i < self->graph->n_nodes; i++)
+    {
+      guint32 *best = &self->node_of_row[flame_table_find_label (self->table, nodes[i].name) -
+                                         self->table->rows];
+
+      if (*best == 0 || nodes[i].total_ns > nodes[*best].total_ns)
+        *best = i;
+    }
 }
 
 static void
@@ -158,7 +181,9 @@ select_baseline (FlameDigest *self)
 static void
 add_baseline (FlameDigest *self)
 {
-  g_autoptr (FlameProfile) baseline = select_baseline (self);
+  g_autoptr (FlameProfile) chosen = select_baseline (self);
+  g_autoptr (FlameProfile) baseline =
+      flame_profile_show (chosen, self->profile->show, self->profile->folds_libraries);
   g_autoptr (FlameTree) tree = flame_tree_new (baseline, NULL);
   g_autoptr (FlameTree) graph =
       self->query.bottom_up ? flame_tree_invert (tree) : flame_tree_ref (tree);
@@ -203,7 +228,8 @@ has_only_short_scopes (const FlameTable *table)
   gboolean has_scopes = FALSE;
 
   for (guint i = 0; i < table->n_rows; i++)
-    if (!g_str_equal (table->rows[i].label->name, FLAME_NAME_PROFILER))
+    if (!(table->rows[i].name & FLAME_FUNCTION) &&
+        !g_str_equal (table->rows[i].label->name, FLAME_NAME_PROFILER))
       {
         if (table->rows[i].n_kept > 0)
           return FALSE;
@@ -225,6 +251,7 @@ flame_digest_new (const FlameQuery *query, const FlameDigest *previous)
   add_timeline (self, previous);
   add_table (self, previous);
   add_graph (self, previous);
+  add_heaviest_nodes (self);
   add_matches (self, previous);
   if (query->baseline != NULL && flame_query_get_range (query) == NULL)
     add_baseline (self);
@@ -245,6 +272,7 @@ flame_digest_clear (FlameDigest *self)
   g_clear_pointer (&self->matches, flame_matches_free);
   g_clear_pointer (&self->baseline_table, flame_table_unref);
   g_free (self->baseline_totals_ns);
+  g_free (self->node_of_row);
   g_array_unref (self->culprits);
   flame_tree_unref (self->graph);
   flame_table_unref (self->table);
@@ -254,6 +282,15 @@ flame_digest_clear (FlameDigest *self)
 }
 
 FLAME_DEFINE_RC_BOX (FlameDigest, flame_digest);
+
+guint32
+flame_digest_find_node (const FlameDigest *self, guint32 name)
+{
+  const FlameRow *row = flame_table_find_label (self->table, name);
+  guint32 node = row != NULL ? self->node_of_row[row - self->table->rows] : 0;
+
+  return node != 0 ? node : FLAME_NO_NODE;
+}
 
 const FlameCulprit *
 flame_digest_find_culprit (const FlameDigest *self, FlameSpot spot)

@@ -16,6 +16,8 @@ typedef struct
   FlameRange range; /* empty for the whole profile */
   char *search;     /* NULL for none */
   gboolean bottom_up;
+  FlameShow show;
+  gboolean folds_libraries;
   gboolean has_sorting; /* or else by self time, or by the change against a baseline */
   FlameSorting sorting;
 } FlameQuery;
@@ -37,11 +39,12 @@ flame_query_get_range (const FlameQuery *self)
 typedef struct
 {
   FlameQuery query;
-  FlameProfile *profile; /* with only the chosen threads */
+  FlameProfile *profile; /* with only the chosen threads, and showing what was chosen */
   FlameLanes *lanes;
   FlameTable *table;
   gboolean has_percentiles; /* and slowest calls; FALSE while a large profile is growing */
   FlameTree *graph;         /* the table's tree, or that tree bottom-up */
+  guint32 *node_of_row;     /* for each row of the table, its heaviest node in the graph, or 0 */
   GArray *culprits;         /* FlameCulprit, of the whole profile: stalls, then slow start-ups */
   FlameMatches *matches;    /* NULL with no search */
   FlameTableModel model;
@@ -59,8 +62,12 @@ FlameDigest *flame_digest_new (const FlameQuery *query, const FlameDigest *previ
 FlameDigest *flame_digest_ref (FlameDigest *self);
 void flame_digest_unref (FlameDigest *self);
 
-/* The chosen threads of @profile, or all of them if it has none of those. */
+/* The chosen threads of @profile, or all of them if it has none of those, showing what was chosen.
+ */
 FlameProfile *flame_query_select (const FlameQuery *self, FlameProfile *profile);
+
+/* The heaviest node of the graph that has @name, or FLAME_NO_NODE. */
+guint32 flame_digest_find_node (const FlameDigest *self, guint32 name);
 
 /* For a spot in a lane of stalls; otherwise NULL. */
 const FlameCulprit *flame_digest_find_culprit (const FlameDigest *self, FlameSpot spot);

@@ -80,7 +80,7 @@ locate_selection (FlameDocument *self)
   if (selection->path != NULL && selection->path_is_bottom_up == self->digest->query.bottom_up)
     self->node = flame_tree_find_path (self->digest->graph, selection->path);
   if (self->node == FLAME_NO_NODE && selection->name != 0)
-    self->node = flame_tree_find_name (self->digest->graph, selection->name);
+    self->node = flame_digest_find_node (self->digest, selection->name);
 }
 
 static void
@@ -370,6 +370,17 @@ flame_document_set_sorting (FlameDocument *self, FlameSorting sorting)
   ask (self, TRUE);
 }
 
+void
+flame_document_set_show (FlameDocument *self, FlameShow show, gboolean folds_libraries)
+{
+  if (self->query.show == show && self->query.folds_libraries == folds_libraries)
+    return;
+
+  self->query.show = show;
+  self->query.folds_libraries = folds_libraries;
+  ask (self, TRUE);
+}
+
 static void
 set_selection (FlameDocument *self, Selection selection)
 {
@@ -422,7 +433,7 @@ flame_document_select_spot (FlameDocument *self, FlameSpot spot)
     {
       FlameProfile *profile = self->digest->profile;
 
-      selection.name = profile->labels[flame_lane_get_label (spot.lane, spot.event)].name_id;
+      selection.name = flame_lanes_get_name (self->digest->lanes, spot.lane, spot.event);
       selection.has_spot = TRUE;
       selection.lane = spot.lane->id;
       selection.start_ns = spot.event->start_ns;
@@ -483,7 +494,7 @@ flame_document_reveal_slowest (FlameDocument *self, guint32 name)
     }
 
   flame_document_select_name (self, name);
-  if (self->digest->has_percentiles)
+  if (self->digest->has_percentiles || name & FLAME_FUNCTION)
     g_signal_emit (self, signals[REVEAL], 0);
   else
     {

@@ -35,6 +35,7 @@ void flame_document_set_threads (FlameDocument *self, const char *processes, con
 void flame_document_set_range (FlameDocument *self, const FlameRange *range);
 void flame_document_set_search (FlameDocument *self, const char *text);
 void flame_document_set_bottom_up (FlameDocument *self, gboolean bottom_up);
+void flame_document_set_show (FlameDocument *self, FlameShow show, gboolean folds_libraries);
 void flame_document_set_sorting (FlameDocument *self, FlameSorting sorting);
 
 /* Selects a name, a node of the digest's graph, or a spot in its timeline. A spot also selects its

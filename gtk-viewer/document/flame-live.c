@@ -275,13 +275,20 @@ flame_live_is_recording (FlameLive *self)
   return self->is_recording;
 }
 
+static void
+request_start (void)
+{
+  flame_hooks_sample_all ();
+  flame_request_start ();
+}
+
 void
 flame_live_set_recording (FlameLive *self, gboolean recording)
 {
   self->is_recording = recording;
   if (recording)
     add_step (self, (Step){ flame_request_clear });
-  add_step (self, (Step){ recording ? flame_request_start : flame_request_stop });
+  add_step (self, (Step){ recording ? request_start : flame_request_stop });
   g_signal_emit (self, state_changed_signal, 0);
 }
 

@@ -20,6 +20,8 @@ flame_table_model_has_column (const FlameTableModel *self, guint column)
 {
   if (column == FLAME_COLUMN_CPU)
     return flame_profile_knows_waiting (self->table->tree->profile);
+  if (column < FLAME_N_COLUMNS && flame_profile_shows_samples (self->table->tree->profile))
+    return flame_column_applies (column, self->table->tree->profile);
   return column < FLAME_N_COLUMNS || self->baseline != NULL;
 }
 
@@ -28,7 +30,7 @@ flame_table_model_get_name (const FlameTableModel *self, guint line)
 {
   const FlameRow *row = g_array_index (self->lines, FlameChange, line).row;
 
-  return row != NULL ? row->label->name_id : 0;
+  return row != NULL ? row->name : 0;
 }
 
 guint
@@ -103,9 +105,8 @@ flame_table_model_fill (FlameTableModel *self, const FlameMatches *matches, cons
     {
       FlameChange line = g_array_index (self->lines, FlameChange, i);
 
-      if (matches == NULL ||
-          (line.row != NULL ? flame_matches_has_name (matches, line.row->label->name_id)
-                            : flame_label_matches (line.label, search)))
+      if (matches == NULL || (line.row != NULL ? flame_matches_has_name (matches, line.row->name)
+                                               : flame_label_matches (line.label, search)))
         g_array_index (self->lines, FlameChange, n_found++) = line;
     }
 

@@ -19,7 +19,7 @@ typedef struct
 {
   graphene_rect_t rect;
   FlameBoxKind kind;
-  guint32 name;  /* a label's name_id; 0 for a gap, or for a merged box of several names */
+  guint32 name;  /* as in a tree; 0 for a gap, or for a merged box of several names */
   guint32 flags; /* FlameEventFlags */
   guint32 id;    /* the id of its event or, in a flame graph, the index of its node */
   gint64 duration_ns;

@@ -94,16 +94,3 @@ flame_tree_find_path (const FlameTree *tree, const GArray *path)
 
   return node;
 }
-
-guint32
-flame_tree_find_name (const FlameTree *tree, guint32 name)
-{
-  guint32 best = FLAME_NO_NODE;
-
-  for (guint32 node = 1; node < tree->n_nodes; node++)
-    if (flame_tree_get_name (tree, node) == name &&
-        (best == FLAME_NO_NODE || tree->nodes[node].total_ns > tree->nodes[best].total_ns))
-      best = node;
-
-  return best;
-}

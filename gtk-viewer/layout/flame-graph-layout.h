@@ -21,17 +21,14 @@ void flame_layout_nodes (const FlameTree *tree, guint depth, const FlameBand *ba
 /* The node of @depth that covers @offset_ns, or FLAME_NO_NODE. O(log n). */
 guint32 flame_tree_pick (const FlameTree *tree, guint depth, gint64 offset_ns);
 
-/* The names along the way to @node, as an array of name_id. They find it again in a later tree. */
+/* The names along the way to @node, as an array of guint32. They find it again in a later tree. */
 GArray *flame_tree_get_path (const FlameTree *tree, guint32 node);
 
 /* The node at the end of @path, or FLAME_NO_NODE. */
 guint32 flame_tree_find_path (const FlameTree *tree, const GArray *path);
 
-/* The heaviest node called @name, or FLAME_NO_NODE. */
-guint32 flame_tree_find_name (const FlameTree *tree, guint32 name);
-
 static inline guint32
 flame_tree_get_name (const FlameTree *tree, guint32 node)
 {
-  return tree->profile->labels[tree->nodes[node].label].name_id;
+  return tree->nodes[node].name;
 }

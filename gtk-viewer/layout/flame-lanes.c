@@ -2,11 +2,18 @@
 
 #include "gtk-viewer/layout/flame-lanes.h"
 
+#include "gtk-viewer/layout/flame-sample-runs.h"
+#include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-show.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/base/flame-bisect.h"
 #include "libflame/base/flame-rc-box.h"
 
 #define COUNTER_ROWS 2
+
+/* Samples alone give a thread lanes if they cover this part of the recording, or this time. */
+#define MIN_SAMPLED_DIVISOR 200
+#define ENOUGH_SAMPLED_NS (100 * FLAME_NS_PER_MS)
 
 static void
 add_lane (FlameLanes *self, GArray *lanes, FlameLane *lane, const FlameSeries *events)
@@ -70,7 +77,7 @@ add_tracks (FlameLanes *self, GArray *lanes, FlameLane lane, gboolean of_the_loo
 }
 
 static void
-add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
+add_thread (FlameLanes *self, GArray *lanes, FlameLane lane, const guint32 *label_of_stack)
 {
   const FlameThread *thread = lane.thread;
 
@@ -83,13 +90,23 @@ add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
     {
       FlameSeries *stalls = list_stalls (self->profile, thread, lane.id.index);
 
-      g_ptr_array_add (self->stall_series, stalls);
+      g_ptr_array_add (self->own_series, stalls);
       if (flame_series_get_length (stalls) > 0)
         add_lane (self, lanes, &lane, stalls);
     }
 
   /* The loop's tracks go above the scopes. Marks, spans and counters may be many, and go below. */
   add_tracks (self, lanes, lane, TRUE);
+
+  if (thread->n_sample_totals > 0 && thread->n_samples > 0)
+    {
+      FlameSeries *runs = flame_thread_list_runs (self->profile, thread, label_of_stack);
+
+      lane.id.kind = FLAME_LANE_SAMPLES;
+      lane.id.index = 0;
+      g_ptr_array_add (self->own_series, runs);
+      add_lane (self, lanes, &lane, runs);
+    }
 
   lane.id.kind = FLAME_LANE_SCOPES;
   for (lane.id.index = 0; lane.id.index < thread->n_rows; lane.id.index++)
@@ -101,16 +118,37 @@ add_thread (FlameLanes *self, GArray *lanes, FlameLane lane)
   add_tracks (self, lanes, lane, FALSE);
 }
 
+/* Libraries start threads that do next to nothing. A thread that was chosen is always shown. */
+static gboolean
+is_worth_lanes (FlameProfile *profile, const FlameThread *thread)
+{
+  gint64 least_ns = profile->n_threads > 1
+                        ? MIN (profile->info.duration_ns / MIN_SAMPLED_DIVISOR, ENOUGH_SAMPLED_NS)
+                        : 0;
+  gint64 sampled_ns = 0;
+
+  if (thread->n_rows > 0 || thread->n_tracks > 0 || thread->n_stalls > 0 ||
+      flame_startup_is_slow (profile, thread))
+    return TRUE;
+
+  for (guint i = 0; thread->n_sample_totals > 0 && i < thread->n_samples && sampled_ns <= least_ns;
+       i++)
+    if (flame_profile_counts_sample (profile, &thread->samples[i]))
+      flame_accumulate (&sampled_ns, thread->samples[i].weight_ns);
+  return sampled_ns > least_ns;
+}
+
 FlameLanes *
 flame_lanes_new (FlameProfile *profile)
 {
   FlameLanes *self = g_atomic_rc_box_new0 (FlameLanes);
   GArray *lanes = g_array_new (FALSE, FALSE, sizeof (FlameLane));
+  g_autofree guint32 *label_of_stack = flame_profile_name_stacks (profile);
   const FlameProcess *process = NULL;
   gboolean dropped = FALSE;
 
   self->profile = g_object_ref (profile);
-  self->stall_series = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_series_free);
+  self->own_series = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_series_free);
   self->extent = (FlameRange){ profile->info.duration_ns, profile->info.duration_ns };
 
   for (guint i = 0; i < profile->n_threads; i++)
@@ -119,8 +157,7 @@ flame_lanes_new (FlameProfile *profile)
       FlameLane lane = { .id = { .pid = thread->info.pid }, .process = process };
 
       dropped |= thread->info.n_dropped > 0;
-      if (thread->n_rows == 0 && thread->n_tracks == 0 && thread->n_stalls == 0 &&
-          !flame_startup_is_slow (profile, thread))
+      if (!is_worth_lanes (profile, thread))
         continue;
 
       if (process == NULL || process->pid != thread->info.pid)
@@ -131,7 +168,7 @@ flame_lanes_new (FlameProfile *profile)
         }
 
       lane.thread = thread;
-      add_thread (self, lanes, lane);
+      add_thread (self, lanes, lane, label_of_stack);
     }
 
   if (!dropped)
@@ -190,7 +227,7 @@ flame_lanes_clear (FlameLanes *self)
     g_clear_pointer (&self->lanes[i].peaks, g_ptr_array_unref);
 
   g_free (self->lanes);
-  g_ptr_array_unref (self->stall_series);
+  g_ptr_array_unref (self->own_series);
   g_object_unref (self->profile);
 }
 

@@ -9,6 +9,7 @@ typedef enum
   FLAME_LANE_STALLS,
   FLAME_LANE_TRACK,
   FLAME_LANE_SCOPES,
+  FLAME_LANE_SAMPLES, /* see flame_thread_list_runs() */
 } FlameLaneKind;
 
 /* The indexes of the lanes of stalls. Those of different lanes may overlap. */
@@ -66,7 +67,7 @@ typedef struct
   FlameRange extent; /* from 0 or, if the buffer was full, from the oldest event left */
 
   /*< private >*/
-  GPtrArray *stall_series;
+  GPtrArray *own_series;
 } FlameLanes;
 
 /* An event in a lane. Both are NULL for none. */
@@ -103,7 +104,16 @@ flame_lane_get_label (const FlameLane *self, const FlameEvent *event)
 {
   if (self->id.kind == FLAME_LANE_SCOPES)
     return self->thread->paths[event->id].label;
-  return self->id.kind == FLAME_LANE_TRACK ? event->id : 0;
+  return self->id.kind == FLAME_LANE_STALLS ? 0 : event->id;
+}
+
+/* The same as a name in a tree. */
+static inline guint32
+flame_lanes_get_name (const FlameLanes *self, const FlameLane *lane, const FlameEvent *event)
+{
+  guint32 name = self->profile->labels[flame_lane_get_label (lane, event)].name_id;
+
+  return lane->id.kind == FLAME_LANE_SAMPLES ? name | FLAME_FUNCTION : name;
 }
 
 static inline gboolean

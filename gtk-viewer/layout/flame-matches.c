@@ -15,10 +15,11 @@ add_up (FlameMatches *self, const FlameTree *tree)
       const FlameNode *node = &tree->nodes[i];
 
       covered[i] = covered[node->parent];
-      if (!self->names[flame_tree_get_name (tree, i)])
+      if (!flame_matches_has_name (self, node->name))
         continue;
 
       self->n_calls = flame_add_saturating (self->n_calls, node->n_calls);
+      self->has_functions |= (node->name & FLAME_FUNCTION) != 0;
       if (!covered[i])
         self->total_ns = flame_add_saturating (self->total_ns, node->total_ns);
       covered[i] = TRUE;
@@ -181,7 +182,7 @@ flame_matches_step_tree (const FlameMatches *self,
   for (guint i = 0; i < tree->n_nodes; i++)
     {
       node = (node + (forward ? 1 : tree->n_nodes - 1)) % tree->n_nodes;
-      if (node != 0 && self->names[flame_tree_get_name (tree, node)])
+      if (node != 0 && flame_matches_has_name (self, tree->nodes[node].name))
         return node;
     }
 

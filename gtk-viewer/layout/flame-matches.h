@@ -5,8 +5,9 @@
 /* What a search finds. Immutable. */
 typedef struct
 {
-  gint64 n_calls;  /* in the tree, so short calls count too */
-  gint64 total_ns; /* a match inside a match counts once */
+  gint64 n_calls;         /* in the tree, so short calls count too */
+  gboolean has_functions; /* whose calls are not known */
+  gint64 total_ns;        /* a match inside a match counts once */
 
   /*< private >*/
   FlameLanes *lanes;
@@ -25,7 +26,7 @@ void flame_matches_free (FlameMatches *self);
 static inline gboolean
 flame_matches_has_name (const FlameMatches *self, guint32 name)
 {
-  return self->names[name];
+  return self->names[name & ~FLAME_FUNCTION];
 }
 
 /* The matching events of a lane, or NULL. */

@@ -52,12 +52,6 @@ count_followers (Reader *reader, gsize index, gsize n_events, gint64 limit_ns, g
   return guess - guess / 8;
 }
 
-static guint32
-get_name (const FlameLanes *lanes, const FlameLane *lane, const FlameEvent *event)
-{
-  return lanes->profile->labels[flame_lane_get_label (lane, event)].name_id;
-}
-
 void
 flame_layout_events (const FlameLanes *lanes,
                      const FlameLane *lane,
@@ -78,7 +72,7 @@ flame_layout_events (const FlameLanes *lanes,
       const FlameEvent *event = read_event (&reader, index);
       FlameRange range = flame_event_get_range (event);
       FlameBox box = {
-        .name = get_name (lanes, lane, event),
+        .name = flame_lanes_get_name (lanes, lane, event),
         .flags = event->flags,
         .id = event->id,
         .duration_ns = flame_event_get_duration (event),
@@ -94,7 +88,7 @@ flame_layout_events (const FlameLanes *lanes,
           range.end_ns = event->end_ns;
           box.kind = FLAME_BOX_MERGED;
           box.flags |= event->flags;
-          if (box.name != get_name (lanes, lane, event))
+          if (box.name != flame_lanes_get_name (lanes, lane, event))
             box.name = 0;
         }
 

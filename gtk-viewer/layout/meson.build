@@ -5,10 +5,12 @@ flame_layout_dep = declare_dependency(
   link_with: static_library('flame-layout',
     files(
       'flame-box.c',
+      'flame-density.c',
       'flame-graph-layout.c',
       'flame-lanes.c',
       'flame-matches.c',
       'flame-navigation.c',
+      'flame-sample-runs.c',
       'flame-timeline-layout.c',
       'flame-viewport.c',
     ),

@@ -38,7 +38,7 @@ struct _FlameDetails
 /* A line of one of the lists. */
 typedef struct
 {
-  const FlameLabel *label;
+  const FlameRow *row;
   gint64 time_ns;
   gint64 n_calls;
 } Entry;
@@ -64,12 +64,13 @@ set_row (FlameDetails *self,
          GtkListBox *list,
          guint index,
          const FlameLabel *label,
+         guint32 name,
          const char *note)
 {
-  if (!flame_rows_has (list, index, label->name, note, label->name_id) && self->n_rows_left-- > 0)
+  if (!flame_rows_has (list, index, label->name, note, name) && self->n_rows_left-- > 0)
     flame_rows_set (list, index,
                     list == self->culprits ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL,
-                    label->name, note, label->name_id);
+                    label->name, note, name);
 }
 
 /* Each list shares a box with its heading. */
@@ -89,11 +90,11 @@ show_entries (FlameDetails *self, GtkListBox *list, FlameDigest *digest, GArray 
       const Entry *entry = &g_array_index (entries, Entry, i);
       g_autofree char *time = flame_format_duration (entry->time_ns);
       g_autofree char *count = flame_format_count (entry->n_calls);
-      g_autofree char *note = digest->profile->info.flags & FLAME_PROFILE_SAMPLED
+      g_autofree char *note = entry->n_calls == 0 || !flame_profile_counts_calls (digest->profile)
                                   ? g_strdup (time)
                                   : g_strdup_printf ("%s× · %s", count, time);
 
-      set_row (self, list, i, entry->label, note);
+      set_row (self, list, i, entry->row->label, entry->row->name, note);
     }
 
   finish_list (list, entries->len);
@@ -112,9 +113,9 @@ update_neighbours (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
       const FlameRow *callee = &digest->table->rows[edge->callee];
 
       if (callee == row)
-        offer (callers, (Entry){ caller->label, edge->total_ns, edge->n_calls });
+        offer (callers, (Entry){ caller, edge->total_ns, edge->n_calls });
       if (caller == row)
-        offer (callees, (Entry){ callee->label, edge->total_ns, edge->n_calls });
+        offer (callees, (Entry){ callee, edge->total_ns, edge->n_calls });
     }
 
   show_entries (self, self->callers, digest, callers);
@@ -130,7 +131,7 @@ update_hottest (FlameDetails *self, FlameDigest *digest, gboolean is_shown)
     {
       const FlameRow *row = digest->hottest->pdata[i];
 
-      offer (entries, (Entry){ row->label, row->self_ns, row->n_calls });
+      offer (entries, (Entry){ row, row->self_ns, row->n_calls });
     }
 
   show_entries (self, self->hottest, digest, entries);
@@ -147,8 +148,11 @@ update_culprits (FlameDetails *self, FlameDigest *digest, const FlameCulprit *cu
       const FlameLabel *label = &digest->profile->labels[id];
       g_autofree char *location = flame_label_format_location (label);
       g_autofree char *shown = flame_shorten (location);
+      gboolean is_function = flame_table_find_label (digest->table, id) == NULL &&
+                             flame_table_find_label (digest->table, id | FLAME_FUNCTION) != NULL;
 
-      set_row (self, self->culprits, i, label, shown);
+      set_row (self, self->culprits, i, label, label->name_id | (is_function ? FLAME_FUNCTION : 0),
+               shown);
     }
 
   finish_list (self->culprits, n_rows);
@@ -165,8 +169,12 @@ update_figures (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
       g_autofree char *text = flame_table_format (digest->table, row, figure_columns[i]);
 
       gtk_label_set_label (GTK_LABEL (value), text);
-      gtk_widget_set_visible (value, figure_columns[i] != FLAME_COLUMN_CPU ||
-                                         flame_profile_knows_waiting (digest->profile));
+      if (figure_columns[i] == FLAME_COLUMN_CPU)
+        gtk_widget_set_visible (value, flame_profile_knows_waiting (digest->profile));
+      else
+        gtk_widget_set_visible (value, !(row->name & FLAME_FUNCTION) ||
+                                           figure_columns[i] == FLAME_COLUMN_TOTAL ||
+                                           figure_columns[i] == FLAME_COLUMN_SELF);
     }
 }
 
@@ -201,8 +209,9 @@ fill (FlameDetails *self, FlameDigest *digest)
     return;
 
   if (name != 0)
-    label = &digest->profile->labels[name];
-  if (name != 0 && (spot.event == NULL || spot.lane->id.kind == FLAME_LANE_SCOPES))
+    label = flame_profile_get_name_label (digest->profile, name);
+  if (name != 0 &&
+      (spot.event == NULL || spot.lane->id.kind == FLAME_LANE_SCOPES || name & FLAME_FUNCTION))
     row = flame_table_find_label (digest->table, name);
 
   if (spot.event != NULL)
@@ -262,7 +271,7 @@ on_row_activated (FlameDetails *self, GtkListBoxRow *row)
   FlameDigest *digest = flame_view_get_digest (self);
 
   /* For a frame or two, a row may be left over from another profile. */
-  if (digest != NULL && flame_rows_get_tag (row) < digest->profile->n_labels)
+  if (digest != NULL && (flame_rows_get_tag (row) & ~FLAME_FUNCTION) < digest->profile->n_labels)
     flame_document_select_name (flame_view_get_document (self), flame_rows_get_tag (row));
 
   /* The row may be gone, and the keys must go on working. */

@@ -141,6 +141,30 @@ change_option (GSimpleAction *action, GVariant *state, gpointer user_data)
 }
 
 static void
+change_show (GSimpleAction *action, GVariant *state, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+  const FlameQuery *query = flame_document_get_query (self->document);
+
+  for (FlameShow show = 0; show < FLAME_N_SHOWS; show++)
+    if (g_str_equal (g_variant_get_string (state, NULL), flame_show_get_id (show)))
+      flame_document_set_show (self->document, show, query->folds_libraries);
+  flame_panel_update (self);
+}
+
+static void
+change_fold (GSimpleAction *action, GVariant *state, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+
+  flame_document_set_show (self->document, flame_document_get_query (self->document)->show,
+                           g_variant_get_boolean (state));
+  flame_panel_update (self);
+}
+
+static void
 change_search (GSimpleAction *action, GVariant *state, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
@@ -234,6 +258,8 @@ flame_panel_add_actions (FlamePanel *self)
     { "pause", NULL, NULL, "false", change_option },
     { "details", NULL, NULL, "true", change_option },
     { "search", NULL, NULL, "false", change_search },
+    { "show", NULL, "s", "'both'", change_show },
+    { "fold-libraries", NULL, NULL, "false", change_fold },
     { "find", activate_find },
     { "next-match", activate_step },
     { "previous-match", activate_step },

@@ -14,7 +14,8 @@ static void
 update_actions (FlamePanel *self, gboolean is_recording, gboolean has_data)
 {
   gboolean can_record = self->is_live && flame_is_enabled ();
-  gboolean can_export = can_record || flame_document_get_query (self->document)->profile != NULL;
+  const FlameQuery *query = flame_document_get_query (self->document);
+  gboolean can_export = can_record || query->profile != NULL;
 
   flame_action_set_enabled (self->flame_actions, "record", can_record);
   flame_action_set_enabled (self->flame_actions, "clear", can_record);
@@ -22,6 +23,10 @@ update_actions (FlamePanel *self, gboolean is_recording, gboolean has_data)
   flame_action_set_state (self->flame_actions, "record", g_variant_new_boolean (is_recording));
   gtk_widget_set_sensitive (GTK_WIDGET (self->export_button), has_data);
 
+  flame_action_set_state (self->view_actions, "show",
+                          g_variant_new_string (flame_show_get_id (query->show)));
+  flame_action_set_state (self->view_actions, "fold-libraries",
+                          g_variant_new_boolean (query->folds_libraries));
   flame_action_set_enabled (self->view_actions, "pause", is_recording);
   if (!is_recording)
     flame_action_set_state (self->view_actions, "pause", g_variant_new_boolean (FALSE));
@@ -102,8 +107,11 @@ flame_panel_update (FlamePanel *self)
   gboolean is_recording = self->is_live && flame_live_is_recording (self->live);
   gboolean is_paused;
   FlameDigest *digest = flame_document_get_digest (self->document);
-  gboolean has_data = digest != NULL && (digest->table->n_rows > 0 || digest->lanes->n_lanes > 0 ||
-                                         flame_query_get_range (&digest->query) != NULL);
+  gboolean has_data =
+      digest != NULL &&
+      (digest->table->n_rows > 0 ||
+       (digest->query.show != FLAME_SHOW_BOTH && digest->profile->n_threads > 0) ||
+       digest->lanes->n_lanes > 0 || flame_query_get_range (&digest->query) != NULL);
   FlameExcuse excuse = { NULL };
 
   if (has_data)

@@ -20,8 +20,8 @@ describe_matches (FlameDigest *digest)
   g_autofree char *total = flame_format_duration (digest->matches->total_ns);
 
   if (n_calls == 0 && digest->matches->total_ns == 0)
-    return g_strdup (_ ("No scopes"));
-  if (digest->profile->info.flags & FLAME_PROFILE_SAMPLED)
+    return g_strdup (_ ("No matches"));
+  if (digest->matches->has_functions || !flame_profile_counts_calls (digest->profile))
     return g_steal_pointer (&total);
   return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s match, %s", "%s matches, %s", n_calls),
                           count, total);

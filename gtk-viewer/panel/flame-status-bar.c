@@ -193,7 +193,9 @@ list_threads (FlameProfile *profile)
       g_autofree char *label =
           g_strjoin (" · ", name, profile->n_processes > 1 ? process : NULL, NULL);
 
-      add_item (menu, label, "chooser.thread", thread->info.tid);
+      if (thread->info.is_main || thread->n_paths > 1 || thread->n_tracks > 0 ||
+          thread->n_stalls > 0 || thread->n_sample_totals > 0)
+        add_item (menu, label, "chooser.thread", thread->info.tid);
     }
 
   return G_MENU_MODEL (menu);

@@ -77,13 +77,19 @@ on_flame_toggled (FlameGraphView *self, GtkToggleButton *button)
 static char *
 get_caption (FlameDigest *digest)
 {
-  const char *sentences[4] = { NULL };
+  const char *sentences[5] = { NULL };
   guint n = 0;
 
   if (digest->baseline_table != NULL)
     sentences[n++] = _ ("Red takes longer than in the baseline, blue less long.");
   else if (digest->query.baseline != NULL)
     sentences[n++] = _ ("A range is not compared with the baseline.");
+
+  if (digest->profile->show != digest->query.show)
+    sentences[n++] = _ ("Only one of the profiles has samples, so only scopes are shown.");
+  else if (digest->baseline_table == NULL && flame_profile_shows_samples (digest->profile) &&
+           flame_profile_counts_calls (digest->profile))
+    sentences[n++] = _ ("Strong colours are scopes, and pale ones are sampled functions.");
 
   if (digest->graph->truncated)
     sentences[n++] = _ ("The longest chains of callers are cut short.");

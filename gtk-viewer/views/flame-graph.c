@@ -125,7 +125,9 @@ get_color (FlamePainter *painter, FlameDigest *digest, const FlameBox *box)
   if (baseline_ns != NULL && box->name != 0)
     return flame_painter_get_change_color (
         painter, flame_change_get_strength (baseline_ns[box->id], box->duration_ns));
-  return flame_painter_get_name_color (painter, digest->profile->labels[box->name].name);
+  return flame_painter_get_name_color (
+      painter, flame_profile_get_name_label (digest->profile, box->name)->name,
+      box->name >= FLAME_FUNCTION);
 }
 
 static void
@@ -141,7 +143,7 @@ draw_row (FlameCanvas *canvas, FlameDigest *digest, guint row)
       const FlameBox *box = &g_array_index (boxes, FlameBox, i);
 
       flame_painter_draw_box (painter, box, get_color (painter, digest, box),
-                              digest->profile->labels[box->name].name);
+                              flame_profile_get_name_label (digest->profile, box->name)->name);
       if (flame_profile_knows_waiting (digest->profile))
         flame_painter_draw_waiting (painter, box);
     }

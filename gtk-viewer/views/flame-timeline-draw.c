@@ -2,7 +2,10 @@
 
 #include "gtk-viewer/views/flame-timeline-draw.h"
 
+#include "gtk-viewer/layout/flame-density.h"
+
 #define MARGIN 6
+#define MIN_PALE_WIDTH 30 /* a narrower run of samples would be hard to see */
 #define TICK_SPACING_ROWS 4.5
 #define OVERVIEW_DEPTH 4
 #define OVERVIEW_MAX_LANES 32
@@ -48,6 +51,13 @@ lay_out (const Scene *scene, const FlameLane *lane, const FlameSeries *events, F
   return boxes;
 }
 
+/* Stalls and marks must be seen, however short they are. */
+static gboolean
+shows_density (const FlameLane *lane)
+{
+  return lane->id.kind != FLAME_LANE_STALLS && !flame_lane_is_track (lane, FLAME_TRACK_MARKS);
+}
+
 /* Boxes that touch are filled as one, since a software renderer pays for each rectangle. */
 static void
 fill_boxes (const Scene *scene, GArray *boxes, FlameInk ink)
@@ -58,7 +68,8 @@ fill_boxes (const Scene *scene, GArray *boxes, FlameInk ink)
     {
       const graphene_rect_t *rect = &g_array_index (boxes, FlameBox, i).rect;
 
-      if (run.size.width > 0 && rect->origin.x <= run.origin.x + run.size.width)
+      if (run.size.width > 0 && rect->size.height == run.size.height &&
+          rect->origin.x >= run.origin.x && rect->origin.x <= run.origin.x + run.size.width)
         graphene_rect_union (&run, rect, &run);
       else
         {
@@ -84,8 +95,10 @@ flame_draw_overview (FlameCanvas *canvas, FlameDigest *digest)
       const FlameLane *lane = &digest->lanes->lanes[i];
       FlameBand band = { &whole, 0, height };
       FlameInk ink = FLAME_INK_BAD_WASH;
+      GArray *boxes;
 
-      if (lane->id.kind == FLAME_LANE_SCOPES && lane->id.index < OVERVIEW_DEPTH)
+      if ((lane->id.kind == FLAME_LANE_SCOPES && lane->id.index < OVERVIEW_DEPTH) ||
+          lane->id.kind == FLAME_LANE_SAMPLES)
         {
           band = (FlameBand){ &whole, height - (int) (lane->id.index + 1) * step, step };
           ink = FLAME_INK_FAINT;
@@ -93,7 +106,10 @@ flame_draw_overview (FlameCanvas *canvas, FlameDigest *digest)
       else if (lane->id.kind != FLAME_LANE_STALLS)
         continue;
 
-      fill_boxes (&scene, lay_out (&scene, lane, lane->events, band), ink);
+      boxes = lay_out (&scene, lane, lane->events, band);
+      if (shows_density (lane))
+        flame_layout_density (lane->events, &band, boxes);
+      fill_boxes (&scene, boxes, ink);
       n_drawn++;
     }
 }
@@ -221,7 +237,9 @@ get_color (const Scene *scene, const FlameLane *lane, const FlameBox *box, const
   else if (flame_lane_is_track (lane, FLAME_TRACK_FRAMES))
     ink = FLAME_INK_GOOD;
   else if (!flame_lane_is_track (lane, FLAME_TRACK_LOOP))
-    return flame_painter_get_name_color (scene->painter, name);
+    return flame_painter_get_name_color (scene->painter, name,
+                                         box->name >= FLAME_FUNCTION &&
+                                             box->rect.size.width >= MIN_PALE_WIDTH);
 
   return flame_painter_get_ink (scene->painter, ink);
 }
@@ -255,7 +273,7 @@ get_label (const Scene *scene, const FlameLane *lane, const FlameBox *box)
     return _ ("busy");
   if (flame_lane_is_track (lane, FLAME_TRACK_FRAMES))
     return box->flags & FLAME_EVENT_LATE ? _ ("late") : _ ("frame");
-  return scene->digest->profile->labels[box->name].name;
+  return flame_profile_get_name_label (scene->digest->profile, box->name)->name;
 }
 
 /* A flag on a pole, and the name as far as the next mark allows. */
@@ -280,7 +298,8 @@ draw_boxes (const Scene *scene, const FlameLane *lane, GArray *boxes, gboolean m
 {
   FlamePainter *painter = scene->painter;
   gboolean has_cpu_time =
-      lane->id.kind == FLAME_LANE_SCOPES && flame_profile_knows_waiting (scene->digest->profile);
+      lane->id.kind == FLAME_LANE_SAMPLES ||
+      (lane->id.kind == FLAME_LANE_SCOPES && flame_profile_knows_waiting (scene->digest->profile));
 
   for (guint i = 0; i < boxes->len; i++)
     {
@@ -316,6 +335,8 @@ draw_events (const Scene *scene, const FlameLane *lane, FlameBand band)
 
   if (lane->id.kind == FLAME_LANE_SCOPES)
     flame_layout_gaps (scene->digest->lanes, lane, &band, boxes);
+  if (shows_density (lane))
+    flame_layout_density (lane->events, &band, boxes);
   draw_boxes (scene, lane, boxes, matches != NULL);
 
   /* Laid out by themselves, so that one match among thousands in a pixel still shows. */

@@ -54,6 +54,7 @@ flame_timeline_update (FlameView *view, FlameDigest *digest, gboolean is_new)
       for (guint i = 0; i < digest->profile->n_threads; i++)
         if (digest->profile->threads[i]->n_tracks > 0 ||
             digest->profile->threads[i]->n_stalls > 0 ||
+            digest->profile->threads[i]->n_sample_totals > 0 ||
             flame_startup_is_slow (digest->profile, digest->profile->threads[i]))
           shape.gutter_rows = GUTTER_ROWS;
     }

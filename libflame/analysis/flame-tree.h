@@ -14,6 +14,12 @@ typedef struct
  * So what is estimated of a function never adds to what is measured of a scope of the same name. */
 #define FLAME_FUNCTION (1u << 31)
 
+static inline const FlameLabel *
+flame_profile_get_name_label (FlameProfile *self, guint32 name)
+{
+  return &self->labels[name & ~FLAME_FUNCTION];
+}
+
 typedef struct
 {
   guint32 label; /* any of the labels that have its name */

@@ -22,7 +22,12 @@
 #define N_STALLS 128
 #define STALL_MS 55
 #define N_LIVE_UPDATES 5
-#define QUIET_MS 200 /* an update has ended once this has passed with no new digest */
+#define N_FUNCTIONS 5000
+#define SAMPLES_PER_STACK 10
+#define STACK_DEPTH 100
+#define STACKS_PER_TRUNK 100
+#define OWN_FRAMES 10 /* of a stack, on average */
+#define QUIET_MS 200  /* an update has ended once this has passed with no new digest */
 
 static const guint sizes[N_SIZES] = { 10000, 1000000 };
 
@@ -419,6 +424,123 @@ print_worst_iterations (void)
   g_print ("\nMaking a panel and its window: at worst %.1f ms\n", opening_ms);
 }
 
+/* Stacks that share a trunk and part near their ends. A third are in a scope. */
+static FlameProfile *
+make_sampled (guint n_samples)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  guint n_stacks = n_samples / SAMPLES_PER_STACK;
+  g_autofree FlameSample *kinds = g_new0 (FlameSample, n_stacks);
+  guint32 path = flame_thread_builder_add_path (
+      thread, FLAME_ROOT_PATH, flame_builder_add_label (builder, "dispatch", NULL, 0, 0));
+  guint32 chain[STACK_DEPTH + 1] = { 0 };
+  guint32 labels[N_FUNCTIONS];
+
+  for (guint i = 0; i < N_FUNCTIONS; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("function_number_%u", i);
+
+      labels[i] = flame_builder_add_label (builder, name, NULL, 0, i % 4 ? FLAME_LABEL_SYSTEM : 0);
+    }
+
+  for (guint i = 0; i < n_stacks; i++)
+    {
+      guint n_shared =
+          i % STACKS_PER_TRUNK == 0 ? 0 : STACK_DEPTH - g_rand_int_range (rand, 1, 2 * OWN_FRAMES);
+
+      for (guint depth = n_shared; depth < STACK_DEPTH; depth++)
+        chain[depth + 1] = flame_builder_add_named_stack (
+            builder, chain[depth], labels[g_rand_int_range (rand, 0, N_FUNCTIONS)]);
+      kinds[i] = (FlameSample){ 0,
+                                MS,
+                                i / STACKS_PER_TRUNK % 3 == 0 ? path : FLAME_ROOT_PATH,
+                                chain[STACK_DEPTH],
+                                FLAME_SAMPLE_COMPUTING,
+                                { chain[5] } };
+    }
+
+  for (guint i = 0; i < n_samples; i++)
+    {
+      FlameSample sample = kinds[i % n_stacks];
+
+      sample.time_ns = (i + 1) * MS;
+      flame_thread_builder_add_sample (thread, &sample);
+      flame_thread_builder_add_to_totals (thread, &sample);
+    }
+
+  flame_thread_builder_set_tally (thread, path, &(FlameTally){ 1, 0, n_samples * MS / 2 });
+  flame_builder_get_info (builder)->duration_ns = n_samples * MS;
+  return flame_builder_build (builder);
+}
+
+static gboolean
+accept_all (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
+{
+  return TRUE;
+}
+
+static double
+time_digest (FlameQuery query)
+{
+  double start_ms = now_ms ();
+
+  flame_digest_unref (flame_digest_new (&query, NULL));
+  return now_ms () - start_ms;
+}
+
+/* Each copy of the profile is a new collection to the panel, which works all out again. */
+static void
+print_sampled_updates (FlameProfile *profile, const char *action)
+{
+  Host host = { 0 };
+  FlameDocument *document;
+
+  fixture_open (&host.fixture);
+  document = host.fixture.panel->document;
+  activate (&host.fixture, action);
+  flame_document_select_name (document,
+                              show (&host.fixture, g_object_ref (profile))->table->rows[9].name);
+  time_iterations (&host, now_ms (), 0);
+  g_signal_connect_swapped (document, "changed", G_CALLBACK (count_digest), &host);
+
+  host.worst_ms = 0;
+  for (guint i = 0; i < N_LIVE_UPDATES; i++)
+    {
+      g_autoptr (FlameProfile) copy = flame_profile_filter (profile, accept_all, NULL);
+
+      flame_document_add_collection (document, copy, TRUE);
+      time_iterations (&host, now_ms (), 1);
+    }
+
+  print_worst (&host);
+  g_signal_handlers_disconnect_by_data (document, &host);
+  fixture_close (&host.fixture);
+}
+
+static void
+print_samples (void)
+{
+  g_print (
+      "\n| samples | boxes | other thread (ms): whole | bottom-up | range | worst iteration (ms): "
+      "timeline | graph | table |\n| --- | --- | --- | --- | --- | --- | --- | --- |\n");
+  for (guint n_samples = 100000; n_samples <= 1000000; n_samples *= 10)
+    {
+      g_autoptr (FlameProfile) profile = make_sampled (n_samples);
+      g_autoptr (FlameTree) tree = flame_tree_new (profile, NULL);
+
+      g_print ("| %u | %u | %.0f |", n_samples, tree->n_nodes,
+               time_digest ((FlameQuery){ profile }));
+      g_print (" %.0f |", time_digest ((FlameQuery){ profile, .bottom_up = TRUE }));
+      g_print (" %.0f |", time_digest ((FlameQuery){ profile, .range = { 0, n_samples * MS } }));
+      print_sampled_updates (profile, "view.page::timeline");
+      print_sampled_updates (profile, "view.page::graph");
+      print_sampled_updates (profile, "view.page::table");
+      g_print ("\n");
+    }
+}
+
 static void
 print_row (const char *title, double small, double large)
 {
@@ -472,7 +594,7 @@ print_costs (void)
   fixture_tear_down (&fixture, NULL);
 }
 
-/* With an argument, "costs" or "iterations", only that part is run. */
+/* With an argument, "costs", "iterations" or "samples", only that part is run. */
 int
 main (int argc, char **argv)
 {
@@ -487,5 +609,7 @@ main (int argc, char **argv)
     print_costs ();
   if (argc < 2 || g_str_equal (argv[1], "iterations"))
     print_worst_iterations ();
+  if (argc < 2 || g_str_equal (argv[1], "samples"))
+    print_samples ();
   return EXIT_SUCCESS;
 }

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "gtk-viewer/layout/flame-density.h"
 #include "gtk-viewer/layout/flame-matches.h"
 #include "gtk-viewer/layout/flame-navigation.h"
 #include "libflame/analysis/flame-table.h"
@@ -552,6 +553,86 @@ test_stalls_that_overlap_can_be_found (void)
     }
 }
 
+/* The share of a row of 1,000 by 100 pixels that the lane at @index fills. */
+static double
+measure_ink (FlameLanes *lanes, guint index)
+{
+  g_autoptr (GArray) boxes = boxes_new ();
+  const FlameLane *lane = &lanes->lanes[index];
+  FlameViewport viewport;
+  FlameBand band = { &viewport, 0, 100 };
+  double area = 0;
+
+  flame_viewport_init (&viewport, lanes->extent, 1000);
+  flame_layout_events (lanes, lane, lane->events, &band, boxes);
+  flame_layout_density (lane->events, &band, boxes);
+  for (guint i = 0; i < boxes->len; i++)
+    area += graphene_rect_get_area (&g_array_index (boxes, FlameBox, i).rect);
+  return area / (1000 * 100);
+}
+
+static void
+test_a_lane_looks_as_busy_as_it_was (void)
+{
+  static const int percents[] = { 5, 30, 60, 95 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (percents); i++)
+    {
+      g_autoptr (FlameBuilder) builder = flame_builder_new ();
+      FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+      guint32 path = flame_thread_builder_add_path (
+          thread, FLAME_ROOT_PATH, flame_builder_add_label (builder, "tick", NULL, 0, 0));
+      g_autoptr (FlameLanes) lanes = NULL;
+      gint64 busy_ns = percents[i] * MS / 10;
+
+      for (gint64 start_ns = 0; start_ns < 30000 * MS; start_ns += 10 * MS)
+        {
+          flame_thread_builder_add_call (thread,
+                                         &(FlameEvent){ start_ns, start_ns + busy_ns, .id = path });
+          flame_test_add_sample (builder, thread, start_ns + busy_ns, busy_ns,
+                                 FLAME_SAMPLE_COMPUTING, "tick: tick|work");
+        }
+
+      /* A bar is never lower than a tenth of its row, so that it can be seen. */
+      lanes = lanes_for (flame_builder_build (builder));
+      g_assert_cmpuint (lanes->n_lanes, ==, 3);
+      for (guint lane = 1; lane < lanes->n_lanes; lane++)
+        g_assert_cmpfloat_with_epsilon (measure_ink (lanes, lane), MAX (percents[i], 10) / 100.0,
+                                        0.05);
+    }
+}
+
+static void
+test_a_worker_without_scopes_has_a_lane (void)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *worker = flame_builder_add_thread (builder, 1, 2);
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (FlameLanes) lanes = NULL;
+  const FlameEvent *run;
+
+  flame_builder_get_info (builder)->duration_ns = 1000 * MS;
+  flame_builder_add_thread (builder, 1, 3);
+  flame_test_add_sample (builder, flame_builder_add_thread (builder, 1, 4), MS, MS,
+                         FLAME_SAMPLE_COMPUTING, ": g_clone;g_poll");
+  flame_test_add_sample (builder, worker, 10 * MS, 4 * MS, FLAME_SAMPLE_COMPUTING,
+                         ": g_clone;index;g_read");
+  flame_test_add_sample (builder, worker, 14 * MS, 4 * MS, FLAME_SAMPLE_COMPUTING,
+                         ": g_clone;index");
+  flame_test_add_sample (builder, worker, 18 * MS, 4 * MS, FLAME_SAMPLE_BLOCKER, ": g_clone;other");
+  flame_test_add_sample (builder, worker, 30 * MS, 4 * MS, FLAME_SAMPLE_COMPUTING,
+                         ": g_clone;index");
+  flame_test_add_sample (builder, worker, 34 * MS, 4 * MS, FLAME_SAMPLE_COMPUTING,
+                         ": _start;main;g_free");
+
+  lanes = lanes_for (flame_builder_build (builder));
+  g_assert_cmpuint (lanes->n_lanes, ==, 2);
+  for (gsize i = 0; (run = flame_series_get (lanes->lanes[1].events, i)) != NULL; i++)
+    g_string_append_printf (text, "%s %g %g, ", lanes->profile->labels[run->id].name,
+                            run->start_ns / 1e6, run->end_ns / 1e6);
+  g_assert_cmpstr (text->str, ==, "index 6 14, index 26 30, g_free 30 34, ");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -564,6 +645,9 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/counter-shows-a-spike", test_counter_shows_a_spike);
   g_test_add_func ("/timeline/counters-miss-no-spike", test_counters_miss_no_spike);
   g_test_add_func ("/timeline/arrows-walk-the-tree", test_arrows_walk_the_tree);
+  g_test_add_func ("/timeline/a-lane-looks-as-busy-as-it-was", test_a_lane_looks_as_busy_as_it_was);
+  g_test_add_func ("/timeline/a-worker-without-scopes-has-a-lane",
+                   test_a_worker_without_scopes_has_a_lane);
   g_test_add_func ("/graph/draws-what-is-visible", test_graph_draws_what_is_visible);
   g_test_add_func ("/viewport/zoom-keeps-the-point", test_zoom_keeps_the_point_and_the_bounds);
   g_test_add_func ("/viewport/only-a-full-view-follows", test_only_a_full_view_follows_growth);

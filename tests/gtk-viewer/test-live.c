@@ -140,7 +140,7 @@ static void
 test_is_recorded_as_the_profiler (Fixture *f, gconstpointer data)
 {
   g_autofree char *path = NULL;
-  FlameTable *table;
+  g_autoptr (FlameTable) table = NULL;
 
   record (f, "work");
   g_signal_connect (f->panel, "exported", G_CALLBACK (on_exported), NULL);
@@ -148,7 +148,8 @@ test_is_recorded_as_the_profiler (Fixture *f, gconstpointer data)
   WAIT_FOR (shows (f, "handler"));
   g_assert_true (file_has (path, "work"));
 
-  table = settle (f)->table;
+  WAIT_FOR (flame_profile_has_samples (settle (f)->profile));
+  table = flame_table_new_for_scopes (settle (f)->profile);
   g_assert_nonnull (flame_table_find (table, FLAME_NAME_PROFILER));
   g_assert_cmpuint (table->n_rows, ==, 3);
   g_assert_cmpuint (table->n_edges, ==, 0);

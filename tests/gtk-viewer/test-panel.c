@@ -412,11 +412,50 @@ test_presents_one_window (Fixture *f, gconstpointer data)
   g_assert_cmpuint (g_list_model_get_n_items (windows), ==, n_before + 1);
 }
 
+static void
+test_shows_scopes_samples_or_both (Fixture *f, gconstpointer data)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 1, 1);
+  g_autoptr (FlameProfile) plain = flame_test_profile_new ("open 0 50", MS);
+  FlameDocument *document = f->panel->document;
+  FlameDigest *digest;
+
+  flame_test_add_scopes (builder, thread, "open 0 60");
+  flame_test_add_sample (builder, thread, 50 * MS, 50 * MS, FLAME_SAMPLE_COMPUTING,
+                         "open: main;open|parse;g_sort;g_merge");
+  digest = show (f, flame_builder_build (builder));
+  g_assert_cmpuint (digest->table->n_rows, ==, 4);
+
+  /* A run of samples selects its function, in the graph too. */
+  flame_document_select_spot (document,
+                              (FlameSpot){ &digest->lanes->lanes[1],
+                                           flame_series_get (digest->lanes->lanes[1].events, 0) });
+  g_assert_cmpuint (digest->graph->nodes[flame_document_get_node (document)].depth, ==, 2);
+  WAIT_FOR (find_text (f, "Sampled while computing, last in:\n  g_merge") != NULL);
+
+  activate (f, "view.page::graph");
+  flame_document_set_search (document, "g_");
+  g_assert_cmpint (settle (f)->matches->total_ns, ==, 50 * MS);
+  activate (f, "view.fold-libraries");
+  g_assert_cmpuint (settle (f)->table->n_rows, ==, 3);
+  activate (f, "view.show::samples");
+  g_assert_nonnull (flame_table_find_function (settle (f)->table, "main"));
+  activate (f, "view.show::scopes");
+  g_assert_cmpuint (settle (f)->table->n_rows, ==, 1);
+
+  activate (f, "view.show::both");
+  flame_document_set_baseline (document, plain);
+  g_assert_cmpuint (settle (f)->table->n_rows, ==, 1);
+  WAIT_FOR (find_text (f, "Only one of the profiles has samples") != NULL);
+}
+
 int
 main (int argc, char **argv)
 {
   fixture_init_tests (&argc, &argv);
 
+  fixture_add_test ("/panel/shows-scopes-samples-or-both", test_shows_scopes_samples_or_both);
   fixture_add_test ("/panel/says-that-the-profiler-is-off", test_says_that_the_profiler_is_off);
   fixture_add_test ("/panel/says-why-a-view-is-empty", test_says_why_a_view_is_empty);
   fixture_add_test ("/panel/zoom-actions", test_zoom_actions);
