@@ -3,7 +3,10 @@
 #include "libflame/record/scopes/flame-recorder.h"
 
 /* This thread's, or NULL. It stays valid after the thread ends, when another may take it over. */
-extern __thread FlameRecorder *flame_thread_recorder __attribute__ ((visibility ("hidden")));
+/* Read with one instruction, where the usual model costs a scope two calls into the dynamic linker.
+ * glibc keeps room for a few such variables in libraries that are loaded late. */
+extern __thread FlameRecorder *flame_thread_recorder
+    __attribute__ ((visibility ("hidden"), tls_model ("initial-exec")));
 
 void flame_threads_init (void);
 void flame_threads_after_fork (void);
