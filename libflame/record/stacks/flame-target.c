@@ -248,10 +248,9 @@ flame_target_sample (FlameTarget *self, gint64 period_ns)
   else if (has_changed || snapshot != NULL || self->step_ns > 0)
     {
       /* With no signal, or none for long, all that is known is the scope. */
-      if (!self->has_source || !arm_timer (self))
+      if (!self->has_source || !arm_timer (self) ||
+          (self->owed_ns > MAX_TIME_TO_CALL_NS + period_ns && self->step_ns > 0))
         pay (self, (FlameStoredTotal){ .path = path, .activity = FLAME_STORED_COMPUTING },
              self->ran_at, self->owed_ns);
-      else if (self->owed_ns > MAX_TIME_TO_CALL_NS + period_ns && self->step_ns > 0)
-        pay (self, flame_sample_log_describe_kernel (path), self->ran_at, self->owed_ns);
     }
 }
