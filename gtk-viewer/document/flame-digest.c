@@ -243,6 +243,7 @@ FlameDigest *
 flame_digest_new (const FlameQuery *query, const FlameDigest *previous)
 {
   FlameDigest *self = g_atomic_rc_box_new0 (FlameDigest);
+  gint64 start_us = g_get_monotonic_time ();
 
   if (previous != NULL && !has_same_threads (query, &previous->query))
     previous = NULL;
@@ -260,6 +261,7 @@ flame_digest_new (const FlameQuery *query, const FlameDigest *previous)
   add_hottest (self);
   self->notes = flame_profile_get_notes (self->profile);
   self->has_only_short_scopes = has_only_short_scopes (self->table);
+  self->cost_us = g_get_monotonic_time () - start_us;
   return self;
 }
 

@@ -51,6 +51,7 @@ typedef struct
   GPtrArray *hottest;             /* the FLAME_N_HOTTEST rows of the table with most self time */
   GStrv notes;                    /* on the profile */
   gboolean has_only_short_scopes; /* the application has scopes, but none in the timeline */
+  gint64 cost_us;                 /* how long it took to make */
 
   /* NULL with no baseline, and for a range, which has nothing to be compared with. */
   FlameTable *baseline_table;

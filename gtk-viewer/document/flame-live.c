@@ -9,6 +9,9 @@
 #define MIN_REST_MS 250
 #define MAX_REST_MS 3000
 
+/* The same for the thread that made the digest, so that it leaves the application a processor. */
+#define DIGEST_REST_FACTOR 4
+
 /* Either a start, stop or clear, or a collection that they must not overtake. */
 typedef struct
 {
@@ -80,9 +83,14 @@ on_painted (FlameLive *self)
 {
   FLAME_PROFILER_SCOPE ();
   gint64 rest_ms = (g_get_monotonic_time () - self->frame_began_us) * REST_FACTOR / 1000;
+  FlameDigest *digest = flame_document_get_digest (self->document);
+
+  rest_ms = CLAMP (rest_ms, MIN_REST_MS, MAX_REST_MS);
+  if (digest != NULL)
+    rest_ms = MAX (rest_ms, digest->cost_us * DIGEST_REST_FACTOR / 1000);
 
   stop_waiting (self);
-  self->rest_timer = flame_timeout_add (CLAMP (rest_ms, MIN_REST_MS, MAX_REST_MS), on_rested, self);
+  self->rest_timer = flame_timeout_add (rest_ms, on_rested, self);
 }
 
 /* The next update waits for this one to be painted, so a minimized window gets none. */

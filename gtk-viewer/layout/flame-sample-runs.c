@@ -29,6 +29,20 @@ flame_profile_name_stacks (FlameProfile *profile)
   return labels;
 }
 
+/* Samples that a full buffer has dropped are summed at their stall's start, and have no place in
+ * time. @next_stall only moves on, since samples come in order. */
+static gboolean
+is_sum (const FlameThread *thread, const FlameSample *sample, guint *next_stall)
+{
+  while (*next_stall < thread->n_stalls &&
+         thread->stalls[*next_stall]->event.start_ns < sample->time_ns)
+    ++*next_stall;
+
+  return (*next_stall < thread->n_stalls &&
+          thread->stalls[*next_stall]->event.start_ns == sample->time_ns) ||
+         (thread->startup != NULL && thread->startup->event.start_ns == sample->time_ns);
+}
+
 FlameSeries *
 flame_thread_list_runs (FlameProfile *profile,
                         const FlameThread *thread,
@@ -36,6 +50,7 @@ flame_thread_list_runs (FlameProfile *profile,
 {
   FlameSeries *runs = flame_series_new ();
   FlameEvent run = { 0 };
+  guint next_stall = 0;
 
   for (guint i = 0; i < thread->n_samples; i++)
     {
@@ -44,7 +59,8 @@ flame_thread_list_runs (FlameProfile *profile,
       gboolean is_waiting = flame_sample_is_waiting (sample);
       guint32 label = label_of_stack[sample->stack];
 
-      if (!flame_profile_counts_sample (profile, sample) || start_ns >= sample->time_ns)
+      if (!flame_profile_counts_sample (profile, sample) || start_ns >= sample->time_ns ||
+          is_sum (thread, sample, &next_stall))
         continue;
 
       if (run.end_ns == 0 || profile->labels[label].name_id != profile->labels[run.id].name_id ||

@@ -18,6 +18,7 @@ typedef struct
   FlameTable *table;
   FlamePool *calls;
   guint *n_open_of_row;
+  guint32 *call_of_depth; /* those that are open */
 } Summing;
 
 static guint32 *
@@ -74,7 +75,8 @@ find_call (Summing *summing, const FlameNode *node)
 
   key.caller = get_row_index (table, table->tree->nodes[node->parent].name);
   key.callee = get_row_index (table, node->name);
-  return flame_pool_get (summing->calls, flame_pool_intern (summing->calls, &key));
+  summing->call_of_depth[node->depth] = flame_pool_intern (summing->calls, &key);
+  return flame_pool_get (summing->calls, summing->call_of_depth[node->depth]);
 }
 
 static void
@@ -114,10 +116,10 @@ enter_node (Summing *summing, const FlameNode *node)
 static void
 leave_node (Summing *summing, const FlameNode *node)
 {
-  Call *call = find_call (summing, node);
+  Call *call = flame_pool_get (summing->calls, summing->call_of_depth[node->depth]);
 
   summing->n_open_of_row[get_row_index (summing->table, node->name)]--;
-  if (call != NULL)
+  if (node->parent != 0)
     call->n_open--;
 }
 
@@ -126,7 +128,8 @@ static void
 sum_nodes (FlameTable *self, FlamePool *calls)
 {
   g_autofree guint *n_open_of_row = g_new0 (guint, self->n_rows + 1);
-  Summing summing = { self, calls, n_open_of_row };
+  g_autofree guint32 *call_of_depth = g_new0 (guint32, self->tree->max_depth + 1);
+  Summing summing = { self, calls, n_open_of_row, call_of_depth };
   const FlameNode *nodes = self->tree->nodes;
 
   for (guint32 open = 0, next; (next = flame_tree_get_next (self->tree, open)) != 0; open = next)
@@ -156,11 +159,36 @@ compare_edges (const void *a, const void *b)
   const FlameEdge *x = a;
   const FlameEdge *y = b;
 
-  if (x->caller != y->caller)
-    return FLAME_COMPARE (x->caller, y->caller);
   if (x->total_ns != y->total_ns)
     return FLAME_COMPARE (y->total_ns, x->total_ns);
   return FLAME_COMPARE (x->callee, y->callee);
+}
+
+/* There may be a million, so they are dealt out by caller, and only each caller's are sorted. */
+static void
+sort_edges (FlameTable *self, FlamePool *calls, const guint32 *new_index)
+{
+  g_autofree guint *next = g_new0 (guint, self->n_rows + 1); /* place of each caller */
+  const Call *first = (Call *) flame_pool_get (calls, 0) + 1;
+
+  self->n_edges = flame_pool_get_length (calls) - 1;
+  self->edges = g_new (FlameEdge, self->n_edges + 1);
+  for (guint i = 0; i < self->n_edges; i++)
+    next[new_index[first[i].edge.caller] + 1]++;
+  for (guint i = 1; i < self->n_rows; i++)
+    next[i] += next[i - 1];
+
+  for (guint i = 0; i < self->n_edges; i++)
+    {
+      FlameEdge edge = first[i].edge;
+
+      edge.caller = new_index[edge.caller];
+      edge.callee = new_index[edge.callee];
+      self->edges[next[edge.caller]++] = edge;
+    }
+
+  for (guint i = 0, start = 0; i < self->n_rows; start = next[i++])
+    qsort (self->edges + start, next[i] - start, sizeof (FlameEdge), compare_edges);
 }
 
 static void
@@ -181,16 +209,7 @@ sort_rows_and_edges (FlameTable *self, FlamePool *calls)
                            (gpointer) row->label->name, row);
     }
 
-  self->edges = g_new (FlameEdge, flame_pool_get_length (calls));
-  for (guint i = 1; i < flame_pool_get_length (calls); i++)
-    {
-      Call *call = flame_pool_get (calls, i);
-
-      call->edge.caller = new_index[call->edge.caller];
-      call->edge.callee = new_index[call->edge.callee];
-      self->edges[self->n_edges++] = call->edge;
-    }
-  qsort (self->edges, self->n_edges, sizeof (FlameEdge), compare_edges);
+  sort_edges (self, calls, new_index);
 }
 
 FlameTable *

@@ -609,6 +609,7 @@ test_a_worker_without_scopes_has_a_lane (void)
   FlameThreadBuilder *worker = flame_builder_add_thread (builder, 1, 2);
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (FlameLanes) lanes = NULL;
+  g_autoptr (FlameStall) startup = flame_stall_new ();
   const FlameEvent *run;
 
   flame_builder_get_info (builder)->duration_ns = 1000 * MS;
@@ -624,6 +625,12 @@ test_a_worker_without_scopes_has_a_lane (void)
                          ": g_clone;index");
   flame_test_add_sample (builder, worker, 34 * MS, 4 * MS, FLAME_SAMPLE_COMPUTING,
                          ": _start;main;g_free");
+
+  /* What a full buffer has left of the samples of a start-up. */
+  flame_builder_get_info (builder)->stall_ns = 50 * MS;
+  startup->event = (FlameEvent){ 50 * MS, 60 * MS };
+  flame_thread_builder_set_startup (worker, startup);
+  flame_test_add_sample (builder, worker, 50 * MS, 9 * MS, FLAME_SAMPLE_COMPUTING, ": g_clone;sum");
 
   lanes = lanes_for (flame_builder_build (builder));
   g_assert_cmpuint (lanes->n_lanes, ==, 2);
