@@ -82,7 +82,7 @@ write_heading (FlameProfile *profile, FlameOutput *output)
   flame_output_notes (output, "Note: ", profile);
   if (flame_profile_shows_samples (profile) && flame_profile_counts_calls (profile))
     flame_output_line (output, "The time of a sampled function is "
-                               "also in the self time of the scope around them.");
+                               "also in the self time of the scope around it.");
   flame_output_text (output, "\n");
 }
 

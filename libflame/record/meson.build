@@ -14,7 +14,7 @@ libflame_record_sources = files(
   'loop/flame-spin.c',
   'loop/flame-stall-log.c',
   'loop/flame-startup.c',
-  'loop/flame-stops.c',
+  'loop/flame-stop-check.c',
   'loop/flame-wakeup.c',
   'loop/flame-watcher.c',
   'scopes/flame-catalog.c',

@@ -55,6 +55,39 @@ test_reads_version_1 (void)
   g_assert_cmpint (tiny->total_ns, ==, 500000);
 }
 
+/* A recording of a C++ program, whose loop waits for a lock. */
+static void
+test_reads_version_2 (void)
+{
+  const char *path =
+      g_test_get_filename (G_TEST_DIST, "fixtures", "flame", "version-2.flame", NULL);
+  g_autoptr (FlameProfile) profile = load (path);
+  const FlameLabel *label = profile->labels;
+  g_autofree char *samples = dump_samples (profile, 0);
+
+  assert_loads (
+      path, DUMP_ALL & ~DUMP_TALLIES,
+      "started_at_us=1798218431124093 duration_ns=465677699 min_duration_ns=1000000 "
+      "stall_ns=50000000 n_missing_processes=0 sample_rate=100 n_computing_samples=26 "
+      "unsampled_ns=31569192 flags=8 [editor 29497/main 29497 main] n_threads=1 n_dropped=0 "
+      "dropped_until_ns=0 n_iterations=2 busy_ns=266773305 idle_ns=30373406 n_stalls=1 "
+      "stalled_ns=266730121 open @editor.cpp:13 11332.106 168281.936 "
+      "on_save @editor.cpp:12 178592.799 445280.808 <loop> main loop 178560.1 445290.222 | "
+      "[editor 29497/indexer 29513] n_threads=1 n_dropped=0 dropped_until_ns=0 n_iterations=0 "
+      "busy_ns=0 idle_ns=0 n_stalls=0 stalled_ns=0 <stall> 267 ms, waiting for a lock, in "
+      "read_cache ← on_save; held by indexer, in hash ← rebuild_cache ← index cpu=201410 178560.1 "
+      "445290.222",
+      NULL);
+  assert_matches (samples, "_start;*;main;text::parse;hash 60000, *;read_cache;* 261601.3 | "
+                           "clone3;start_thread;index;rebuild_cache;hash 30000, *");
+
+  while (!g_str_equal (label->name, "text::parse"))
+    g_assert_true (++label < profile->labels + profile->n_labels);
+  g_assert_cmpstr (label->full_name, ==, "void text::parse<long>(long)");
+  g_assert_cmpstr (profile->modules[1].build_id, ==, "26b1cf97a26cf2d410ee7d03606c4fbcc5e63242");
+  g_assert_cmpint (flame_event_get_duration (&profile->threads[0]->startup->event), ==, 168346502);
+}
+
 static void
 test_notices_any_changed_byte (void)
 {
@@ -150,6 +183,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/native/reads-version-1", test_reads_version_1);
+  g_test_add_func ("/native/reads-version-2", test_reads_version_2);
   g_test_add_func ("/native/notices-any-changed-byte", test_notices_any_changed_byte);
   g_test_add_func ("/native/says-how-it-is-damaged", test_says_how_it_is_damaged);
   g_test_add_func ("/native/refuses-other-versions", test_refuses_other_versions);

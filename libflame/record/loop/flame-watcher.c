@@ -14,7 +14,7 @@
 #include "libflame/record/loop/flame-alarm.h"
 #include "libflame/record/loop/flame-stall-log.h"
 #include "libflame/record/loop/flame-startup.h"
-#include "libflame/record/loop/flame-stops.h"
+#include "libflame/record/loop/flame-stop-check.h"
 #include "libflame/record/stacks/flame-sampler.h"
 #include "libflame/record/stacks/flame-thread-files.h"
 #include "libflame/record/stacks/flame-waits.h"
@@ -294,7 +294,7 @@ run (gpointer data)
       /* First of all, since any other system call may now be fatal. */
       if (!flame_sandbox_has_grown () &&
           !flame_sandbox_check (flame_thread_files_read_own_status ()))
-        flame_stops_check (&stops, get_loop_target (), began_at, due_at);
+        flame_stop_check_run (&stops, get_loop_target (), began_at, due_at);
     }
 
   if (!flame_sandbox_has_grown ())

@@ -14,4 +14,4 @@ typedef struct
  * @due_at, which is 0 if that is not known. If the process was stopped meanwhile, this stores a
  * sample of that for @target, the loop's thread. */
 void
-flame_stops_check (FlameStopCheck *self, FlameTarget *target, guint64 began_at, guint64 due_at);
+flame_stop_check_run (FlameStopCheck *self, FlameTarget *target, guint64 began_at, guint64 due_at);

@@ -4,7 +4,7 @@
  * is overloaded. But in a turn it gives up the processor once by its own will, to sleep, and the
  * kernel counts a stop as a second time. */
 
-#include "libflame/record/loop/flame-stops.h"
+#include "libflame/record/loop/flame-stop-check.h"
 
 #include <sys/resource.h>
 
@@ -15,7 +15,7 @@
 #define MIN_STOP_NS (20 * FLAME_NS_PER_MS)
 
 void
-flame_stops_check (FlameStopCheck *self, FlameTarget *target, guint64 began_at, guint64 due_at)
+flame_stop_check_run (FlameStopCheck *self, FlameTarget *target, guint64 began_at, guint64 due_at)
 {
   FlameStopCheck before = *self;
   guint64 now = flame_runtime_now_after (due_at);
