@@ -169,6 +169,8 @@ test_a_name_is_no_magic_number (void)
 {
   assert_loads (PUT_BYTES ("PERFILE2 5\n"), 0, "PERFILE2 0 5", NULL);
   assert_loads (PUT_BYTES ("tZst 5\n"), 0, "tZst 0 5", NULL);
+  assert_loads (PUT_BYTES ("job 1 2.5: x 5\n"), 0, "job 1 2.5: x 0 5", NULL);
+  assert_loads (PUT_BYTES ("job 1 2.5: x: y;z 5\n"), 0, "job 1 2.5: x: y 0 5 { z 0 5 }", NULL);
   assert_loads (PUT_BYTES ("fn=a 5\n"), 0, "fn=a 0 5", NULL);
 }
 

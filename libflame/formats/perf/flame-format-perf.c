@@ -47,6 +47,19 @@ is_indented (FlameSlice line)
   return line.length > 0 && g_ascii_isspace (line.data[0]);
 }
 
+static FlameSlice
+get_kind (const FlamePerfHeader *header)
+{
+  return header->event.length > 0 ? header->event : header->rest;
+}
+
+/* With --show-task-events and the like, perf lists records that are no samples. */
+static gboolean
+is_sample (const FlamePerfHeader *header)
+{
+  return !flame_slice_has_prefix (get_kind (header), "PERF_RECORD_");
+}
+
 /* A call chain under some other header is perf's too, and gets advice in place of a bare refusal.
  */
 static gboolean
@@ -65,14 +78,20 @@ detect_perf (FlameInput *input)
       if (text.length == 0 || text.data[0] == '#')
         continue;
 
-      if (flame_perf_parse_header (text, &header) ||
-          (is_indented (line) && flame_perf_parse_frame (text, &frame) && frame.module.length > 0))
-        return TRUE;
-
-      /* A line of folded stacks. */
+      /* A line of folded stacks ends in a digit, and its names may look like anything. */
       if (g_ascii_isdigit (text.data[text.length - 1]) && memchr (text.data, ';', text.length))
         return FALSE;
-      n_other++;
+
+      if (!flame_perf_parse_header (text, &header))
+        {
+          if (is_indented (line) && flame_perf_parse_frame (text, &frame) &&
+              frame.module.length > 0)
+            return TRUE;
+          n_other++;
+        }
+      else if (is_sample (&header) &&
+               (header.event.length > 0 || !g_ascii_isdigit (text.data[text.length - 1])))
+        return TRUE;
     }
 
   return FALSE;
@@ -247,13 +266,10 @@ read_line (Reader *self, FlameSlice line)
 
   if (flame_perf_parse_header (text, &header))
     {
-      FlameSlice kind = header.event.length > 0 ? header.event : header.rest;
-
-      /* With --show-task-events and the like, perf lists records that are no samples. */
       end_sample (self);
-      if (!flame_slice_has_prefix (kind, "PERF_RECORD_"))
+      if (is_sample (&header))
         begin_sample (self, &header);
-      return !flame_slice_has_prefix (kind, "PERF_RECORD_LOST");
+      return !flame_slice_has_prefix (get_kind (&header), "PERF_RECORD_LOST");
     }
 
   /* What else is indented is the place in the source that -F +srcline adds. */
