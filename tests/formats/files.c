@@ -255,9 +255,9 @@ dump_tallies (Dump *self, const FlameThread *thread)
       dump_bytes (self, stall->scopes->data, stall->scopes->len * sizeof (FlameEvent));
     }
 
-  for (const FlameSample *sample = thread->samples; sample < thread->samples + thread->n_samples;
-       sample++)
+  for (guint i = 0; i < thread->n_samples; i++)
     {
+      const FlameSample *sample = &thread->samples[i];
       const FlameProfile *profile = self->profile;
 
       dump_bytes (self, sample, sizeof *sample);
