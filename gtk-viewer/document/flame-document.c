@@ -130,6 +130,7 @@ question_free (gpointer data)
 static void
 answer_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
+  FLAME_PROFILER_SCOPE ();
   Question *question = data;
   FlameDigest *digest = flame_digest_new (&question->query, question->previous);
 

@@ -110,6 +110,8 @@ on_document_changed (FlameLive *self)
 static void
 collect_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
+  FLAME_PROFILER_SCOPE ();
+
   g_task_return_pointer (task, flame_collect (), g_object_unref);
 }
 

@@ -67,6 +67,12 @@ sum_samples (FlameProfile *profile, const FlameThread *thread, const FlameRange 
       if (!flame_profile_counts_sample (profile, sample))
         continue;
 
+      /* The functions that the profiler calls must not pass for the application's. */
+      if (shows_scopes &&
+          g_str_equal (flame_profile_get_path_label (profile, thread, sample->path)->name,
+                       FLAME_NAME_PROFILER))
+        key.stack = 0;
+
       if (shows_scopes)
         {
           key.host = key.path = sample->path;

@@ -114,6 +114,14 @@ test_main_is_below_no_scope (Fixture *f, gconstpointer scopes)
 }
 
 static void
+test_the_profiler_has_no_functions (Fixture *f, gconstpointer scopes)
+{
+  flame_test_add_scopes (f->builder, f->thread, FLAME_NAME_PROFILER " 30 35");
+  compute (f, 34, 4, FLAME_NAME_PROFILER ": main|g_draw");
+  assert_shown (f, FLAME_SHOW_BOTH, "open 20, .parse 10, (profiler) 5");
+}
+
+static void
 test_what_a_stack_lacks_stays_visible (Fixture *f, gconstpointer scopes)
 {
   compute (f, 5, 4, "open: " FLAME_NAME_DEEP_STACK "|walk");
@@ -302,6 +310,7 @@ main (int argc, char **argv)
   ADD ("hang-below-the-open-scope", test_hang_below_the_open_scope);
   ADD ("shrink-to-fit-the-self-time", test_shrink_to_fit_the_self_time);
   ADD ("main-is-below-no-scope", test_main_is_below_no_scope);
+  ADD ("the-profiler-has-no-functions", test_the_profiler_has_no_functions);
   ADD ("what-a-stack-lacks-stays-visible", test_what_a_stack_lacks_stays_visible);
   ADD ("only-a-threads-own-time-counts", test_only_a_threads_own_time_counts);
   ADD ("libraries-fold-into-their-entry", test_libraries_fold_into_their_entry);
