@@ -58,13 +58,26 @@ class Show(CommandTest):
 
     def test_exports_count_each_moment_once(self):
         whole_ns = (212 + 70 + 80) * MS
-        (profile,) = json.loads(self.convert("sampled.flame", "speedscope"))["profiles"]
+        document = json.loads(self.convert("sampled.flame", "speedscope"))
+        profile = document["profiles"][document["activeProfileIndex"]]
         self.assertEqual(sum(profile["weights"]), whole_ns)
         self.assertEqual(len(profile["weights"]), len(profile["samples"]))
 
         self.run_command("convert", "sampled.flame", "-o", "both.prof")
         stats = pstats.Stats(str(self.directory / "both.prof"))
         self.assertAlmostEqual(stats.total_tt, whole_ns / 1e9)
+
+    def test_speedscope_keeps_its_timeline(self):
+        with_samples, without = (
+            json.loads(self.convert(file, "speedscope"))["profiles"]
+            for file in ("sampled.flame", "profile.flame")
+        )
+        self.assertEqual(with_samples[:-1], without)
+        reports = [
+            self.json("report", "-", input=self.convert(file, "speedscope"))
+            for file in ("sampled.flame", "profile.flame")
+        ]
+        self.assertEqual(*reports)
 
     def test_functions_are_compared_only_if_both_have_samples(self):
         self.assertIn("next_token", self.text("diff", "sampled.flame", "sampled.flame"))

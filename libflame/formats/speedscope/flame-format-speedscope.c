@@ -25,6 +25,7 @@ typedef struct
   gboolean is_time; /* otherwise its unit is taken for a microsecond */
   double start;     /* NAN if not given */
   double end;
+  gboolean is_repeat;
   GArray *events;
   GArray *stacks;     /* guint32 frames, outermost first */
   GArray *stack_ends; /* guint, for each sample */
@@ -210,7 +211,10 @@ read_profile_member (Reader *self, Profile *profile, FlameSlice member)
   else if (flame_slice_is (member, "weights"))
     read_list (self, read_weight, profile);
   else
-    flame_json_skip (self->json);
+    {
+      profile->is_repeat |= flame_slice_is (member, FLAME_SPEEDSCOPE_REPEATS);
+      flame_json_skip (self->json);
+    }
 }
 
 static void
@@ -233,6 +237,12 @@ read_profile (Reader *self, Profile *unused)
 
   while (flame_json_member (self->json, &member))
     read_profile_member (self, &profile, member);
+
+  if (profile.is_repeat)
+    {
+      profile_clear (&profile);
+      return;
+    }
 
   if (profile.events->len > 0)
     profile.start = fmin (profile.start, g_array_index (profile.events, Event, 0).at);

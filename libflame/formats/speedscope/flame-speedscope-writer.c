@@ -1,5 +1,5 @@
-/* Writes each thread as one of speedscope's profiles: its timeline as an "evented" one or, if
- * samples are shown, its merged graph as a "sampled" one. */
+/* Writes each thread's timeline as one of speedscope's "evented" profiles and, if samples are
+ * shown, its merged graph as a "sampled" one. */
 
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-show.h"
@@ -20,6 +20,7 @@ typedef struct
   GArray *frames;          /* the labels that are in use */
   guint32 *frame_of_label; /* counted from 1 */
   guint n_profiles;
+  gboolean repeats_scopes; /* the profiles from here on hold those of earlier ones again */
 } Writer;
 
 static guint32
@@ -73,9 +74,10 @@ open_profile (Writer *self, const char *type, const char *name, gint64 end_ns, c
 {
   flame_output_printf (self->output,
                        "%s\n{\"type\":\"%s\",\"name\":%s,\"unit\":\"nanoseconds\","
-                       "\"startValue\":0,\"endValue\":%" G_GINT64_FORMAT ",\"%s\":[",
+                       "\"startValue\":0,\"endValue\":%" G_GINT64_FORMAT ",%s\"%s\":[",
                        self->n_profiles++ > 0 ? "]}," : "", type,
-                       flame_json_quote (self->quoter, name), end_ns, key);
+                       flame_json_quote (self->quoter, name), end_ns,
+                       self->repeats_scopes ? "\"" FLAME_SPEEDSCOPE_REPEATS "\":true," : "", key);
 }
 
 /* A stack for each node that has time of its own, and then their weights. */
@@ -114,29 +116,34 @@ is_thread (const FlameProcess *process, const FlameThread *thread, gpointer want
 }
 
 static void
-write_thread (Writer *self, const FlameProcess *process, FlameThread *thread)
+write_timeline (Writer *self, const FlameProcess *process, FlameThread *thread)
 {
   g_autofree char *name = name_thread (process, thread);
 
-  if (flame_profile_shows_samples (self->profile))
-    {
-      g_autoptr (FlameProfile) alone = flame_profile_filter (self->profile, is_thread, thread);
-      g_autoptr (FlameTree) tree = flame_tree_new (alone, NULL);
+  if (thread->n_rows == 0)
+    return;
 
-      if (tree->nodes[0].total_ns == 0)
-        return;
-      open_profile (self, "sampled", name, tree->nodes[0].total_ns, "samples");
-      write_stacks (self, tree);
-    }
-  else if (flame_profile_shows_scopes (self->profile) && thread->n_rows > 0)
-    {
-      open_profile (self, "evented", name, self->profile->info.duration_ns, "events");
-      write_events (self, thread);
-    }
+  open_profile (self, "evented", name, self->profile->info.duration_ns, "events");
+  write_events (self, thread);
 }
 
 static void
-write_profiles (Writer *self)
+write_graph (Writer *self, const FlameProcess *process, FlameThread *thread)
+{
+  g_autofree char *owner = name_thread (process, thread);
+  g_autofree char *name = g_strconcat (owner, self->repeats_scopes ? ", with samples" : "", NULL);
+  g_autoptr (FlameProfile) alone = flame_profile_filter (self->profile, is_thread, thread);
+  g_autoptr (FlameTree) tree = flame_tree_new (alone, NULL);
+
+  if (tree->nodes[0].total_ns == 0)
+    return;
+
+  open_profile (self, "sampled", name, tree->nodes[0].total_ns, "samples");
+  write_stacks (self, tree);
+}
+
+static void
+write_threads (Writer *self, void (*write) (Writer *, const FlameProcess *, FlameThread *))
 {
   const FlameProcess *process = self->profile->processes;
 
@@ -144,13 +151,29 @@ write_profiles (Writer *self)
     {
       while (process->pid != self->profile->threads[i]->info.pid)
         process++;
-      write_thread (self, process, self->profile->threads[i]);
+      write (self, process, self->profile->threads[i]);
     }
+}
+
+/* Returns the index of the one to open with. */
+static guint
+write_profiles (Writer *self)
+{
+  guint n_timelines;
+
+  if (flame_profile_shows_scopes (self->profile))
+    write_threads (self, write_timeline);
+
+  n_timelines = self->n_profiles;
+  self->repeats_scopes = n_timelines > 0;
+  if (flame_profile_shows_samples (self->profile))
+    write_threads (self, write_graph);
 
   /* speedscope does not open a file with no profile. */
   if (self->n_profiles == 0)
     open_profile (self, "evented", "main", self->profile->info.duration_ns, "events");
   flame_output_text (self->output, "]}");
+  return self->n_profiles > n_timelines ? n_timelines : 0;
 }
 
 static void
@@ -191,10 +214,9 @@ flame_speedscope_write (FlameProfile *profile,
 
   flame_output_printf (output,
                        "{\"$schema\":\"" SCHEMA "\",\"exporter\":\"flame-profiler@" FLAME_VERSION_S
-                       "\",\"name\":%s,\"activeProfileIndex\":0,\"shared\":{\"frames\":[",
+                       "\",\"name\":%s,\"shared\":{\"frames\":[",
                        flame_json_quote (quoter, flame_profile_get_program (profile)));
   write_frames (&writer);
   flame_output_text (output, "]},\n\"profiles\":[");
-  write_profiles (&writer);
-  flame_output_text (output, "]}\n");
+  flame_output_printf (output, "],\"activeProfileIndex\":%u}\n", write_profiles (&writer));
 }
