@@ -34,6 +34,7 @@ typedef struct
   sigset_t watched;
   sigset_t mask_before;
   struct sigaction actions_before[G_N_ELEMENTS (watched_signals)];
+  gboolean is_told_to_end;
 } Signals;
 
 char *flame_child_sampling;
@@ -76,15 +77,26 @@ should_pass_on (const siginfo_t *info, GPid child)
          (info->si_signo == SIGHUP && getsid (0) == getpid ());
 }
 
+/* Gives FALSE if none came in time. */
+static gboolean
+take_signal (Signals *self, siginfo_t *info, const struct timespec *timeout)
+{
+  int number = sigtimedwait (&self->watched, info, timeout);
+
+  self->is_told_to_end |=
+      number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+  return number > 0;
+}
+
 static int
-wait_for (GPid child, const Signals *signals)
+wait_for (GPid child, Signals *signals)
 {
   int wait_status = 0;
   siginfo_t info;
   GPid ended;
 
   while ((ended = waitpid (-1, &wait_status, WNOHANG)) != child && ended >= 0)
-    if (ended == 0 && sigwaitinfo (&signals->watched, &info) > 0 && should_pass_on (&info, child))
+    if (ended == 0 && take_signal (signals, &info, NULL) && should_pass_on (&info, child))
       kill (child, info.si_signo);
 
   return wait_status;
@@ -101,13 +113,11 @@ has_children (void)
 }
 
 static void
-wait_for_the_rest (FlameLaunch *launch, const char *program, const Signals *signals)
+wait_for_the_rest (FlameLaunch *launch, const char *program, Signals *signals)
 {
-  int signal_number = 0;
-
   for (int round = 1; has_children (); round++)
     {
-      if ((signal_number > 0 && signal_number != SIGCHLD) || !flame_launch_may_go_on (launch))
+      if (signals->is_told_to_end || !flame_launch_may_go_on (launch))
         {
           flame_terminal_say ("Processes that “%s” started run on unrecorded", program);
           return;
@@ -117,8 +127,7 @@ wait_for_the_rest (FlameLaunch *launch, const char *program, const Signals *sign
         flame_terminal_say (
             "“%s” has ended, and what it started is still being recorded; Ctrl+C stops that",
             program);
-      signal_number =
-          sigtimedwait (&signals->watched, NULL, &(struct timespec){ .tv_nsec = POLL_INTERVAL_NS });
+      take_signal (signals, NULL, &(struct timespec){ .tv_nsec = POLL_INTERVAL_NS });
     }
 }
 
@@ -139,7 +148,7 @@ flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError 
       launch, preloading != NULL ? flame_preloading_prepare_environ (preloading, environment)
                                  : environment);
   GError *failure = NULL;
-  Signals signals;
+  Signals signals = { 0 };
   int wait_status;
   GPid child;
 
@@ -147,7 +156,7 @@ flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError 
     envp = g_environ_setenv (envp, "FLAME_PROFILER_SAMPLING", flame_child_sampling, TRUE);
 
   /* What the command leaves running becomes our child, so that we know of it. */
-  prctl (PR_SET_CHILD_SUBREAPER, TRUE);
+  prctl (PR_SET_CHILD_SUBREAPER, (long) flame_launch_records (launch));
   take_signals (&signals);
   if (!g_spawn_async (NULL, command, envp, flags, restore_signals, &signals, &child, &failure))
     {

@@ -16,15 +16,19 @@
 /* How long a process that was started at the last moment may take to join the session. */
 #define HANDOVER_NS (500 * FLAME_NS_PER_MS)
 
+/* The same until a loop has run: the command may be a script that starts its program late. */
+#define FIRST_HANDOVER_NS (5 * FLAME_NS_PER_S)
+
 #define MAX_REAPER_WAIT_MS 100
 
-/* Of the processes of a session. */
+/* A process of the session. */
 typedef struct
 {
-  guint64 joined_at;     /* when the newest that is alive joined it, or 0 */
-  guint64 loop_ended_at; /* when the last one that ran a loop ended, or 0 */
-  gboolean has_undated_end;
-} Census;
+  guint64 joined_at;
+  guint64 ended_at; /* 0 until its end has been dated */
+  gboolean is_alive;
+  gboolean has_loop;
+} Member;
 
 struct _FlameLaunch
 {
@@ -116,11 +120,11 @@ flame_launch_set_ended (FlameLaunch *self, int wait_status)
   FLAME_RELEASE (control->main_ended_at, flame_clock_read (&control->clock));
 }
 
-static Census
-take_census (FlameLaunch *self)
+static GArray *
+list_members (FlameLaunch *self)
 {
   g_autoptr (GDir) directory = g_dir_open (self->session->directory, 0, NULL);
-  Census census = { 0 };
+  GArray *members = g_array_new (FALSE, FALSE, sizeof (Member));
   const char *name;
 
   while (directory != NULL && (name = g_dir_read_name (directory)) != NULL)
@@ -132,41 +136,87 @@ take_census (FlameLaunch *self)
       if (pread (fd, &header, sizeof header, 0) == sizeof header &&
           header.magic == FLAME_CAPTURE_MAGIC)
         {
-          gboolean is_alive = flame_file_is_mapped (fd);
+          Member member = { header.joined_at, header.ended_at, flame_file_is_mapped (fd),
+                            header.loop.state != 0 };
 
-          census.has_undated_end |= !is_alive && header.ended_at == 0;
-          if (is_alive)
-            census.joined_at = MAX (census.joined_at, header.joined_at);
-          else if (header.loop.state != 0)
-            census.loop_ended_at = MAX (census.loop_ended_at, header.ended_at);
+          g_array_append_val (members, member);
         }
       close (fd);
     }
 
-  return census;
+  return members;
 }
 
-/* The application is taken to be the last process that has run a loop and ended. Until there is
- * one, and for any process that came just as it ended or later, the recording goes on. */
+static gint64
+measure (FlameLaunch *self, guint64 start, guint64 end)
+{
+  return flame_clock_to_ns (&self->session->control->clock, (gint64) (end - start));
+}
+
+/* Whether @member is a service of an application that has ended, rather than its successor. The
+ * application is any process with a loop that it ran beside, except for a helper of its own: one
+ * that is younger, and outlived the command. */
+static gboolean
+is_left_behind (FlameLaunch *self, const Member *member, GArray *members)
+{
+  for (guint i = 0; i < members->len; i++)
+    {
+      const Member *other = &g_array_index (members, Member, i);
+
+      if (other->has_loop && !other->is_alive && other->ended_at != 0 &&
+          measure (self, member->joined_at, other->ended_at) >= HANDOVER_NS / 10 &&
+          (other->joined_at < member->joined_at ||
+           other->ended_at <= self->session->control->main_ended_at))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 gboolean
 flame_launch_may_go_on (FlameLaunch *self)
 {
-  const FlameClock *clock = &self->session->control->clock;
-  Census census = take_census (self);
-  gint64 since_end_ns =
-      flame_clock_to_ns (clock, (gint64) (flame_clock_read (clock) - census.loop_ended_at));
-  gint64 overlap_ns = flame_clock_to_ns (clock, (gint64) (census.loop_ended_at - census.joined_at));
+  const FlameControl *control = self->session->control;
+  g_autoptr (GArray) members = list_members (self);
+  guint64 last_end = control->main_ended_at;
+  gint64 patience_ns = FIRST_HANDOVER_NS;
 
-  return flame_launch_find_loss (self) == NULL &&
-         (census.loop_ended_at == 0 || since_end_ns < HANDOVER_NS ||
-          (census.joined_at != 0 && overlap_ns < HANDOVER_NS / 10));
+  if (flame_launch_find_loss (self) != NULL)
+    return FALSE;
+
+  for (guint i = 0; i < members->len; i++)
+    {
+      const Member *member = &g_array_index (members, Member, i);
+
+      if (member->is_alive && !is_left_behind (self, member, members))
+        return TRUE;
+
+      if (!member->is_alive && member->has_loop)
+        {
+          last_end = MAX (last_end, member->ended_at);
+          patience_ns = HANDOVER_NS;
+        }
+    }
+
+  return measure (self, last_end, flame_clock_read (&control->clock)) < patience_ns;
+}
+
+static gboolean
+has_undated_end (FlameLaunch *self)
+{
+  g_autoptr (GArray) members = list_members (self);
+
+  for (guint i = 0; i < members->len; i++)
+    if (!g_array_index (members, Member, i).is_alive &&
+        g_array_index (members, Member, i).ended_at == 0)
+      return TRUE;
+  return FALSE;
 }
 
 void
 flame_launch_stop (FlameLaunch *self)
 {
   /* A death that the reaper dated after the stop would look like the end of the recording. */
-  for (int i = 0; i < MAX_REAPER_WAIT_MS && take_census (self).has_undated_end; i++)
+  for (int i = 0; i < MAX_REAPER_WAIT_MS && has_undated_end (self); i++)
     g_usleep (1000);
   flame_control_stop (self->session->control);
 }

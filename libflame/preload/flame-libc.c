@@ -8,17 +8,30 @@
 #undef _FILE_OFFSET_BITS
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "libflame/capture/flame-atomic.h"
 #include "libflame/preload/flame-segment.h"
 #include "libflame/record/flame-hooks.h"
 
+/* No header declares the first. The others take variable arguments, which arrive as these do. */
+int capset (void *header, const void *data);
+int stand_in_for_prctl (int option, long a, long b, long c, long d) __asm__("prctl");
+long stand_in_for_syscall (long number, long a, long b, long c, long d, long e, long f) __asm__(
+    "syscall");
+
 #define FOR_EACH_HOOK(X)            \
+  X (flame_hooks_expect_filter)     \
   X (flame_hooks_fit_address_limit) \
   X (flame_hooks_give_up_signal)    \
   X (flame_hooks_notice_thread)     \
@@ -28,6 +41,8 @@
   X (flame_hooks_wants_thread_start)
 
 #define FOR_EACH_FUNCTION(X) \
+  X (capset)                 \
+  X (prctl)                  \
   X (prlimit)                \
   X (prlimit64)              \
   X (pthread_create)         \
@@ -36,6 +51,11 @@
   X (setrlimit64)            \
   X (sigaction)              \
   X (signal)                 \
+  X (signalfd)               \
+  X (sigtimedwait)           \
+  X (sigwait)                \
+  X (sigwaitinfo)            \
+  X (syscall)                \
   X (unshare)
 
 #define MEMBER(name) __typeof__ (name) *name; /* NOLINT(bugprone-macro-parentheses) */
@@ -102,19 +122,57 @@ flame_libc_connect (void *library)
   PASS_ON (condition, probe->flame_hooks_give_up_signal, probe->flame_hooks_regain_signal, \
            __VA_ARGS__)
 
-/* Only a process with one thread may enter some namespaces. */
+/* Only a process with one thread may enter some namespaces. And capabilities are each thread's own,
+ * so ours are made anew to get the same: libc aborts if only some threads may change their ids. */
+static gboolean
+needs_one_thread (long call, long a, long b)
+{
+  return call == SYS_capset || (call == SYS_setns && (int) b != CLONE_NEWNET) ||
+         (call == SYS_unshare && (a & (CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM)));
+}
 
 int
 unshare (int flags)
 {
-  WITHOUT_THREADS (flags & (CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM), unshare,
-                   flags);
+  WITHOUT_THREADS (needs_one_thread (SYS_unshare, flags, 0), unshare, flags);
 }
 
 int
 setns (int fd, int nstype)
 {
-  WITHOUT_THREADS (nstype != CLONE_NEWNET, setns, fd, nstype);
+  WITHOUT_THREADS (needs_one_thread (SYS_setns, fd, nstype), setns, fd, nstype);
+}
+
+int
+capset (void *header, const void *data)
+{
+  WITHOUT_THREADS (TRUE, capset, header, data);
+}
+
+/* A call with no filter only asks what the kernel can do. */
+static void
+look_for_filter (long call, long a, long b, long c)
+{
+  gboolean is_filter = (call == SYS_seccomp && (int) a == SECCOMP_SET_MODE_FILTER) ||
+                       (call == SYS_prctl && (int) a == PR_SET_SECCOMP);
+  const Probe *probe = is_filter && c != 0 ? FLAME_ACQUIRE (connected) : NULL;
+
+  if (probe != NULL)
+    probe->flame_hooks_expect_filter (call == SYS_seccomp && (b & SECCOMP_FILTER_FLAG_TSYNC));
+}
+
+int
+stand_in_for_prctl (int option, long a, long b, long c, long d)
+{
+  look_for_filter (SYS_prctl, option, a, b);
+  return NEXT (prctl) (option, a, b, c, d);
+}
+
+long
+stand_in_for_syscall (long number, long a, long b, long c, long d, long e, long f)
+{
+  look_for_filter (number, a, b, c);
+  WITHOUT_THREADS (needs_one_thread (number, a, b), syscall, number, a, b, c, d, e, f);
 }
 
 /* The program finds the sampling signal as it left it, and gets none that a timer of ours has sent.
@@ -130,6 +188,68 @@ sighandler_t
 signal (int sig, sighandler_t handler)
 {
   WITHOUT_HANDLER (sig == SIGURG, signal, sig, handler);
+}
+
+/* NULL unless the program asks for a set of signals that may hold one of the probe's. */
+static const Probe *
+get_probe_for_signals (const sigset_t *set)
+{
+  return sigismember (set, SIGURG) ? FLAME_ACQUIRE (connected) : NULL;
+}
+
+int
+sigtimedwait (const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+{
+  const Probe *probe = get_probe_for_signals (set);
+  siginfo_t taken;
+  int result;
+
+  if (probe == NULL)
+    return NEXT (sigtimedwait) (set, info, timeout);
+
+  /* A timer on CPU time can only have fired before the wait, so the timeout is still whole. */
+  while ((result = NEXT (sigtimedwait) (set, &taken, timeout)) == SIGURG &&
+         taken.si_code == SI_TIMER && (taken.si_value.sival_int & ~0xffff) == FLAME_TIMER_MARK)
+    {
+      probe->flame_hooks_give_up_signal (); /* or the timer would count as still running */
+      probe->flame_hooks_regain_signal ();
+    }
+
+  if (result > 0 && info != NULL)
+    *info = taken;
+  return result;
+}
+
+int
+sigwaitinfo (const sigset_t *set, siginfo_t *info)
+{
+  return get_probe_for_signals (set) != NULL ? sigtimedwait (set, info, NULL)
+                                             : NEXT (sigwaitinfo) (set, info);
+}
+
+int
+sigwait (const sigset_t *set, int *sig)
+{
+  int result;
+
+  if (get_probe_for_signals (set) == NULL)
+    return NEXT (sigwait) (set, sig);
+  if ((result = (int) TEMP_FAILURE_RETRY (sigtimedwait (set, NULL, NULL))) < 0)
+    return errno;
+
+  *sig = result;
+  return 0;
+}
+
+/* What is read from it cannot be sifted, so the signal stays the program's. */
+int
+signalfd (int fd, const sigset_t *mask, int flags)
+{
+  const Probe *probe = get_probe_for_signals (mask);
+
+  if (probe != NULL)
+    probe->flame_hooks_give_up_signal ();
+  return NEXT (signalfd) (fd, mask, flags);
 }
 
 static int

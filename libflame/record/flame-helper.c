@@ -34,7 +34,9 @@ typedef struct
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Helper helpers[FLAME_N_HELPERS];
 static gboolean should_stop;
+static gboolean have_retired;
 static pthread_key_t main_thread_key;
+static GPid owner_pid;
 
 /* A helper that is done waits until it is joined, or ThreadSanitizer would report a leak. */
 static gpointer
@@ -127,13 +129,24 @@ flame_program_has_threads (void)
   for (FlameHelper id = 0; id < FLAME_N_HELPERS; id++)
     n_links += flame_helper_is_running (id);
   return !__libc_single_threaded &&
-         (flame_sandbox_has_grown () || stat ("/proc/self/task", &status) != 0 ||
+         (flame_sandbox_binds_program () || stat ("/proc/self/task", &status) != 0 ||
           status.st_nlink > n_links);
+}
+
+gboolean
+flame_helpers_are_here (void)
+{
+  return owner_pid == getpid ();
 }
 
 void
 flame_hooks_pause_threads (void)
 {
+  FLAME_KEEP_ERRNO ();
+
+  if (!flame_helpers_are_here ())
+    return;
+
   pthread_mutex_lock (&lock);
   g_atomic_int_set (&should_stop, TRUE);
 
@@ -156,11 +169,22 @@ flame_hooks_resume_threads (void)
 {
   FLAME_KEEP_ERRNO ();
 
-  g_atomic_int_set (&should_stop, FALSE);
+  if (!flame_helpers_are_here ())
+    return;
+
+  g_atomic_int_set (&should_stop, have_retired);
   for (Helper *helper = helpers; helper < helpers + FLAME_N_HELPERS; helper++)
-    if (helper->func != NULL)
+    if (helper->func != NULL && !have_retired)
       create_thread (helper);
   pthread_mutex_unlock (&lock);
+}
+
+void
+flame_helpers_retire (void)
+{
+  flame_hooks_pause_threads ();
+  have_retired = TRUE;
+  flame_hooks_resume_threads ();
 }
 
 /* After pthread_exit() in main(), the process lives until its last thread ends. That must not be
@@ -168,15 +192,13 @@ flame_hooks_resume_threads (void)
 static void
 main_thread_ended (gpointer data)
 {
-  flame_hooks_pause_threads ();
-  for (FlameHelper id = 0; id < FLAME_N_HELPERS; id++)
-    helpers[id].func = NULL;
-  pthread_mutex_unlock (&lock);
+  flame_helpers_retire ();
 }
 
 void
 flame_helpers_init (void)
 {
+  owner_pid = getpid ();
   pthread_key_create (&main_thread_key, main_thread_ended);
   if (gettid () == getpid ())
     pthread_setspecific (main_thread_key, helpers);
@@ -187,6 +209,7 @@ flame_helpers_after_fork (void)
 {
   pthread_setspecific (main_thread_key, helpers);
   memset (helpers, 0, sizeof helpers);
-  should_stop = FALSE;
+  owner_pid = getpid ();
+  should_stop = have_retired = FALSE;
   pthread_mutex_init (&lock, NULL);
 }

@@ -30,5 +30,12 @@ gboolean flame_helper_isolate (const char *name);
 /* Whether the process has a second thread that is not ours. */
 gboolean flame_program_has_threads (void);
 
+/* FALSE while the profiler is off, and in a child of vfork() or clone(). That has the records of
+ * the threads, and perhaps their locks, but not the threads. */
+gboolean flame_helpers_are_here (void);
+
+/* Ends them all for good. */
+void flame_helpers_retire (void);
+
 void flame_helpers_init (void);
 void flame_helpers_after_fork (void);

@@ -43,6 +43,10 @@ void flame_hooks_resume_threads (void);
 void flame_hooks_give_up_signal (void);
 void flame_hooks_regain_signal (void);
 void flame_hooks_fit_address_limit (void);
+void flame_hooks_expect_filter (gboolean is_for_all_threads); /* of seccomp */
+
+/* The upper half of the value that a signal from one of the profiler's timers bears. */
+#define FLAME_TIMER_MARK 0x464c0000
 
 /* The program has made a thread. If the first returns TRUE, that thread should itself make the
  * second call before it runs; if not, its maker should. */

@@ -5,6 +5,8 @@
 #include <link.h>
 #include <unistd.h>
 
+#include "libflame/record/flame-helper.h"
+#include "libflame/record/flame-sandbox.h"
 #include "libflame/record/scopes/flame-catalog.h"
 
 #define DELETED " (deleted)"
@@ -160,9 +162,13 @@ add_module (const FlameLoadedModule *self)
   gboolean is_path = self->name[0] == '/' && !g_str_has_prefix (self->name, "/proc/");
   gboolean has_id = self->build_id[0] != '\0';
   char path[FLAME_MAX_NAME_LENGTH + 1];
-  gssize length = is_path && has_id ? 0 : read_mapped_path (self, path, sizeof path - 1);
   struct stat status;
+  gssize length;
 
+  if ((is_path && has_id) || (flame_sandbox_binds_program () && !flame_helper_has_id (gettid ())))
+    return flame_catalog_intern (&entry);
+
+  length = read_mapped_path (self, path, sizeof path - 1);
   path[MAX (length, 0)] = '\0';
   if (length > 0 && !is_path)
     entry.name = path;

@@ -12,6 +12,7 @@
 static guint64 level_at_launch;
 static gboolean allows_perf;
 static int has_grown;
+static int binds_program;
 
 guint64
 flame_status_get (const char *status, const char *key, int base)
@@ -70,7 +71,8 @@ flame_sandbox_was_there_at_launch (void)
 gboolean
 flame_sandbox_check (const char *status)
 {
-  if ((status != NULL ? get_level (status) : read_own_level ()) <= level_at_launch)
+  if (status != NULL ? get_level (status) <= level_at_launch
+                     : !flame_sandbox_binds_program () && read_own_level () <= level_at_launch)
     return FALSE;
 
   g_atomic_int_set (&has_grown, TRUE);
@@ -81,4 +83,16 @@ gboolean
 flame_sandbox_has_grown (void)
 {
   return g_atomic_int_get (&has_grown);
+}
+
+void
+flame_sandbox_expect_filter (gboolean is_for_all_threads)
+{
+  g_atomic_int_set (is_for_all_threads ? &has_grown : &binds_program, TRUE);
+}
+
+gboolean
+flame_sandbox_binds_program (void)
+{
+  return g_atomic_int_get (&binds_program) || flame_sandbox_has_grown ();
 }

@@ -18,6 +18,11 @@ gboolean flame_sandbox_allows_perf (void);
 gboolean flame_sandbox_check (const char *status);
 gboolean flame_sandbox_has_grown (void);
 
+/* The program is about to add a filter. One for a single thread leaves the profiler's threads free,
+ * but not what the profiler does on the program's, which asks flame_sandbox_binds_program(). */
+void flame_sandbox_expect_filter (gboolean is_for_all_threads);
+gboolean flame_sandbox_binds_program (void);
+
 /* The number after "\nNAME:" in such a text, or 0. Room for the text is this much. */
 guint64 flame_status_get (const char *status, const char *key, int base);
 #define FLAME_STATUS_SIZE 8192

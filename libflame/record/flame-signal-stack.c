@@ -20,7 +20,7 @@ remove_stack (gpointer memory)
 {
   stack_t present;
 
-  if (flame_sandbox_has_grown () || sigaltstack (NULL, &present) != 0)
+  if (flame_sandbox_binds_program () || sigaltstack (NULL, &present) != 0)
     return;
   if (present.ss_sp != memory || sigaltstack (&(stack_t){ .ss_flags = SS_DISABLE }, NULL) == 0)
     munmap (memory, STACK_SIZE);
@@ -39,7 +39,7 @@ flame_signal_stack_install (void)
   stack_t present;
   gpointer memory;
 
-  if (flame_sandbox_allows_perf () || flame_sandbox_has_grown () ||
+  if (flame_sandbox_allows_perf () || flame_sandbox_binds_program () ||
       pthread_getspecific (key) != NULL || sigaltstack (NULL, &present) != 0 ||
       (present.ss_flags & SS_DISABLE) == 0 || (memory = flame_map_private (STACK_SIZE)) == NULL)
     return;

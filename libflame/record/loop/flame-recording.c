@@ -1,8 +1,13 @@
 /* Starting, stopping and asking. */
 
+#include <sys/auxv.h>
+
 #include "libflame/base/flame-errno.h"
 #include "libflame/base/flame-units.h"
+#include "libflame/record/flame-helper.h"
 #include "libflame/record/flame-hooks.h"
+#include "libflame/record/flame-modules.h"
+#include "libflame/record/flame-sandbox.h"
 #include "libflame/record/loop/flame-loop.h"
 #include "libflame/record/loop/flame-requests.h"
 
@@ -21,6 +26,30 @@ flame_hooks_fit_address_limit (void)
 
   if (storage != NULL)
     flame_storage_fit_address_limit (storage);
+}
+
+/* Does now what needs files, and ends whatever would make unusual calls under the filter. A child
+ * that was forked from threads can do little but execute another program, and needs no storage. */
+void
+flame_hooks_expect_filter (gboolean is_for_all_threads)
+{
+  FLAME_KEEP_ERRNO ();
+  FlameStorage *storage;
+
+  if (!flame_helpers_are_here ())
+    return;
+
+  storage = flame_runtime.was_forked_from_threads ? NULL : flame_runtime_ensure_storage ();
+  if (storage != NULL)
+    flame_module_locate (GSIZE_TO_POINTER (getauxval (AT_ENTRY)), &(guint32){ 0 });
+  if (storage != NULL && is_for_all_threads)
+    g_atomic_int_or (&storage->header->sampling.flags, FLAME_SAMPLING_SANDBOXED);
+
+  if (!flame_sandbox_binds_program ())
+    flame_hooks_give_up_signal ();
+  if (is_for_all_threads)
+    flame_helpers_retire ();
+  flame_sandbox_expect_filter (is_for_all_threads);
 }
 
 /**

@@ -22,7 +22,7 @@ count_sleeps (void)
 {
   struct rusage usage;
 
-  return !flame_runtime.settings.scripted_clock && !flame_sandbox_has_grown () &&
+  return !flame_runtime.settings.scripted_clock && !flame_sandbox_binds_program () &&
                  getrusage (RUSAGE_THREAD, &usage) == 0
              ? usage.ru_nvcsw
              : -1;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "libflame/record/flame-helper.h"
+#include "libflame/record/flame-sandbox.h"
 
 /* Set on the descriptor to know it by. Without O_ASYNC it has no effect. */
 #define MARK SIGURG
@@ -51,6 +52,10 @@ flame_wakeup_make (void)
   GPollFD fds[2];
   int timeout_ms;
 
+  /* While another thread held the context, the main one could not run it, and might give up. */
+  if (gettid () != getpid () || flame_sandbox_binds_program ())
+    return;
+
   make_context_with_high_descriptor ();
   if (g_main_context_is_owner (NULL) || !g_main_context_acquire (NULL))
     return;
@@ -67,7 +72,7 @@ flame_wakeup_is_intact (void)
 {
   int fd = g_atomic_int_get (&wakeup_fd);
 
-  return fd < 0 || fcntl (fd, F_GETSIG) == MARK;
+  return fd < 0 || flame_sandbox_binds_program () || fcntl (fd, F_GETSIG) == MARK;
 }
 
 static void
@@ -86,13 +91,13 @@ renew (void)
 void
 flame_wakeup_mend (void)
 {
-  if (wakeup_fd >= 0 && fcntl (wakeup_fd, F_GETFD) < 0)
+  if (wakeup_fd >= 0 && !flame_sandbox_binds_program () && fcntl (wakeup_fd, F_GETFD) < 0)
     renew ();
 }
 
 void
 flame_wakeup_after_fork (void)
 {
-  if (wakeup_fd >= 0 && flame_wakeup_is_intact ())
+  if (wakeup_fd >= 0 && !flame_sandbox_binds_program () && flame_wakeup_is_intact ())
     renew ();
 }

@@ -137,7 +137,8 @@ flame_timer_open (FlameTimer *self, FlameRecorder *recorder, GPid tid, clockid_t
 {
   struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
                             .sigev_signo = FLAME_TIMER_SIGNAL,
-                            .sigev_value.sival_int = (int) recorder->ring.thread };
+                            .sigev_value.sival_int =
+                                (int) (FLAME_TIMER_MARK | recorder->ring.thread) };
 
   event._sigev_un._tid = tid;
   if (!FLAME_HAVE_STACKS ||

@@ -1,0 +1,189 @@
+/* Programs whose slowness is easily blamed on the wrong thing. */
+
+#include <glib-object.h>
+#include <glib-unix.h>
+#include <setjmp.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+
+#include "tests/host/programs/scenes.h"
+
+#ifdef LINKED
+#include "libflame/record/flame-hooks.h"
+#endif
+
+static gboolean is_done;
+
+static void
+do_nothing (void)
+{
+}
+
+SCENE (stall) { call_in_loop (long_work); }
+
+static G_GNUC_NO_INLINE void
+load_settings (void)
+{
+  COMPUTE (2 * LONG_MS);
+}
+
+SCENE (slow_start)
+{
+  load_settings ();
+  call_in_loop (do_nothing);
+}
+
+#ifdef LINKED
+static void
+draw (void)
+{
+  flame_hooks_add_frame (flame_hooks_now (), G_USEC_PER_SEC);
+}
+
+SCENE (stall_before_first_frame)
+{
+  call_in_loop (load_settings);
+  call_in_loop (draw);
+  call_in_loop (long_work);
+}
+#endif
+
+static gboolean
+do_chunk (gpointer n_left)
+{
+  COMPUTE (2);
+  is_done = --*(int *) n_left == 0;
+  return !is_done;
+}
+
+SCENE (chunks)
+{
+  int n_left = 250;
+
+  g_idle_add_full (g_str_equal (argument, "urgent") ? G_PRIORITY_HIGH : G_PRIORITY_DEFAULT_IDLE,
+                   do_chunk, &n_left, NULL);
+  iterate_until (&is_done);
+}
+
+static gboolean
+ignore_input (int fd, GIOCondition condition, gpointer data)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+bystander (gpointer n_left)
+{
+  COMPUTE (3);
+  is_done = --*(int *) n_left == 0;
+  return G_SOURCE_CONTINUE;
+}
+
+SCENE (spin)
+{
+  int n_left = 12;
+  int fds[2];
+
+  g_assert_no_errno (pipe (fds));
+  close (fds[1]);
+  g_unix_fd_add (fds[0], G_IO_IN, ignore_input, NULL);
+  g_timeout_add (40, bystander, &n_left);
+  iterate_until (&is_done);
+}
+
+static void
+get_stopped (void)
+{
+  GPid self = getpid ();
+
+  if (fork () == 0)
+    {
+      kill (self, SIGSTOP);
+      g_usleep (G_USEC_PER_SEC);
+      kill (self, SIGCONT);
+      _exit (0);
+    }
+  wait (NULL);
+}
+
+/* The first iteration starts the profiler's thread, which has to have run before it can notice. */
+SCENE (stopped)
+{
+  for (int i = 0; i < 10; i++)
+    call_in_loop (do_nothing);
+  call_in_loop (get_stopped);
+}
+
+static jmp_buf recovery;
+
+static void
+throw_error (void)
+{
+  FLAME_SCOPE ("throw");
+
+  longjmp (recovery, 1);
+}
+
+static void
+carry_on (void)
+{
+  FLAME_SCOPE ("carry on");
+
+  long_work ();
+}
+
+static GObject *
+make_emitter (GCallback handler)
+{
+  GObject *object = g_object_new (G_TYPE_OBJECT, NULL);
+
+  g_signal_connect (object, "ping", handler, NULL);
+  return object;
+}
+
+static void
+jump_and_carry_on (void)
+{
+  gboolean uses_signals = g_str_equal (argument, "handlers");
+
+  g_signal_new ("ping", G_TYPE_OBJECT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  for (volatile int i = 0; i < 300; i++)
+    if (setjmp (recovery) == 0)
+      uses_signals ? g_signal_emit_by_name (make_emitter (throw_error), "ping") : throw_error ();
+  uses_signals ? g_signal_emit_by_name (make_emitter (carry_on), "ping") : carry_on ();
+}
+
+SCENE (longjmp) { call_in_loop (jump_and_carry_on); }
+
+static ucontext_t scheduler, fibers[2];
+
+static void
+run_quick_fiber (void)
+{
+  FLAME_SCOPE ("quick");
+
+  swapcontext (&fibers[0], &fibers[1]);
+}
+
+static void
+run_slow_fiber (void)
+{
+  FLAME_SCOPE ("slow");
+
+  swapcontext (&fibers[1], &fibers[0]);
+  long_work ();
+}
+
+SCENE (interleaved_fibers)
+{
+  static char stacks[2][256 * 1024];
+
+  for (int i = 0; i < 2; i++)
+    {
+      getcontext (&fibers[i]);
+      fibers[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = sizeof stacks[i] };
+      fibers[i].uc_link = i == 0 ? &fibers[1] : &scheduler;
+      makecontext (&fibers[i], i == 0 ? run_quick_fiber : run_slow_fiber, 0);
+    }
+  swapcontext (&scheduler, &fibers[0]);
+}
