@@ -3,6 +3,7 @@
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-stops.h"
+#include "libflame/base/flame-units.h"
 
 /* A call path that was open at some time in the stall. */
 typedef struct _Suspect Suspect;
@@ -12,10 +13,42 @@ struct _Suspect
   double kept_ns;    /* as the stall's scopes have it */
   double sampled_ns; /* as its samples have it, those in deeper paths included */
   double sampled_self_ns;
+  double dated_ns;   /* the part of sampled_ns whose samples still have their own time */
+  double covered_ns; /* the part of that within its kept scopes */
   Suspect *parent;
   Suspect *first_child;
   Suspect *next_sibling;
 };
+
+/* In a spin, every iteration that is not tiny is on the loop's track. */
+gboolean
+flame_sample_may_be_blamed (const FlameSample *sample,
+                            const FlameThread *thread,
+                            const FlameStall *stall)
+{
+  for (guint i = 0; i < thread->n_tracks && flame_stall_spins (stall) && stall->scopes->len == 0;
+       i++)
+    {
+      const FlameSeries *events = thread->tracks[i].events;
+      gsize index = flame_series_find (events, sample->time_ns);
+      const FlameEvent *iteration =
+          index < flame_series_get_length (events) ? flame_series_get (events, index) : NULL;
+
+      if (thread->tracks[i].kind == FLAME_TRACK_LOOP && iteration != NULL &&
+          iteration->start_ns <= sample->time_ns &&
+          flame_event_get_duration (iteration) > FLAME_MAX_TINY_NS)
+        return FALSE;
+    }
+  return flame_sample_is_own (sample);
+}
+
+/* A sample that the timeline has dropped is kept at the start of its stall. */
+static gint64
+get_dated_weight (const FlameSample *sample, const FlameStall *stall)
+{
+  return flame_sample_is_own (sample) && sample->time_ns > stall->event.start_ns ? sample->weight_ns
+                                                                                 : 0;
+}
 
 static int
 compare_deepest_first (gconstpointer a, gconstpointer b)
@@ -71,13 +104,23 @@ weigh_suspects (GHashTable *suspects, const FlameThread *thread, const FlameStal
   for (guint i = 0; i < stall->scopes->len; i++)
     {
       const FlameEvent *scope = &g_array_index (stall->scopes, FlameEvent, i);
+      Suspect *suspect = get_suspect (suspects, thread, scope->id);
+      guint n_within;
+      const FlameSample *within = flame_thread_find_samples (thread, scope, &n_within);
 
-      get_suspect (suspects, thread, scope->id)->kept_ns += flame_stall_clip (stall, stops, scope);
+      suspect->kept_ns += flame_stall_clip (stall, stops, scope);
+      for (guint j = 0; j < n_within; j++)
+        suspect->covered_ns += get_dated_weight (&within[j], stall);
     }
 
   for (guint i = 0; i < n_samples; i++)
-    if (flame_sample_is_own (&samples[i]))
-      get_suspect (suspects, thread, samples[i].path)->sampled_self_ns += samples[i].weight_ns;
+    if (flame_sample_may_be_blamed (&samples[i], thread, stall))
+      {
+        Suspect *suspect = get_suspect (suspects, thread, samples[i].path);
+
+        suspect->sampled_self_ns += samples[i].weight_ns;
+        suspect->dated_ns += get_dated_weight (&samples[i], stall);
+      }
 
   deepest_first = g_list_sort (g_hash_table_get_values (suspects), compare_deepest_first);
   for (GList *link = deepest_first; link != NULL; link = link->next)
@@ -92,7 +135,10 @@ weigh_suspects (GHashTable *suspects, const FlameThread *thread, const FlameStal
 
       suspect->sampled_ns += suspect->sampled_self_ns;
       if (suspect->parent != NULL)
-        suspect->parent->sampled_ns += suspect->sampled_ns;
+        {
+          suspect->parent->sampled_ns += suspect->sampled_ns;
+          suspect->parent->dated_ns += suspect->dated_ns;
+        }
     }
   return deepest_first;
 }
@@ -122,11 +168,13 @@ flame_blame_share_scopes (const FlameThread *thread, const FlameStall *stall)
   return shares;
 }
 
-/* What the samples saw of it, and the stall's scopes do not explain: short or open calls. */
+/* What the samples saw of it, and the stall's scopes do not explain: short or open calls. On a
+ * busy machine a scope is longer than its samples, so their times have to tell. */
 static double
 get_unexplained (const Suspect *suspect)
 {
-  return MAX (0, suspect->sampled_ns - suspect->kept_ns);
+  return MAX (
+      0, MAX (suspect->sampled_ns - suspect->kept_ns, suspect->dated_ns - suspect->covered_ns));
 }
 
 /* The child that covers most of the @time_ns in @parent, if that is no less than the parent's self

@@ -20,6 +20,11 @@ flame_sample_is_own (const FlameSample *sample)
   return sample->state <= FLAME_SAMPLE_BLOCKED && sample->weight_ns > 0;
 }
 
+/* The same, unless @stall is a spin with no known source and the sample is of other work in it. */
+gboolean flame_sample_may_be_blamed (const FlameSample *sample,
+                                     const FlameThread *thread,
+                                     const FlameStall *stall);
+
 static inline gboolean
 flame_activity_is_blocked (FlameActivity activity)
 {

@@ -109,7 +109,8 @@ blame (FlameProfile *profile, FlameCulprit *culprit)
 
   path = flame_blame_scopes (culprit->thread, culprit->stall, &culprit->main);
   for (guint i = 0; i < n_samples; i++)
-    if (flame_sample_is_own (&samples[i]) && samples[i].path == path &&
+    if (flame_sample_may_be_blamed (&samples[i], culprit->thread, culprit->stall) &&
+        samples[i].path == path &&
         (activity == FLAME_ACTIVITY_MIXED || samples[i].state == FLAME_SAMPLE_UNKNOWN ||
          activity == flame_sample_get_activity (profile, &samples[i])))
       g_array_append_val (chosen, samples[i]);

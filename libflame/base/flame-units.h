@@ -2,6 +2,9 @@
 
 #include "libflame/base/flame-shared.h"
 
+/* A spin is made of iterations no longer than this. */
+#define FLAME_MAX_TINY_NS (50 * FLAME_NS_PER_US)
+
 FLAME_SHARED_BEGIN
 
 #define FLAME_NS_PER_US G_GINT64_CONSTANT (1000)

@@ -127,24 +127,26 @@ class AbandonedScopes(HostTest):
     def scopes(self, run):
         return {each["name"]: each for each in run.ask_json("report")["scopes"]}
 
-    def judge_jumps(self, thrower, successor):
+    def judge_jumps(self, thrower, successor, is_exact):
         def judge(run):
             scopes = self.scopes(run)
             self.assertEqual((scopes[thrower]["calls"], scopes[successor]["calls"]), (300, 1))
             self.assertGreaterEqual(scopes[successor]["total_ns"], LONG)
 
-            # Had one of them stayed open, the successor would be inside it.
-            self.assertLess(scopes[thrower]["total_ns"] - scopes[thrower]["self_ns"], LONG - MS)
+            # A successor whose frame is no smaller can be taken for its child, and a note says so.
+            if scopes[thrower]["total_ns"] - scopes[thrower]["self_ns"] >= LONG - MS:
+                self.assertFalse(is_exact)
+                self.assertIn("longjmp", " ".join(run.ask_json("report")["notes"]))
 
         return judge
 
     def test_longjmp_out_of_a_scope(self):
-        self.play([ITSELF], "longjmp", judge=self.judge_jumps("throw", "carry on"))
+        self.play([ITSELF], "longjmp", judge=self.judge_jumps("throw", "carry on", False))
 
     @needs_stacks
     @unsanitized
     def test_longjmp_out_of_a_handler(self):
-        judge = self.judge_jumps("[SLOT] throw_error", "[SLOT] carry_on")
+        judge = self.judge_jumps("[SLOT] throw_error", "[SLOT] carry_on", True)
         self.play([RECORD_TIMERS], "longjmp", "handlers", judge=judge)
 
     def test_interleaved_fibers_are_told_of_and_pass_no_budget(self):

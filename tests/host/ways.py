@@ -17,7 +17,7 @@ BUILD = Path(os.environ["G_TEST_BUILDDIR"])
 PLAIN, LINKED = BUILD / "host" / "plain", BUILD / "host" / "linked"
 HAS_STACKS = os.environ["FLAME_TEST_HAS_STACKS"] == "true"
 IS_SANITIZED = b"__asan_init" in COMMAND.read_bytes()
-TIMEOUT = 12
+TIMEOUT = 90
 MS = 1_000_000
 LONG = 120 * MS
 

@@ -155,7 +155,10 @@ end_period (void)
       flags = 0;
     }
 
-  if (end - start >= periods.recorder->keep_from && flame_runtime.settings.automatic_scopes)
+  /* Other work in a spin is always kept, so that its samples are not taken for the spin's. */
+  if (flame_runtime.settings.automatic_scopes &&
+      (end - start >= periods.recorder->keep_from ||
+       (periods.spin.start != 0 && flame_runtime_to_ns (end - start) > FLAME_MAX_TINY_NS)))
     flame_ring_writer_add (&periods.recorder->ring, FLAME_RECORD_LOOP, periods.entry, start, end,
                            flags, 0);
 

@@ -10,7 +10,6 @@
 #include "libflame/record/flame-sandbox.h"
 #include "libflame/record/loop/flame-stall-log.h"
 
-#define MAX_TINY_NS (50 * FLAME_NS_PER_US)
 #define MIN_STREAK 16
 
 /* After this many iterations without a streak, the source is no longer spinning. */
@@ -105,7 +104,7 @@ prolong (FlameSpin *self, FlameRecorder *recorder, guint64 start, guint64 end)
 gboolean
 flame_spin_add (FlameSpin *self, FlameRecorder *recorder, guint64 start, guint64 end, gint64 cpu_ns)
 {
-  if ((double) (end - start) * flame_runtime.control->clock.ns_per_tick > MAX_TINY_NS)
+  if ((double) (end - start) * flame_runtime.control->clock.ns_per_tick > FLAME_MAX_TINY_NS)
     self->n_tiny = 0;
   else if (self->n_tiny++ == 0)
     self->streak_start = start;

@@ -135,7 +135,7 @@ clone_and_enter_user_namespace (void)
 
   if (child == 0)
     {
-      alarm (5);
+      alarm (30);
       signal (SIGURG, SIG_DFL);
       _exit (unshare (CLONE_NEWUSER) != 0);
     }

@@ -72,22 +72,23 @@ ignore_input (int fd, GIOCondition condition, gpointer data)
 }
 
 static gboolean
-bystander (gpointer n_left)
+bystander (gpointer last_cpu_ns)
 {
   COMPUTE (3);
-  is_done = --*(int *) n_left == 0;
+  *(gint64 *) last_cpu_ns += 3000000;
+  is_done = read_cpu_ns () > *(gint64 *) last_cpu_ns;
   return G_SOURCE_CONTINUE;
 }
 
 SCENE (spin)
 {
-  int n_left = 12;
+  gint64 last_cpu_ns = read_cpu_ns () + 300000000; /* not counting the bystander's */
   int fds[2];
 
   g_assert_no_errno (pipe (fds));
   close (fds[1]);
   g_unix_fd_add (fds[0], G_IO_IN, ignore_input, NULL);
-  g_timeout_add (40, bystander, &n_left);
+  g_timeout_add (40, bystander, &last_cpu_ns);
   iterate_until (&is_done);
 }
 
