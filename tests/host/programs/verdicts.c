@@ -179,7 +179,7 @@ SCENE (interleaved_fibers)
 {
   static char stacks[2][256 * 1024];
 
-  for (int i = 0; i < 2; i++)
+  for (volatile int i = 0; i < 2; i++)
     {
       getcontext (&fibers[i]);
       fibers[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = sizeof stacks[i] };
