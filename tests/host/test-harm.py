@@ -67,8 +67,7 @@ class Signals(HarmTest):
             self.survives([RECORD_TIMERS], "blocked_signals", how, judge=self.has_long_stall)
 
     def test_a_thread_waits_for_all_signals(self):
-        ways = [*BOTH_SOURCES, ITSELF_RATE_TIMERS]
-        self.survives(ways, "signal_thread", judge=self.has_long_stall)
+        self.survives([*BOTH_SOURCES, ITSELF_TIMERS], "signal_thread", judge=self.has_long_stall)
 
 
 class Confinement(HarmTest):

@@ -49,20 +49,21 @@ SCENE (stall_before_first_frame)
 #endif
 
 static gboolean
-do_chunk (gpointer n_left)
+do_chunk (gpointer unused)
 {
+  static int n_left = 250;
+
   COMPUTE (2);
-  is_done = --*(int *) n_left == 0;
-  return !is_done;
+  return --n_left > 0;
 }
 
 SCENE (chunks)
 {
-  int n_left = 250;
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
 
   g_idle_add_full (g_str_equal (argument, "urgent") ? G_PRIORITY_HIGH : G_PRIORITY_DEFAULT_IDLE,
-                   do_chunk, &n_left, NULL);
-  iterate_until (&is_done);
+                   do_chunk, loop, (GDestroyNotify) g_main_loop_quit);
+  g_main_loop_run (loop);
 }
 
 static gboolean
