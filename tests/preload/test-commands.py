@@ -56,7 +56,8 @@ class Record(CommandTest):
         result = self.execute(COMMAND, "record", SUBJECT, "blocking")
         self.assertRegex(
             result.stderr,
-            r"\Aflame-profiler: The profile is in “profile.flame”\n(Start-up: .*\n( .*\n)*)?1 stall:\n"
+            r"\Aflame-profiler: The profile is in “profile.flame”\n"
+            r"(Start-up: .*\n( .*\n)*)?1 stall:\n"
             r".* waiting.* on_label_block ← Subject::notify::label ← on_timeout .*\n\Z",
         )
         self.assertEqual(self.leftovers(), [])
