@@ -183,7 +183,7 @@ finish_exports (void)
 static void
 list_export (Transfer *transfer)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
 
   if (exporting_pid == 0)
     atexit (finish_exports);
@@ -197,7 +197,7 @@ on_collected (GObject *object, GAsyncResult *result, gpointer user_data)
   FLAME_PROFILER_SCOPE ();
   g_autoptr (GTask) task = user_data;
   Transfer *transfer = g_task_get_task_data (task);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
 
   /* Another thread is in exit(), and has written it. */
   if (!transfer->awaits_collection)
@@ -248,7 +248,7 @@ flame_export_async (const char *path,
 gboolean
 flame_export_finish (GAsyncResult *result, const char **path, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
   Transfer *transfer = finish_transfer (result);
 
   exports = g_list_remove (exports, transfer);

@@ -165,6 +165,27 @@ play_long_run (void)
   await_line ();
 }
 
+static gboolean
+doze_briefly (gpointer slept_us)
+{
+  gint64 start = g_get_monotonic_time ();
+
+  g_usleep (2000);
+  *(gint64 *) slept_us += g_get_monotonic_time () - start;
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+play_short_waits (void)
+{
+  gint64 slept_us = 0;
+
+  flame_is_enabled ();
+  g_timeout_add (5, doze_briefly, &slept_us);
+  while (slept_us < 600000)
+    g_main_context_iteration (NULL, TRUE);
+}
+
 static struct
 {
   pthread_mutex_t pthread_mutex;
@@ -239,6 +260,6 @@ play_blocked (void)
 
 const Scene sample_scenes[] = {
   { "shares", play_shares },         { "short-scopes", play_short_scopes },
-  { "odd-stacks", play_odd_stacks }, { "long-run", play_long_run },
+  { "odd-stacks", play_odd_stacks }, { "long-run", play_long_run }, { "short-waits", play_short_waits },
   { "blocked", play_blocked },       { NULL },
 };

@@ -44,6 +44,10 @@ class Timers(SubjectTest):
         totals = self.sample("shares").totals
         self.assertLess(weigh(totals, "", (WAITING, BLOCKED)), 50)
 
+    def test_waits_that_are_shorter_than_a_turn_add_up(self):
+        waited = weigh(self.sample("short-waits").totals, "doze_briefly", (WAITING,))
+        self.assertTrue(250 < waited < 800, waited)
+
     def test_a_sample_has_the_scope_that_was_open(self):
         totals = self.sample("short-scopes").totals
         self.assertGreater(weigh(totals, "^main/a .*alpha"), 100)

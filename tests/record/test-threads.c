@@ -206,6 +206,8 @@ main (int argc, char **argv)
 {
   FlameSettings settings = { .buffer_size = 1 << 20,
                              .stall_ns = 2000000,
+                             .sampling = 1000,
+                             .is_sampling_set = TRUE,
                              .automatic_scopes = TRUE };
 
   g_test_init (&argc, &argv, NULL);

@@ -24,7 +24,6 @@
 
 /* With one, a turn takes in at most this many of a thread's, which is half of its buffer. */
 #define SAMPLES_PER_TURN 8
-#define LONGEST_TURN_NS (8 * FLAME_NS_PER_MS)
 
 /* The longer a wait has lasted, the less often it is looked at. */
 #define LOOKS_PER_DOUBLING 40
@@ -153,7 +152,7 @@ static gint64
 sample_all (FlameTarget *target, gint64 rate, gboolean is_settling)
 {
   gint64 period_ns = FLAME_NS_PER_S / rate;
-  gint64 turn_ns = MIN (SAMPLES_PER_TURN * period_ns, LONGEST_TURN_NS);
+  gint64 turn_ns = MIN (SAMPLES_PER_TURN * period_ns, FLAME_LONGEST_TURN_NS);
   gboolean is_starting = flame_startup_is_before_loop ();
   guint64 since = is_starting ? flame_runtime.launched_at : get_busy_since ();
   guint64 now = flame_runtime_now_after (since);

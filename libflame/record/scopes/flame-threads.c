@@ -189,10 +189,10 @@ flame_threads_release (FlameRecorder *recorder)
 void
 flame_threads_rename (FlameRecorder *recorder, const char *text)
 {
-  Name name = make_name (recorder->thread->tid, text);
+  Name name = make_name (FLAME_LOAD (recorder->thread->tid), text);
 
   pthread_mutex_lock (&threads.lock);
-  if (recorder->thread->n_threads <= 1)
+  if (FLAME_LOAD (recorder->thread->n_threads) <= 1)
     flame_storage_write (recorder->thread->name, &name, sizeof name);
   pthread_mutex_unlock (&threads.lock);
 }

@@ -17,12 +17,19 @@
 /* After this long, a wait is worth a look at the sleeping threads that might be behind it. */
 #define FIRST_INQUIRY_NS (10 * FLAME_NS_PER_MS)
 
+/* What earlier dispatches may hand on to the next wait that is seen. */
+#define MAX_CREDIT_NS (2 * FLAME_LONGEST_TURN_NS)
+
 static struct
 {
   guint64 looked_at;
   guint64 since;
   gint64 asleep_ns; /* since then */
   gint64 credit_ns; /* time off the processor that no sample stands for yet */
+
+  /* At the last look that found the loop busy: how long it had been either idle or computing. */
+  guint64 found_busy_at;
+  gint64 explained_ns;
 
   /* The wait that the thread was in at the last look, if the activity is not 0. */
   FlameStoredTotal kind;
@@ -142,15 +149,38 @@ end_wait (const FlameTarget *waiter, guint64 now)
     flame_sample_log_add (waits.suspect, waits.began_at, waits.waited_ns);
 }
 
+/* For how long the loop has been busy but off the processor, since a look last found it busy. */
+static gint64
+measure_absence (const FlameTarget *target, guint64 now)
+{
+  gint64 explained_ns =
+      target->cpu_ns + flame_runtime_to_ns (FLAME_LOAD (flame_runtime.storage->header->loop.idle));
+  gint64 absence_ns =
+      flame_runtime_to_ns (now - waits.found_busy_at) - (explained_ns - waits.explained_ns);
+
+  waits.found_busy_at = now;
+  waits.explained_ns = explained_ns;
+  return absence_ns;
+}
+
 gint64
 flame_waits_sample (FlameTarget *target, guint64 since, guint64 now, gboolean knows_others)
 {
   gint64 passed_ns = flame_runtime_to_ns (now - MAX (since, waits.looked_at));
+  gint64 absence_ns = since < now ? measure_absence (target, now) : 0;
   gint64 weight_ns;
   FlameSleep sleep;
 
-  waits.credit_ns =
-      MAX (0, (since > waits.looked_at ? 0 : waits.credit_ns) + passed_ns - target->step_ns);
+  /* Most short waits fall between two looks, so one that is seen stands for those too. */
+  if (knows_others && since > waits.looked_at)
+    {
+      if (since < now)
+        passed_ns = MAX (passed_ns, MIN (flame_runtime_to_ns (now - waits.looked_at), FLAME_LONGEST_TURN_NS));
+      waits.credit_ns = CLAMP (waits.credit_ns + absence_ns, 0, passed_ns + MAX_CREDIT_NS);
+    }
+  else
+    waits.credit_ns =
+        MAX (0, (since > waits.looked_at ? 0 : waits.credit_ns) + passed_ns - target->step_ns);
   waits.asleep_ns = since == waits.since ? waits.asleep_ns : 0;
   waits.since = since;
   waits.looked_at = now;

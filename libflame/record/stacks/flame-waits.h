@@ -1,8 +1,12 @@
 #pragma once
 
+#include "libflame/base/flame-units.h"
 #include "libflame/record/stacks/flame-target.h"
 
 /* Samples the loop's thread while it waits. For the watcher alone. */
+
+/* With a rate, a program that runs is looked at this often or more. */
+#define FLAME_LONGEST_TURN_NS (8 * FLAME_NS_PER_MS)
 
 /* After a look at @target, which has had work to do since @since, or has none if that is @now. With
  * @knows_others, every thread has been looked at too, and the one that @target waits for is named.
