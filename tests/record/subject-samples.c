@@ -259,7 +259,11 @@ play_blocked (void)
 }
 
 const Scene sample_scenes[] = {
-  { "shares", play_shares },         { "short-scopes", play_short_scopes },
-  { "odd-stacks", play_odd_stacks }, { "long-run", play_long_run }, { "short-waits", play_short_waits },
-  { "blocked", play_blocked },       { NULL },
+  { "shares", play_shares },
+  { "short-scopes", play_short_scopes },
+  { "odd-stacks", play_odd_stacks },
+  { "long-run", play_long_run },
+  { "short-waits", play_short_waits },
+  { "blocked", play_blocked },
+  { NULL },
 };

@@ -1,8 +1,8 @@
 /* Notices that the process was stopped, by a signal, a debugger or a freezer, with no handler.
  *
  * The watcher is stopped with the rest, so it wakes late. It would also be late on a machine that
- * is overloaded. But in a turn it gives up the processor once by its own will, to sleep, and the
- * kernel counts a stop as a second time. */
+ * is overloaded. But the kernel counts how often it gives up the processor by its own will, and a
+ * stop is one such time more than it meant to. */
 
 #include "libflame/record/loop/flame-stop-check.h"
 
@@ -12,10 +12,16 @@
 #include "libflame/record/loop/flame-stall-log.h"
 #include "libflame/record/stacks/flame-waits.h"
 
-#define MIN_STOP_NS (20 * FLAME_NS_PER_MS)
+/* At work, the watcher may also wait for a lock whose holder has no processor. */
+#define MIN_STOP_ASLEEP_NS (20 * FLAME_NS_PER_MS)
+#define MIN_STOP_AT_WORK_NS (250 * FLAME_NS_PER_MS)
 
 void
-flame_stop_check_run (FlameStopCheck *self, FlameTarget *target, guint64 began_at, guint64 due_at)
+flame_stop_check_run (FlameStopCheck *self,
+                      FlameTarget *target,
+                      guint64 began_at,
+                      guint64 due_at,
+                      gboolean has_slept)
 {
   FlameStopCheck before = *self;
   guint64 now = flame_runtime_now_after (due_at);
@@ -31,8 +37,10 @@ flame_stop_check_run (FlameStopCheck *self, FlameTarget *target, guint64 began_a
                             flame_read_system_clock (flame_target_get_clock (target)) };
   used_ns = self->loop_cpu_ns - before.loop_cpu_ns;
 
-  if (before.n_sleeps == 0 || due_at == 0 || late_ns < MIN_STOP_NS ||
-      self->n_sleeps < before.n_sleeps + 2 || self->n_disk_faults != before.n_disk_faults ||
+  if (before.loop_cpu_ns == 0 || due_at == 0 ||
+      late_ns < (has_slept ? MIN_STOP_ASLEEP_NS : MIN_STOP_AT_WORK_NS) ||
+      self->n_sleeps <= before.n_sleeps + has_slept ||
+      self->n_disk_faults != before.n_disk_faults ||
       flame_runtime_to_ns (now - began_at) - used_ns < late_ns * 3 / 4)
     return;
 

@@ -2,7 +2,7 @@
 
 #include "libflame/record/stacks/flame-target.h"
 
-/* The watcher's counts at its last turn. All zeros at first. */
+/* The watcher's counts at its last check. All zeros at first. */
 typedef struct
 {
   long n_sleeps;
@@ -10,8 +10,11 @@ typedef struct
   gint64 loop_cpu_ns;
 } FlameStopCheck;
 
-/* For the watcher, as it wakes from a turn that began at @began_at and should have ended at
+/* For the watcher, after a sleep or some work that began at @began_at and should have ended at
  * @due_at, which is 0 if that is not known. If the process was stopped meanwhile, this stores a
  * sample of that for @target, the loop's thread. */
-void
-flame_stop_check_run (FlameStopCheck *self, FlameTarget *target, guint64 began_at, guint64 due_at);
+void flame_stop_check_run (FlameStopCheck *self,
+                           FlameTarget *target,
+                           guint64 began_at,
+                           guint64 due_at,
+                           gboolean has_slept);

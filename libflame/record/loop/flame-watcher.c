@@ -273,11 +273,15 @@ run (gpointer data)
     {
       guint64 began_at = flame_runtime_now ();
       gint64 pause_ns = flame_watcher_step ();
-      guint64 due_at = 0;
+      guint64 due_at;
+
+      if (!flame_sandbox_has_grown ())
+        flame_stop_check_run (&stops, get_loop_target (), began_at, began_at, FALSE);
 
       if (pause_ns >= 0)
         {
           pause_ns = CLAMP (pause_ns, MIN_PAUSE_NS, FLAME_NS_PER_S);
+          began_at = flame_runtime_now ();
           due_at = began_at + flame_runtime_to_ticks (pause_ns);
           sleep_for (pause_ns);
         }
@@ -293,7 +297,7 @@ run (gpointer data)
       /* First of all, since any other system call may now be fatal. */
       if (!flame_sandbox_has_grown () &&
           !flame_sandbox_check (flame_thread_files_read_own_status ()))
-        flame_stop_check_run (&stops, get_loop_target (), began_at, due_at);
+        flame_stop_check_run (&stops, get_loop_target (), began_at, due_at, TRUE);
     }
 
   if (!flame_sandbox_has_grown ())

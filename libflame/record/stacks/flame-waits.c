@@ -175,7 +175,8 @@ flame_waits_sample (FlameTarget *target, guint64 since, guint64 now, gboolean kn
   if (knows_others && since > waits.looked_at)
     {
       if (since < now)
-        passed_ns = MAX (passed_ns, MIN (flame_runtime_to_ns (now - waits.looked_at), FLAME_LONGEST_TURN_NS));
+        passed_ns = MAX (passed_ns,
+                         MIN (flame_runtime_to_ns (now - waits.looked_at), FLAME_LONGEST_TURN_NS));
       waits.credit_ns = CLAMP (waits.credit_ns + absence_ns, 0, passed_ns + MAX_CREDIT_NS);
     }
   else
