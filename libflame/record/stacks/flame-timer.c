@@ -29,6 +29,12 @@
 /* glibc's own name for sigaction(), for which the preload module does not stand in. */
 extern __typeof__ (sigaction) __sigaction __attribute__ ((visibility ("default")));
 
+/* A sanitizer's. ThreadSanitizer deadlocks if a handler runs that it has not been told of. */
+extern __typeof__ (sigaction) __interceptor_sigaction
+    __attribute__ ((weak, visibility ("default")));
+
+#define SIGACTION (__interceptor_sigaction ?: __sigaction)
+
 enum
 {
   CLOSED,
@@ -185,13 +191,13 @@ claim_signal (void)
                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK };
   struct sigaction present;
 
-  __sigaction (FLAME_TIMER_SIGNAL, NULL, &present);
+  SIGACTION (FLAME_TIMER_SIGNAL, NULL, &present);
   if (present.sa_handler != SIG_DFL)
     return present.sa_sigaction == handle_signal;
 
   FLAME_STORE (timers.handler_pid, getpid ());
   sigfillset (&ours.sa_mask);
-  return __sigaction (FLAME_TIMER_SIGNAL, &ours, NULL) == 0;
+  return SIGACTION (FLAME_TIMER_SIGNAL, &ours, NULL) == 0;
 }
 
 gboolean
@@ -245,9 +251,8 @@ flame_hooks_give_up_signal (void)
       }
 
   /* This also discards a signal that is pending. */
-  if (__sigaction (FLAME_TIMER_SIGNAL, NULL, &present) == 0 &&
-      present.sa_sigaction == handle_signal)
-    __sigaction (FLAME_TIMER_SIGNAL, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+  if (SIGACTION (FLAME_TIMER_SIGNAL, NULL, &present) == 0 && present.sa_sigaction == handle_signal)
+    SIGACTION (FLAME_TIMER_SIGNAL, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
 }
 
 void
