@@ -18,10 +18,6 @@
 /* On a disk that fills up later, these still keep the newest part of the timeline. */
 #define N_FIRST_BLOCKS 2
 
-/* The watcher is asked for more pages once in this many blocks, and stays three times that ahead.
- */
-#define BLOCKS_PER_ERRAND 16
-
 /* Under a limit on address space, the buffer takes one part in this many. */
 #define ADDRESS_LIMIT_SHARE 16
 
@@ -227,29 +223,12 @@ flame_storage_reserve_block (FlameStorage *self, gsize index)
 {
   gsize size = self->geometry.regions[FLAME_REGION_RECORDS].item_size;
 
-  if (index % BLOCKS_PER_ERRAND == BLOCKS_PER_ERRAND - 1)
-    FLAME_STORE (self->wants_pages, TRUE);
-
-  if (index * size < FLAME_ACQUIRE (self->reserved[FLAME_REGION_RECORDS]) ||
+  if (index * size < self->reserved[FLAME_REGION_RECORDS] ||
       reserve_pages (self, flame_storage_get (self, FLAME_REGION_RECORDS, index), size))
     return TRUE;
 
   report_full (self);
   return FALSE;
-}
-
-void
-flame_storage_reserve_ahead (FlameStorage *self)
-{
-  gsize size = self->geometry.regions[FLAME_REGION_RECORDS].item_size;
-  gsize n_taken = FLAME_LOAD (self->header->n_blocks);
-  gsize n_ready = FLAME_LOAD (self->reserved[FLAME_REGION_RECORDS]) / size;
-
-  /* A block at a time, since that takes the lock. Those that have been taken are paid for. */
-  for (; n_taken >= BLOCKS_PER_ERRAND && n_ready < n_taken + (gsize) 3 * BLOCKS_PER_ERRAND &&
-         flame_storage_reserve (self, FLAME_REGION_RECORDS, n_ready + 1);
-       n_ready++)
-    FLAME_FETCH_ADD (self->room, n_ready < n_taken ? size : 0);
 }
 
 void

@@ -20,7 +20,6 @@ typedef struct
   pthread_mutex_t reserve_lock;
   guint32 is_disk_full;
   gboolean has_holes;
-  gboolean wants_pages; /* see flame_storage_reserve_ahead() */
 
   /* The ring's: how many blocks have been handed out, and how many were offered for reuse. */
   guint64 n_tickets;
@@ -37,10 +36,6 @@ gboolean flame_storage_reserve (FlameStorage *self, FlameRegionId region, gsize 
 
 /* The same for one block's records, with no lock, so that no thread waits for another's pages. */
 gboolean flame_storage_reserve_block (FlameStorage *self, gsize index);
-
-/* For the watcher: gets the pages of the next blocks ready, so that a thread that fills them
- * quickly does not have to wait for the kernel. */
-void flame_storage_reserve_ahead (FlameStorage *self);
 
 /* Gives back address space that it has not used yet, if the process's limit on that is tight. */
 void flame_storage_fit_address_limit (FlameStorage *self);

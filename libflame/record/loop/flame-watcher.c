@@ -227,11 +227,8 @@ flame_watcher_step (void)
       watcher.samples_all = FALSE;
     }
   else if ((target = get_loop_target ()) != NULL)
-    {
-      flame_storage_reserve_ahead (flame_runtime.storage);
-      pause_ns =
-          rate > 0 ? sample_all (target, rate, is_settling) : sample_stalls (target, is_settling);
-    }
+    pause_ns =
+        rate > 0 ? sample_all (target, rate, is_settling) : sample_stalls (target, is_settling);
 
   g_atomic_int_set (&watcher.n_settled, n_asked);
   return pause_ns;

@@ -28,7 +28,7 @@ take_fresh_block (FlameStorage *storage)
   gint64 index;
 
   if (FLAME_LOAD (storage->is_disk_full))
-    limit = FLAME_ACQUIRE (storage->reserved[FLAME_REGION_RECORDS]) / records->item_size;
+    limit = storage->reserved[FLAME_REGION_RECORDS] / records->item_size;
 
   index = flame_storage_take (storage, FLAME_REGION_BLOCKS, &storage->header->n_blocks, limit);
 

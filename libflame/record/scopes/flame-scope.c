@@ -1,9 +1,6 @@
 /* Scopes: the fast path, and the way off it. */
 
-#include <sys/single_threaded.h>
-
 #include "libflame/record/loop/flame-loop.h"
-#include "libflame/record/loop/flame-watcher.h"
 #include "libflame/record/scopes/flame-sites.h"
 #include "libflame/record/scopes/flame-threads.h"
 
@@ -186,14 +183,6 @@ end_scope (FlameRecorder *recorder, FlameToken token)
 
   flame_recorder_sync (recorder, flame_runtime_get_state ());
   flame_recorder_close (recorder, token);
-
-  /* A process that may have only one thread stays so, since some system calls need that. */
-  if (G_UNLIKELY (FLAME_LOAD (recorder->ring.storage->wants_pages)) && !__libc_single_threaded &&
-      !flame_runtime.was_forked)
-    {
-      FLAME_STORE (recorder->ring.storage->wants_pages, FALSE);
-      flame_watcher_start ();
-    }
 }
 
 /**
