@@ -187,8 +187,6 @@ handle_view_key (Input *input, guint key)
     zoom (input, FLAME_ZOOM_STEP);
   else if (key == GDK_KEY_s || key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
     zoom (input, 1 / FLAME_ZOOM_STEP);
-  else if (key == GDK_KEY_0 || key == GDK_KEY_KP_0)
-    flame_view_zoom (FLAME_VIEW (canvas), FLAME_ZOOM_RESET);
   else if (key == GDK_KEY_a || key == GDK_KEY_d)
     flame_canvas_scroll (canvas, key == GDK_KEY_a ? -pan : pan, 0);
   else if (key == GDK_KEY_Page_Up || key == GDK_KEY_Page_Down)
@@ -203,7 +201,6 @@ static gboolean
 handle_selection_key (FlameCanvas *canvas, FlameDigest *digest, guint key)
 {
   FlameCanvasClass *klass = FLAME_CANVAS_GET_CLASS (canvas);
-  FlameDocument *document = flame_view_get_document (canvas);
   gboolean root_is_above =
       flame_canvas_get_band (canvas, 0, 1).y < flame_canvas_get_band (canvas, 1, 1).y;
 
@@ -214,10 +211,6 @@ handle_selection_key (FlameCanvas *canvas, FlameDigest *digest, guint key)
                  (key == GDK_KEY_Up) == root_is_above ? FLAME_MOVE_TO_PARENT : FLAME_MOVE_TO_CHILD);
   else if (key == GDK_KEY_f || key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
     klass->fit (canvas, digest);
-  else if (key == GDK_KEY_Escape && flame_document_has_selection (document))
-    flame_document_select_name (document, 0);
-  else if (key == GDK_KEY_Escape && flame_query_get_range (&digest->query) != NULL)
-    flame_document_set_range (document, NULL);
   else
     return FALSE;
 

@@ -230,6 +230,12 @@ flame_canvas_zoom (FlameView *view, double factor)
   gtk_widget_queue_draw (GTK_WIDGET (view));
 }
 
+static gboolean
+flame_canvas_is_zoomed (FlameView *view)
+{
+  return !flame_viewport_shows_all (flame_canvas_get_viewport (view));
+}
+
 static void
 flame_canvas_measure (GtkWidget *widget,
                       GtkOrientation orientation,
@@ -344,6 +350,7 @@ flame_canvas_class_init (FlameCanvasClass *klass)
   widget_class->query_tooltip = flame_canvas_query_tooltip;
   view_class->update_selection = flame_canvas_update_selection;
   view_class->zoom = flame_canvas_zoom;
+  view_class->is_zoomed = flame_canvas_is_zoomed;
 
   gtk_widget_class_set_css_name (widget_class, "flamecanvas");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);

@@ -8,6 +8,7 @@ typedef struct
   guint recording;
   gboolean stale;
   gboolean selection_is_stale;
+  gboolean is_low;
 } FlameViewPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FlameView, flame_view, GTK_TYPE_WIDGET)
@@ -125,6 +126,35 @@ flame_view_get_digest (gpointer self)
   FlameDocument *document = flame_view_get_document (self);
 
   return document != NULL ? flame_document_get_digest (document) : NULL;
+}
+
+void
+flame_view_set_low (FlameView *self, gboolean is_low)
+{
+  FlameViewPrivate *priv = flame_view_get_instance_private (self);
+
+  if (priv->is_low == is_low)
+    return;
+
+  priv->is_low = is_low;
+  on_changed (self);
+}
+
+gboolean
+flame_view_is_low (gpointer self)
+{
+  FlameViewPrivate *priv = flame_view_get_instance_private (self);
+
+  return priv->is_low;
+}
+
+gboolean
+flame_view_is_zoomed (FlameView *self)
+{
+  FlameViewClass *klass = FLAME_VIEW_GET_CLASS (self);
+
+  return flame_view_get_digest (self) != NULL && klass->is_zoomed != NULL &&
+         klass->is_zoomed (self);
 }
 
 void

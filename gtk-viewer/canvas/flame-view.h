@@ -38,6 +38,7 @@ struct _FlameViewClass
   void (*update_selection) (FlameView *self, FlameDigest *digest);
 
   void (*zoom) (FlameView *self, double factor);
+  gboolean (*is_zoomed) (FlameView *self);
   void (*step_match) (FlameView *self, FlameDigest *digest, gboolean forward);
 
   /* Leaves @excuse alone if there is something to see. */
@@ -52,7 +53,12 @@ FlameDigest *flame_view_get_digest (gpointer self);
 /* Brings it up to date even if it is hidden. */
 void flame_view_sync (FlameView *self);
 
+/* In a low panel, a view leaves out what it can do without. A change brings an update. */
+void flame_view_set_low (FlameView *self, gboolean is_low);
+gboolean flame_view_is_low (gpointer self);
+
 void flame_view_zoom (FlameView *self, double factor);
+gboolean flame_view_is_zoomed (FlameView *self);
 void flame_view_step_match (FlameView *self, gboolean forward);
 void flame_view_explain (FlameView *self, FlameExcuse *excuse);
 

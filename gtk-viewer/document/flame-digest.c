@@ -20,6 +20,7 @@ flame_query_copy (FlameQuery *self, const FlameQuery *other)
   self->processes = g_strdup (other->processes);
   self->thread = g_strdup (other->thread);
   self->search = g_strdup (other->search);
+  self->branches = other->branches != NULL ? g_hash_table_ref (other->branches) : NULL;
 }
 
 void
@@ -30,6 +31,7 @@ flame_query_clear (FlameQuery *self)
   g_free (self->processes);
   g_free (self->thread);
   g_free (self->search);
+  g_clear_pointer (&self->branches, g_hash_table_unref);
   *self = (FlameQuery){ NULL };
 }
 
@@ -146,9 +148,12 @@ add_matches (FlameDigest *self, const FlameDigest *previous)
   gboolean same_text =
       previous != NULL && g_strcmp0 (previous->query.search, self->query.search) == 0;
 
-  if (self->query.search != NULL)
-    self->matches = flame_matches_new (self->lanes, self->table->tree, self->query.search,
-                                       same_text ? previous->matches : NULL);
+  if (self->query.search == NULL)
+    return;
+
+  self->matches = flame_matches_new (self->lanes, self->table->tree, self->query.search,
+                                     same_text ? previous->matches : NULL);
+  flame_matches_add_stalls (self->matches, self->culprits, self->query.search);
 }
 
 static gboolean
@@ -196,13 +201,23 @@ static void
 add_model (FlameDigest *self)
 {
   FlameTableModel *model = &self->model;
+  guint time_column = self->query.shows_call_tree ? FLAME_COLUMN_TOTAL : FLAME_COLUMN_SELF;
 
-  *model = (FlameTableModel){ self->table, self->baseline_table, self->query.sorting };
+  *model = (FlameTableModel){
+    .table = self->table,
+    .baseline = self->baseline_table,
+    .sorting = self->query.sorting,
+    .tree = self->query.shows_call_tree ? self->graph : NULL,
+    .baseline_totals_ns = self->baseline_totals_ns,
+    .is_bottom_up = self->query.bottom_up,
+  };
   if (!self->query.has_sorting || !flame_table_model_has_column (model, model->sorting.column))
-    model->sorting =
-        (FlameSorting){ model->baseline != NULL ? FLAME_COLUMN_CHANGE : FLAME_COLUMN_SELF };
+    model->sorting = (FlameSorting){ model->baseline != NULL ? FLAME_COLUMN_CHANGE : time_column };
 
-  flame_table_model_fill (model, self->matches, self->query.search);
+  if (model->tree != NULL)
+    flame_table_model_fill_tree (model, self->matches, self->query.branches);
+  else
+    flame_table_model_fill (model, self->matches, self->query.search);
 }
 
 static void

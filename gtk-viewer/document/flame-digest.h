@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gtk-viewer/document/flame-table-model.h"
+#include "gtk-viewer/document/flame-call-tree.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-table.h"
 
@@ -18,8 +18,10 @@ typedef struct
   gboolean bottom_up;
   FlameShow show;
   gboolean folds_libraries;
-  gboolean has_sorting; /* or else by self time, or by the change against a baseline */
+  gboolean has_sorting; /* or else by time, or by the change against a baseline */
   FlameSorting sorting;
+  gboolean shows_call_tree; /* in the table */
+  FlameBranches *branches;
 } FlameQuery;
 
 void flame_query_copy (FlameQuery *self, const FlameQuery *other);

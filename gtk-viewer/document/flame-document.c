@@ -268,6 +268,7 @@ begin_recording (FlameDocument *self)
   self->query.range = (FlameRange){ 0 };
   g_clear_pointer (&self->query.processes, g_free);
   g_clear_pointer (&self->query.thread, g_free);
+  g_clear_pointer (&self->query.branches, g_hash_table_unref);
 }
 
 void
@@ -349,8 +350,15 @@ flame_document_set_range (FlameDocument *self, const FlameRange *range)
 void
 flame_document_set_search (FlameDocument *self, const char *text)
 {
-  if (set_text (&self->query.search, text))
-    ask (self, TRUE);
+  g_autofree char *stripped = g_strstrip (g_strdup (text != NULL ? text : ""));
+
+  if (!set_text (&self->query.search, stripped))
+    return;
+
+  /* A branch that was closed would hide its matches. */
+  if (self->query.search != NULL)
+    g_clear_pointer (&self->query.branches, g_hash_table_unref);
+  ask (self, TRUE);
 }
 
 void
@@ -360,6 +368,7 @@ flame_document_set_bottom_up (FlameDocument *self, gboolean bottom_up)
     return;
 
   self->query.bottom_up = bottom_up;
+  g_clear_pointer (&self->query.branches, g_hash_table_unref);
   ask (self, TRUE);
 }
 
@@ -368,6 +377,26 @@ flame_document_set_sorting (FlameDocument *self, FlameSorting sorting)
 {
   self->query.has_sorting = TRUE;
   self->query.sorting = sorting;
+  ask (self, TRUE);
+}
+
+void
+flame_document_set_call_tree (FlameDocument *self, gboolean shows_call_tree)
+{
+  if (self->query.shows_call_tree == shows_call_tree)
+    return;
+
+  self->query.shows_call_tree = shows_call_tree;
+  self->query.has_sorting = FALSE;
+  ask (self, TRUE);
+}
+
+void
+flame_document_set_branch (FlameDocument *self, guint32 node, gboolean is_open)
+{
+  g_autoptr (GHashTable) previous = self->query.branches;
+
+  self->query.branches = flame_branches_with (previous, self->digest->graph, node, is_open);
   ask (self, TRUE);
 }
 

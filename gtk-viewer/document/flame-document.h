@@ -37,6 +37,10 @@ void flame_document_set_search (FlameDocument *self, const char *text);
 void flame_document_set_bottom_up (FlameDocument *self, gboolean bottom_up);
 void flame_document_set_show (FlameDocument *self, FlameShow show, gboolean folds_libraries);
 void flame_document_set_sorting (FlameDocument *self, FlameSorting sorting);
+void flame_document_set_call_tree (FlameDocument *self, gboolean shows_call_tree);
+
+/* For a node of the digest's graph in the call tree. Its ancestors are opened. */
+void flame_document_set_branch (FlameDocument *self, guint32 node, gboolean is_open);
 
 /* Selects a name, a node of the digest's graph, or a spot in its timeline. A spot also selects its
  * node, and a node its name. Name 0, FLAME_NO_NODE and an empty spot select nothing. */

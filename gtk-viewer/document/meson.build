@@ -1,4 +1,5 @@
 libflame_gtk_sources += files(
+  'flame-call-tree.c',
   'flame-describe.c',
   'flame-digest.c',
   'flame-document.c',

@@ -118,13 +118,12 @@ add_thread (FlameLanes *self, GArray *lanes, FlameLane lane, const guint32 *labe
   add_tracks (self, lanes, lane, FALSE);
 }
 
-/* Libraries start threads that do next to nothing. A thread that was chosen is always shown. */
+/* Libraries start threads that do next to nothing. They are shown only if there is no other. */
 static gboolean
-is_worth_lanes (FlameProfile *profile, const FlameThread *thread)
+is_worth_lanes (FlameProfile *profile, const FlameThread *thread, gboolean is_choosy)
 {
-  gint64 least_ns = profile->n_threads > 1
-                        ? MIN (profile->info.duration_ns / MIN_SAMPLED_DIVISOR, ENOUGH_SAMPLED_NS)
-                        : 0;
+  gint64 least_ns =
+      is_choosy ? MIN (profile->info.duration_ns / MIN_SAMPLED_DIVISOR, ENOUGH_SAMPLED_NS) : 0;
   gint64 sampled_ns = 0;
 
   if (thread->n_rows > 0 || thread->n_tracks > 0 || thread->n_stalls > 0 ||
@@ -138,6 +137,15 @@ is_worth_lanes (FlameProfile *profile, const FlameThread *thread)
   return sampled_ns > least_ns;
 }
 
+static gboolean
+has_busy_thread (FlameProfile *profile)
+{
+  for (guint i = 0; i < profile->n_threads; i++)
+    if (is_worth_lanes (profile, profile->threads[i], TRUE))
+      return TRUE;
+  return FALSE;
+}
+
 FlameLanes *
 flame_lanes_new (FlameProfile *profile)
 {
@@ -145,6 +153,7 @@ flame_lanes_new (FlameProfile *profile)
   GArray *lanes = g_array_new (FALSE, FALSE, sizeof (FlameLane));
   g_autofree guint32 *label_of_stack = flame_profile_name_stacks (profile);
   const FlameProcess *process = NULL;
+  gboolean is_choosy = profile->n_threads > 1 && has_busy_thread (profile);
   gboolean dropped = FALSE;
 
   self->profile = g_object_ref (profile);
@@ -157,7 +166,7 @@ flame_lanes_new (FlameProfile *profile)
       FlameLane lane = { .id = { .pid = thread->info.pid }, .process = process };
 
       dropped |= thread->info.n_dropped > 0;
-      if (!is_worth_lanes (profile, thread))
+      if (!is_worth_lanes (profile, thread, is_choosy))
         continue;
 
       if (process == NULL || process->pid != thread->info.pid)

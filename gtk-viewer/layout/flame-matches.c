@@ -82,6 +82,62 @@ search_lane (const FlameMatches *self, guint index, const FlameMatches *previous
   return flame_series_get_length (found) > 0 ? g_steal_pointer (&found) : NULL;
 }
 
+/* For each stack, whether any of its functions matches. */
+static guint8 *
+search_stacks (const FlameMatches *self)
+{
+  FlameProfile *profile = self->lanes->profile;
+  guint8 *found = g_new0 (guint8, profile->n_stacks);
+
+  for (guint i = 1; i < profile->n_stacks; i++)
+    found[i] =
+        found[profile->stacks[i].caller] ||
+        self->names[profile->labels[profile->frames[profile->stacks[i].frame].label].name_id];
+  return found;
+}
+
+/* A run is named after one function, but is found by any that was sampled in it. */
+static FlameSeries *
+search_runs (const FlameMatches *self, const FlameLane *lane, const guint8 *stacks)
+{
+  g_autoptr (FlameSeries) found = flame_series_new ();
+
+  for (guint i = 0; i < lane->thread->n_samples; i++)
+    {
+      const FlameSample *sample = &lane->thread->samples[i];
+      const FlameEvent *run;
+
+      if (!stacks[sample->stack] || sample->time_ns <= flame_series_get_end (found) ||
+          !flame_profile_counts_sample (self->lanes->profile, sample))
+        continue;
+
+      run = flame_series_get (lane->events, flame_series_find (lane->events, sample->time_ns - 1));
+      if (run != NULL && run->start_ns < sample->time_ns)
+        flame_series_append (found, run);
+    }
+
+  return flame_series_get_length (found) > 0 ? g_steal_pointer (&found) : NULL;
+}
+
+static void
+search_lanes (FlameMatches *self, const FlameMatches *previous)
+{
+  g_autofree guint8 *stacks = search_stacks (self);
+
+  for (guint i = 0; i < self->lanes->n_lanes; i++)
+    {
+      const FlameLane *lane = &self->lanes->lanes[i];
+
+      if (lane->id.kind == FLAME_LANE_SAMPLES)
+        self->events[i] = search_runs (self, lane, stacks);
+      else if (lane->id.kind == FLAME_LANE_SCOPES || lane->id.kind == FLAME_LANE_TRACK)
+        self->events[i] = search_lane (self, i, previous);
+
+      if (lane->id.kind == FLAME_LANE_TRACK && self->events[i] != NULL)
+        self->n_others += flame_series_get_length (self->events[i]);
+    }
+}
+
 FlameMatches *
 flame_matches_new (FlameLanes *lanes,
                    const FlameTree *tree,
@@ -101,17 +157,67 @@ flame_matches_new (FlameLanes *lanes,
   self->lanes = flame_lanes_ref (lanes);
   self->names = g_new0 (guint8, profile->n_labels);
   self->events = g_new0 (FlameSeries *, lanes->n_lanes);
+  self->stalls = g_hash_table_new (NULL, NULL);
 
   for (guint i = 1; i < profile->n_labels; i++)
     if (i < n_known ? previous->names[i] : flame_label_matches (&profile->labels[i], text))
       self->names[profile->labels[i].name_id] = TRUE;
 
-  for (guint i = 0; i < lanes->n_lanes; i++)
-    if (lanes->lanes[i].events != NULL)
-      self->events[i] = search_lane (self, i, previous);
-
+  search_lanes (self, previous);
   add_up (self, tree);
   return self;
+}
+
+gboolean
+flame_matches_has_path (const FlameMatches *self, const GArray *path)
+{
+  for (guint i = 0; path != NULL && i < path->len; i++)
+    if (self->names[self->lanes->profile->labels[g_array_index (path, guint32, i)].name_id])
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+culprit_matches (const FlameMatches *self, const FlameCulprit *culprit, const char *text)
+{
+  g_autofree char *sentence = flame_culprit_describe (self->lanes->profile, culprit);
+
+  for (guint i = 0; i < culprit->parts->len; i++)
+    if (flame_matches_has_path (self, g_array_index (culprit->parts, FlamePart, i).path))
+      return TRUE;
+
+  return flame_matches_has_path (self, culprit->main.path) ||
+         flame_label_matches (&(FlameLabel){ sentence, "" }, text);
+}
+
+void
+flame_matches_add_stalls (FlameMatches *self, GArray *culprits, const char *text)
+{
+  for (guint i = 0; i < culprits->len; i++)
+    if (culprit_matches (self, &g_array_index (culprits, FlameCulprit, i), text))
+      g_hash_table_add (self->stalls, (gpointer) g_array_index (culprits, FlameCulprit, i).stall);
+
+  self->n_stalls = g_hash_table_size (self->stalls);
+  for (guint i = 0; i < self->lanes->n_lanes; i++)
+    {
+      const FlameLane *lane = &self->lanes->lanes[i];
+      const FlameEvent *event;
+
+      for (gsize j = 0;
+           lane->id.kind == FLAME_LANE_STALLS && (event = flame_series_get (lane->events, j)); j++)
+        if (flame_matches_has_stall (self, flame_lane_get_stall (lane, event)))
+          {
+            if (self->events[i] == NULL)
+              self->events[i] = flame_series_new ();
+            flame_series_append (self->events[i], event);
+          }
+    }
+}
+
+gboolean
+flame_matches_has_stall (const FlameMatches *self, const FlameStall *stall)
+{
+  return g_hash_table_contains (self->stalls, stall);
 }
 
 void
@@ -120,6 +226,7 @@ flame_matches_free (FlameMatches *self)
   for (guint i = 0; i < self->lanes->n_lanes; i++)
     g_clear_pointer (&self->events[i], flame_series_free);
 
+  g_hash_table_unref (self->stalls);
   g_free (self->events);
   g_free (self->names);
   flame_lanes_unref (self->lanes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gtk-viewer/layout/flame-graph-layout.h"
+#include "libflame/analysis/flame-stalls.h"
 
 /* What a search finds. Immutable. */
 typedef struct
@@ -8,11 +9,14 @@ typedef struct
   gint64 n_calls;         /* in the tree, so short calls count too */
   gboolean has_functions; /* whose calls are not known */
   gint64 total_ns;        /* a match inside a match counts once */
+  gsize n_stalls;         /* and spins and start-ups */
+  gsize n_others;         /* marks, spans and the like, which no tree has */
 
   /*< private >*/
   FlameLanes *lanes;
   guint8 *names;
   FlameSeries **events;
+  GHashTable *stalls;
 } FlameMatches;
 
 /* @tree is of the profile of @lanes. With @previous, the matches of the same text in an earlier
@@ -22,6 +26,14 @@ FlameMatches *flame_matches_new (FlameLanes *lanes,
                                  const char *text,
                                  const FlameMatches *previous);
 void flame_matches_free (FlameMatches *self);
+
+/* Also finds the stalls among @culprits whose sentence or blamed paths have @text. Call it before
+ * sharing @self. */
+void flame_matches_add_stalls (FlameMatches *self, GArray *culprits, const char *text);
+gboolean flame_matches_has_stall (const FlameMatches *self, const FlameStall *stall);
+
+/* Whether it has found any of an array of labels. */
+gboolean flame_matches_has_path (const FlameMatches *self, const GArray *path);
 
 static inline gboolean
 flame_matches_has_name (const FlameMatches *self, guint32 name)

@@ -6,6 +6,7 @@
 #include "gtk-viewer/document/flame-tasks.h"
 
 #define SPACING 6
+#define MIDDLE_STRETCH 1.35 /* of its natural width, where there is room */
 #define NATURAL_SIZE 320
 #define PANE_WIDTH 290
 #define MIN_WIDTH_BESIDE_PANE 520
@@ -104,7 +105,8 @@ flame_toolbar_size_allocate (GtkWidget *widget, int width, int height, int basel
   measure_children (widget, children);
   line = get_line_height (children);
   end_x = width - children[2].natural.width;
-  middle_width = children[1].natural.width;
+  middle_width = MIN ((int) (children[1].natural.width * MIDDLE_STRETCH),
+                      end_x - children[0].natural.width - 2 * SPACING);
 
   place (&children[0], 0, 0, children[0].natural.width, line);
   place (&children[2], end_x, 0, children[2].natural.width, line);

@@ -114,16 +114,21 @@ activate_export (GSimpleAction *action, GVariant *id, gpointer user_data)
   flame_export_choose_file (user_data, format, on_file_chosen, (gpointer) format);
 }
 
+/* A view that cannot zoom leaves that to the timeline. */
+static FlameView *
+get_zoomable_view (FlamePanel *self)
+{
+  FlameView *view = flame_panel_get_view (self);
+
+  return FLAME_VIEW_GET_CLASS (view)->zoom != NULL ? view : FLAME_VIEW (self->timeline);
+}
+
 static void
 activate_zoom (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
-  FlamePanel *self = user_data;
   const char *name = g_action_get_name (G_ACTION (action));
-  FlameView *view = flame_panel_get_view (self);
-
-  if (FLAME_VIEW_GET_CLASS (view)->zoom == NULL)
-    view = FLAME_VIEW (self->timeline);
+  FlameView *view = get_zoomable_view (user_data);
 
   if (g_str_equal (name, "zoom-reset"))
     flame_view_zoom (view, FLAME_ZOOM_RESET);
@@ -275,6 +280,28 @@ flame_panel_add_actions (FlamePanel *self)
       flame_widget_add_actions (self, "view", view_entries, G_N_ELEMENTS (view_entries));
 }
 
+/* Undoes one thing at a time. With nothing left to undo, the key is the application's. */
+static gboolean
+escape (GtkWidget *widget, GVariant *args, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = FLAME_PANEL (widget);
+  const FlameQuery *query = flame_document_get_query (self->document);
+
+  if (flame_panel_is_on (self, "search"))
+    g_action_group_activate_action (self->view_actions, "search", NULL);
+  else if (flame_document_has_selection (self->document))
+    flame_document_select_name (self->document, 0);
+  else if (flame_view_is_zoomed (flame_panel_get_view (self)))
+    flame_view_zoom (flame_panel_get_view (self), FLAME_ZOOM_RESET);
+  else if (flame_query_get_range (query) != NULL)
+    flame_document_set_range (self->document, NULL);
+  else
+    return FALSE;
+
+  return TRUE;
+}
+
 void
 flame_panel_class_add_keys (GtkWidgetClass *widget_class)
 {
@@ -291,6 +318,8 @@ flame_panel_class_add_keys (GtkWidgetClass *widget_class)
     { GDK_KEY_f, GDK_CONTROL_MASK, "view.find" },
     { GDK_KEY_g, GDK_CONTROL_MASK, "view.next-match" },
     { GDK_KEY_g, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "view.previous-match" },
+    { GDK_KEY_0, 0, "flame.zoom-reset" },
+    { GDK_KEY_KP_0, 0, "flame.zoom-reset" },
     { GDK_KEY_F9, 0, "view.details" },
     { GDK_KEY_question, GDK_CONTROL_MASK, "view.shortcuts" },
   };
@@ -298,4 +327,5 @@ flame_panel_class_add_keys (GtkWidgetClass *widget_class)
   for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
     gtk_widget_class_add_binding_action (widget_class, keys[i].key, keys[i].modifiers,
                                          keys[i].action, NULL);
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_Escape, 0, escape, NULL);
 }

@@ -15,6 +15,8 @@ struct _FlamePanel
   FlameDocument *document;
   FlameLive *live;
   gboolean is_live;
+  gboolean is_low;
+  guint height_source; /* tells the views of a change in is_low, which allocation is too late for */
   GActionGroup *flame_actions; /* the public ones */
   GActionGroup *view_actions;
   int pending_step;       /* 1 or -1 to go to the next or previous match once the search is done */
@@ -26,6 +28,7 @@ struct _FlamePanel
   GtkWidget *record_button;
   GtkImage *record_icon;
   GtkLabel *record_label;
+  GtkWidget *switcher;
   GtkWidget *search_button;
   GtkMenuButton *export_button;
   FlameSearchBar *search_bar;

@@ -122,6 +122,8 @@ flame_panel_update (FlamePanel *self)
   /* The details are mapped while sizes are being allocated, which is too late to change them. */
   flame_view_sync (FLAME_VIEW (self->details));
 
+  flame_view_set_low (flame_panel_get_view (self), self->is_low);
+  flame_view_set_low (FLAME_VIEW (self->status_bar), self->is_low);
   flame_notice_show (self->notice, &excuse);
   update_actions (self, is_recording, has_data);
   update_record_button (self, is_recording);

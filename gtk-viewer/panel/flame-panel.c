@@ -32,6 +32,8 @@
  * `FlamePanel` uses the %GTK_ACCESSIBLE_ROLE_GROUP role.
  */
 
+#define LOW_HEIGHT 440
+
 /* The first is shown at the start, and the nth has the key Alt+n. */
 static const struct
 {
@@ -129,11 +131,26 @@ flame_panel_measure (GtkWidget *widget,
                       NULL, NULL);
 }
 
+static gboolean
+on_height_changed (gpointer user_data)
+{
+  FlamePanel *self = user_data;
+
+  self->height_source = 0;
+  flame_panel_update (self);
+  return G_SOURCE_REMOVE;
+}
+
 static void
 flame_panel_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = FLAME_PANEL (widget);
 
+  if (self->is_low != (height < LOW_HEIGHT) && self->height_source == 0)
+    self->height_source = flame_timeout_add (0, on_height_changed, self);
+
+  self->is_low = height < LOW_HEIGHT;
   gtk_widget_allocate (gtk_widget_get_first_child (widget), width, height, -1, NULL);
 }
 
@@ -170,6 +187,7 @@ flame_panel_dispose (GObject *object)
       gtk_widget_insert_action_group (GTK_WIDGET (self), "view", NULL);
     }
 
+  g_clear_handle_id (&self->height_source, g_source_remove);
   g_clear_object (&self->live);
   g_clear_object (&self->document);
 
@@ -192,6 +210,7 @@ bind_template (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, record_button);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, record_icon);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, record_label);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, switcher);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, search_button);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, export_button);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, search_bar);
@@ -243,6 +262,16 @@ flame_panel_class_init (FlamePanelClass *klass)
                                          "s", pages[i].name);
 }
 
+/* After a click on a tab, the keys are its view's. */
+static void
+set_up_tab (FlamePanel *self, GtkWidget *tab)
+{
+  gtk_label_set_ellipsize (GTK_LABEL (gtk_button_get_child (GTK_BUTTON (tab))),
+                           PANGO_ELLIPSIZE_END);
+  g_signal_connect_data (tab, "clicked", G_CALLBACK (flame_panel_focus_view), self, NULL,
+                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
 static void
 add_views (FlamePanel *self)
 {
@@ -252,6 +281,7 @@ add_views (FlamePanel *self)
 
       flame_view_set_document (FLAME_VIEW (view), self->document);
       gtk_stack_add_titled (self->stack, view, pages[i].name, _ (pages[i].title));
+      set_up_tab (self, gtk_widget_get_last_child (self->switcher));
     }
 
   self->timeline = FLAME_TIMELINE (gtk_stack_get_child_by_name (self->stack, "timeline"));

@@ -1,4 +1,4 @@
-/* The entry for a search, and the count of what it found. */
+/* The entry for a search, and the time and share of what it found. */
 
 #include "gtk-viewer/panel/flame-panel-parts.h"
 
@@ -13,18 +13,42 @@ struct _FlameSearchBar
 G_DEFINE_FINAL_TYPE (FlameSearchBar, flame_search_bar, FLAME_TYPE_VIEW)
 
 static char *
+describe_time (FlameDigest *digest)
+{
+  const FlameMatches *matches = digest->matches;
+  double percent =
+      100.0 * (double) matches->total_ns / (double) MAX (digest->table->tree->nodes[0].total_ns, 1);
+  g_autofree char *count = flame_format_count (matches->n_calls);
+  g_autofree char *duration = flame_format_duration (matches->total_ns);
+  g_autofree char *time = g_strdup_printf (_ ("%s (%.1f%%)"), duration, percent);
+
+  if (matches->has_functions || !flame_profile_counts_calls (digest->profile))
+    return g_steal_pointer (&time);
+  return g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "%s match, %s", "%s matches, %s", matches->n_calls), count,
+      time);
+}
+
+static char *
 describe_matches (FlameDigest *digest)
 {
-  gint64 n_calls = digest->matches->n_calls;
-  g_autofree char *count = flame_format_count (n_calls);
-  g_autofree char *total = flame_format_duration (digest->matches->total_ns);
+  const FlameMatches *matches = digest->matches;
+  g_autoptr (GPtrArray) parts = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autofree char *n_stalls = flame_format_count ((gint64) matches->n_stalls);
+  g_autofree char *n_others = flame_format_count ((gint64) matches->n_others);
 
-  if (n_calls == 0 && digest->matches->total_ns == 0)
-    return g_strdup (_ ("No matches"));
-  if (digest->matches->has_functions || !flame_profile_counts_calls (digest->profile))
-    return g_steal_pointer (&total);
-  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s match, %s", "%s matches, %s", n_calls),
-                          count, total);
+  if (matches->n_calls > 0 || matches->total_ns > 0)
+    g_ptr_array_add (parts, describe_time (digest));
+  if (matches->n_stalls > 0)
+    g_ptr_array_add (parts, g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s stall", "%s stalls",
+                                                          matches->n_stalls),
+                                             n_stalls));
+  if (matches->n_others > 0)
+    g_ptr_array_add (parts, g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s event", "%s events",
+                                                          matches->n_others),
+                                             n_others));
+
+  return parts->len > 0 ? g_strjoinv (" · ", (GStrv) parts->pdata) : g_strdup (_ ("No matches"));
 }
 
 static void

@@ -103,7 +103,8 @@ static void
 flame_graph_view_update (FlameView *view, FlameDigest *digest, gboolean is_new)
 {
   FlameGraphView *self = FLAME_GRAPH_VIEW (view);
-  g_autofree char *caption = digest != NULL ? get_caption (digest) : NULL;
+  g_autofree char *caption =
+      digest != NULL && !flame_view_is_low (self) ? get_caption (digest) : NULL;
 
   flame_view_sync (FLAME_VIEW (self->graph));
   update_crumbs (self);
@@ -116,6 +117,14 @@ static void
 flame_graph_view_zoom (FlameView *view, double factor)
 {
   flame_view_zoom (FLAME_VIEW (FLAME_GRAPH_VIEW (view)->graph), factor);
+}
+
+static gboolean
+flame_graph_view_is_zoomed (FlameView *view)
+{
+  FlameGraph *graph = FLAME_GRAPH_VIEW (view)->graph;
+
+  return flame_graph_get_root (graph) != 0 || flame_view_is_zoomed (FLAME_VIEW (graph));
 }
 
 static void
@@ -149,6 +158,7 @@ flame_graph_view_class_init (FlameGraphViewClass *klass)
   widget_class->grab_focus = flame_graph_view_grab_focus;
   view_class->update = flame_graph_view_update;
   view_class->zoom = flame_graph_view_zoom;
+  view_class->is_zoomed = flame_graph_view_is_zoomed;
   view_class->step_match = flame_graph_view_step_match;
   view_class->explain = flame_view_explain_empty_tree;
 

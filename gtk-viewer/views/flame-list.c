@@ -10,8 +10,11 @@
 #include "gtk-viewer/canvas/flame-widgets.h"
 #include "gtk-viewer/document/flame-describe.h"
 #include "gtk-viewer/document/flame-tasks.h"
+#include "libflame/analysis/flame-text.h"
+#include "libflame/base/flame-bisect.h"
 
 #define NOWHERE GTK_INVALID_LIST_POSITION
+#define MAX_SENTENCE_LENGTH 2000
 
 struct _FlameList
 {
@@ -26,7 +29,8 @@ struct _FlameList
 
   FlameCell cells[FLAME_MAX_CELLS];
   int header_height;
-  int row_height; /* 0 until the first allocation */
+  int row_height;  /* 0 until the first allocation */
+  GArray *heights; /* int, if cells wrap: of each row when it was last in sight, or 0 */
 
   guint n_rows;
   guint cursor;
@@ -48,19 +52,37 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (FlameList,
                                GTK_TYPE_WIDGET,
                                G_IMPLEMENT_INTERFACE (GTK_TYPE_SCROLLABLE, NULL))
 
+static int
+get_height (FlameList *self, guint position)
+{
+  int height = self->heights != NULL ? g_array_index (self->heights, int, position) : 0;
+
+  return height > 0 ? height : self->row_height;
+}
+
+static gint64
+get_top (FlameList *self, guint position)
+{
+  gint64 top = 0;
+
+  if (self->heights == NULL)
+    return (gint64) position * self->row_height;
+
+  for (guint i = 0; i < position; i++)
+    top += get_height (self, i);
+  return top;
+}
+
 static void
 get_visible_rows (FlameList *self, guint *first, guint *end)
 {
   GtkAdjustment *adjustment = self->adjustments[GTK_ORIENTATION_VERTICAL];
-  double top = gtk_adjustment_get_value (adjustment);
+  gint64 top = (gint64) gtk_adjustment_get_value (adjustment);
+  gint64 bottom = top + (gint64) gtk_adjustment_get_page_size (adjustment);
+  guint n_rows = self->row_height > 0 ? self->n_rows : 0;
 
-  *first = *end = 0;
-  if (self->row_height > 0)
-    {
-      *first = top / self->row_height;
-      *end = MIN (self->n_rows,
-                  (top + gtk_adjustment_get_page_size (adjustment)) / self->row_height + 1);
-    }
+  *first = FLAME_BISECT (i, 0, n_rows, get_top (self, i + 1) > top);
+  *end = FLAME_BISECT (i, *first, n_rows, get_top (self, i) > bottom);
 }
 
 static FlameListRow *
@@ -82,11 +104,21 @@ on_row_activated (FlameList *self, FlameListRow *row)
     self->funcs->activate (self->view, row->position);
 }
 
+/* Only names of hundreds of characters make a sentence that is too long to shape. */
+static char *
+tidy_text (const FlameCell *cell, const char *text)
+{
+  if (cell->wraps && strlen (text) <= MAX_SENTENCE_LENGTH)
+    return flame_text_make_printable (text);
+  return flame_shorten (text);
+}
+
 static FlameListRow *
 fill_row (FlameList *self, guint position)
 {
   FlameListRow *row = find_row (self, position) ?: find_row (self, NOWHERE);
   char *texts[FLAME_MAX_CELLS];
+  FlameRowLook look = { FLAME_BRANCH_NONE };
 
   if (row == NULL)
     {
@@ -104,15 +136,21 @@ fill_row (FlameList *self, guint position)
     {
       g_autofree char *text = self->funcs->get_text (self->view, position, i);
 
-      texts[i] = text != NULL ? flame_shorten (text) : NULL;
+      texts[i] = text != NULL ? tidy_text (&self->cells[i], text) : NULL;
     }
 
-  if (row->position != position)
+  if (self->funcs->get_look != NULL)
+    look = self->funcs->get_look (self->view, position);
+
+  if (self->heights != NULL &&
+      (row->position != position || !g_str_equal (row->texts[0], texts[0])))
+    gtk_widget_queue_resize (GTK_WIDGET (self));
+  else if (self->heights != NULL || row->position != position)
     gtk_widget_queue_allocate (GTK_WIDGET (self));
 
   row->position = position;
   row->is_stale = FALSE;
-  flame_list_row_set_texts (row, texts, self->funcs->n_cells);
+  flame_list_row_fill (row, texts, self->funcs->n_cells, look);
   if (self->funcs->select != NULL)
     flame_list_row_set_selected (row, position == self->selected);
   gtk_accessible_update_relation (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_RELATION_POS_IN_SET,
@@ -211,6 +249,8 @@ flame_list_refill (FlameList *self, guint n_rows)
     gtk_widget_queue_resize (GTK_WIDGET (self));
 
   self->n_rows = n_rows;
+  if (self->heights != NULL)
+    g_array_set_size (self->heights, n_rows);
   for (guint i = 0; i < self->rows->len; i++)
     FLAME_LIST_ROW (self->rows->pdata[i])->is_stale = TRUE;
 
@@ -222,6 +262,8 @@ flame_list_refill (FlameList *self, guint n_rows)
 void
 flame_list_select (FlameList *self, guint position)
 {
+  gboolean has_moved = self->selected != position;
+
   self->selected = position;
   for (guint i = 0; i < self->rows->len; i++)
     {
@@ -232,16 +274,21 @@ flame_list_select (FlameList *self, guint position)
 
   /* At once, or the old text of the row would look selected until its turn came. */
   if (position != NOWHERE)
-    {
-      fill_row (self, position);
-      set_cursor (self, position);
-    }
+    fill_row (self, position);
+  if (position != NOWHERE && has_moved)
+    set_cursor (self, position);
 }
 
 guint
 flame_list_get_selected (FlameList *self)
 {
   return self->selected;
+}
+
+guint
+flame_list_get_cursor (FlameList *self)
+{
+  return self->cursor;
 }
 
 void
@@ -263,6 +310,12 @@ go_to (FlameList *self, guint position, gboolean selects)
     }
 }
 
+void
+flame_list_rewind (FlameList *self)
+{
+  go_to (self, 0, FALSE);
+}
+
 static void
 toggle (FlameList *self)
 {
@@ -276,18 +329,38 @@ static void
 on_click (FlameList *self, int n_presses, double x, double y, GtkEventController *gesture)
 {
   FLAME_PROFILER_SCOPE ();
-  GtkWidget *row = gtk_widget_pick (GTK_WIDGET (self), x, y, GTK_PICK_DEFAULT);
+  gpointer picked = gtk_widget_pick (GTK_WIDGET (self), x, y, GTK_PICK_DEFAULT);
+  FlameListRow *row = FLAME_IS_LIST_ROW (picked) ? picked : NULL;
+  double left = gtk_adjustment_get_value (self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
   gboolean has_control = gtk_event_controller_get_current_event_state (gesture) & GDK_CONTROL_MASK;
 
-  if (!FLAME_IS_LIST_ROW (row))
+  if (row == NULL)
     return;
 
-  go_to (self, FLAME_LIST_ROW (row)->position, !has_control);
+  go_to (self, row->position, !has_control);
   gtk_widget_grab_focus (GTK_WIDGET (self));
-  if (self->funcs->select == NULL || n_presses == 2)
-    gtk_widget_activate (row);
+  if (flame_list_row_has_arrow_at (row, left + x))
+    self->funcs->set_open (self->view, row->position, row->look.branch == FLAME_BRANCH_CLOSED);
+  else if (self->funcs->select == NULL || n_presses == 2)
+    gtk_widget_activate (GTK_WIDGET (row));
   else if (has_control)
     toggle (self);
+}
+
+/* Opens a branch or goes into it; closes it or goes to its parent. FALSE if this is no tree. */
+static gboolean
+climb (FlameList *self, gboolean inwards)
+{
+  FlameBranch branch = fill_row (self, self->cursor)->look.branch;
+
+  if (branch == (inwards ? FLAME_BRANCH_CLOSED : FLAME_BRANCH_OPEN))
+    self->funcs->set_open (self->view, self->cursor, inwards);
+  else if (branch == FLAME_BRANCH_OPEN)
+    go_to (self, MIN (self->cursor + 1, self->n_rows - 1), TRUE);
+  else if (branch != FLAME_BRANCH_NONE && !inwards)
+    go_to (self, self->funcs->get_parent (self->view, self->cursor), TRUE);
+
+  return branch != FLAME_BRANCH_NONE;
 }
 
 /* As in GTK's lists, Ctrl moves the cursor without the selection, and Ctrl+Space toggles that. */
@@ -302,6 +375,10 @@ on_key (FlameList *self, guint key, guint keycode, GdkModifierType state)
 
   if (self->n_rows == 0 || (state & GDK_ALT_MASK))
     return GDK_EVENT_PROPAGATE;
+
+  if (key == GDK_KEY_Left || key == GDK_KEY_Right)
+    return climb (self, (key == GDK_KEY_Left) ==
+                            (gtk_widget_get_direction (GTK_WIDGET (self)) == GTK_TEXT_DIR_RTL));
 
   if (key == GDK_KEY_Up || key == GDK_KEY_KP_Up)
     position--;
@@ -328,7 +405,11 @@ on_key (FlameList *self, guint key, guint keycode, GdkModifierType state)
 static gboolean
 flame_list_focus (GtkWidget *widget, GtkDirectionType direction)
 {
-  return gtk_widget_get_focus_child (widget) == NULL && gtk_widget_grab_focus (widget);
+  if (gtk_widget_get_focus_child (widget) != NULL || !gtk_widget_grab_focus (widget))
+    return FALSE;
+
+  flame_list_scroll_to (FLAME_LIST (widget), FLAME_LIST (widget)->cursor);
+  return TRUE;
 }
 
 static int
@@ -352,9 +433,34 @@ lay_out_cells (FlameList *self, int width, int line_height)
   for (guint i = 0; i < self->funcs->n_cells; i++)
     have_moved |= old[i].x != self->cells[i].x || old[i].width != self->cells[i].width;
 
-  for (guint i = 0; have_moved && i < self->rows->len; i++)
-    gtk_widget_queue_draw (self->rows->pdata[i]);
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      FlameListRow *row = self->rows->pdata[i];
+
+      if (have_moved)
+        gtk_widget_queue_draw (GTK_WIDGET (row));
+      if (self->heights != NULL && row->position != NOWHERE)
+        g_array_index (self->heights, int, row->position) = flame_list_row_measure_text (row);
+    }
+
   return height;
+}
+
+/* Returns how much of the first rows is out of sight. */
+static int
+scroll_vertically (FlameList *self, int page)
+{
+  GtkAdjustment *adjustment = self->adjustments[GTK_ORIENTATION_VERTICAL];
+
+  configure (adjustment, (double) get_top (self, self->n_rows), page, self->row_height);
+  if (self->to_reveal < self->n_rows)
+    gtk_adjustment_clamp_page (adjustment, (double) get_top (self, self->to_reveal),
+                               (double) get_top (self, self->to_reveal + 1));
+
+  /* Rows that are still missing may turn out higher than was guessed. */
+  if (self->heights == NULL || find_unfilled (self) == NOWHERE)
+    self->to_reveal = NOWHERE;
+  return gtk_adjustment_get_value (adjustment);
 }
 
 static void
@@ -362,7 +468,6 @@ flame_list_size_allocate (GtkWidget *widget, int width, int height, int baseline
 {
   FLAME_PROFILER_SCOPE ();
   FlameList *self = FLAME_LIST (widget);
-  GtkAdjustment *vertical = self->adjustments[GTK_ORIENTATION_VERTICAL];
   g_autoptr (PangoLayout) sample = gtk_widget_create_pango_layout (widget, "Xg");
   GtkRequisition header = { 0 };
   GtkAllocation place;
@@ -380,16 +485,8 @@ flame_list_size_allocate (GtkWidget *widget, int width, int height, int baseline
     gtk_widget_size_allocate (self->header, &place, -1);
 
   self->header_height = header.height;
-  self->row_height = place.height = lay_out_cells (self, place.width, line_height);
-  top = configure (vertical, (double) self->n_rows * place.height, MAX (0, height - header.height),
-                   place.height);
-  if (self->to_reveal != NOWHERE)
-    {
-      gtk_adjustment_clamp_page (vertical, (double) self->to_reveal * place.height,
-                                 (self->to_reveal + 1.0) * place.height);
-      top = gtk_adjustment_get_value (vertical);
-      self->to_reveal = NOWHERE;
-    }
+  self->row_height = lay_out_cells (self, place.width, line_height);
+  top = scroll_vertically (self, MAX (0, height - header.height));
 
   for (guint i = 0; i < self->rows->len; i++)
     {
@@ -400,8 +497,8 @@ flame_list_size_allocate (GtkWidget *widget, int width, int height, int baseline
         continue;
 
       gtk_widget_get_preferred_size (GTK_WIDGET (row), &least, NULL);
-      place.y = CLAMP (header.height + (gint64) row->position * place.height - top, -place.height,
-                       height);
+      place.height = MAX (get_height (self, row->position), least.height);
+      place.y = CLAMP (header.height + get_top (self, row->position) - top, -place.height, height);
       gtk_widget_size_allocate (GTK_WIDGET (row), &place, -1);
     }
 
@@ -465,6 +562,7 @@ flame_list_finalize (GObject *object)
   FlameList *self = FLAME_LIST (object);
 
   g_ptr_array_unref (self->rows);
+  g_clear_pointer (&self->heights, g_array_unref);
   g_object_unref (self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
   g_object_unref (self->adjustments[GTK_ORIENTATION_VERTICAL]);
 
@@ -527,4 +625,6 @@ flame_list_set_up (FlameList *self, const FlameListFuncs *funcs, gpointer view, 
 
   /* A row that is filled before the first allocation needs the titles of its cells. */
   funcs->lay_out (view, self->cells, 0, 0);
+  if (self->cells[0].wraps)
+    self->heights = g_array_new (FALSE, TRUE, sizeof (int));
 }

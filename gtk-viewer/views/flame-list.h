@@ -2,7 +2,8 @@
 
 #include "gtk-viewer/views/flame-list-row.h"
 
-/* Rows of equal height, for a GtkScrolledWindow. */
+/* Rows for a GtkScrolledWindow: any number of equal height or, if their cells wrap, a few hundred
+ * that are each as high as their text. */
 #define FLAME_TYPE_LIST (flame_list_get_type ())
 G_DECLARE_FINAL_TYPE (FlameList, flame_list, FLAME, LIST, GtkWidget)
 
@@ -12,7 +13,7 @@ typedef struct
   guint n_cells;
   guint rows_per_frame; /* as many as can be shaped and drawn in about 2 ms */
 
-  /* Places the cells in a row of @width, and returns the row's height. */
+  /* Places the cells in a row of @width, and returns the row's height; if they wrap, a guess. */
   int (*lay_out) (gpointer view, FlameCell *cells, int width, int line_height);
 
   /* NULL for a cell that is not shown. */
@@ -22,6 +23,13 @@ typedef struct
    * and a single click activates them. */
   void (*select) (gpointer view, guint position);
   void (*activate) (gpointer view, guint position);
+
+  /* Optional. The list frees the emphasis. */
+  FlameRowLook (*get_look) (gpointer view, guint position);
+
+  /* For a tree: the user opens or closes a branch, or asks for the position of a row's parent. */
+  void (*set_open) (gpointer view, guint position, gboolean is_open);
+  guint (*get_parent) (gpointer view, guint position);
 } FlameListFuncs;
 
 /* @header, which may be NULL, stays above the rows and sets their least width. */
@@ -35,4 +43,10 @@ void flame_list_refill (FlameList *self, guint n_rows);
 void flame_list_select (FlameList *self, guint position);
 void flame_list_scroll_to (FlameList *self, guint position);
 
+/* Shows the first rows, and puts the cursor there. The selection stays. */
+void flame_list_rewind (FlameList *self);
+
 guint flame_list_get_selected (FlameList *self);
+
+/* The row that has the focus, or would get it. */
+guint flame_list_get_cursor (FlameList *self);

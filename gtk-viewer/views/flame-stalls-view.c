@@ -7,8 +7,6 @@
 #define MAX_ROWS 100
 #define MARGIN_X 12
 #define MARGIN_Y 6
-#define SENTENCE_WIDTH 90 /* of a long one, in line heights */
-#define MAX_SENTENCE_LINES 6
 
 struct _FlameStallsView
 {
@@ -30,16 +28,14 @@ is_listed (FlameDigest *digest, const FlameCulprit *culprit)
          flame_ranges_overlap (*range, flame_event_get_range (&culprit->stall->event));
 }
 
-/* Every row has room for a long sentence, under the time at which the stall began. */
 static int
 lay_out (gpointer view, FlameCell *cells, int width, int line_height)
 {
   int room = MAX (1, width - 2 * MARGIN_X);
-  int n_lines = CLAMP (SENTENCE_WIDTH * line_height / room + 1, 2, MAX_SENTENCE_LINES);
 
-  cells[0] = (FlameCell){ MARGIN_X, MARGIN_Y + line_height, room, n_lines };
-  cells[1] = (FlameCell){ MARGIN_X, MARGIN_Y, room, 1, .is_dim = TRUE };
-  return (n_lines + 1) * line_height + 2 * MARGIN_Y;
+  cells[0] = (FlameCell){ MARGIN_X, MARGIN_Y, room, .wraps = TRUE };
+  cells[1] = (FlameCell){ MARGIN_X, 2, room, .wraps = TRUE, .is_dim = TRUE };
+  return 2 * line_height + 2 * MARGIN_Y;
 }
 
 static char *

@@ -1,11 +1,11 @@
-/* The Table tab: a row for each name, sorted by any column. The digest has the rows in order. */
+/* The Table tab: a row for each name, or a call tree. The digest has the rows in order. */
 
 #include "gtk-viewer/canvas/flame-compat.h"
 #include "gtk-viewer/views/flame-list.h"
 #include "gtk-viewer/views/flame-views.h"
 
 #define NAME_CHARS 22
-#define LOCATION_CHARS 16
+#define LOCATION_CHARS 22
 #define FIGURE_CHARS 8
 #define CELL_MARGIN 6
 #define ROW_PADDING 2
@@ -25,8 +25,13 @@ struct _FlameTableView
 {
   FlameView parent_instance;
 
+  GtkToggleButton *call_tree;
+  GtkToggleButton *bottom_up;
   FlameList *list;
   GtkWidget *titles[N_COLUMNS]; /* buttons, whose places are those of the columns */
+
+  char *order;              /* what the user last chose of the rows and their order */
+  gboolean seeks_selection; /* which is shown once its branch has opened */
 };
 
 G_DEFINE_FINAL_TYPE (FlameTableView, flame_table_view, FLAME_TYPE_VIEW)
@@ -53,7 +58,6 @@ lay_out (gpointer view, FlameCell *cells, int width, int line_height)
         .x = bounds.origin.x + CELL_MARGIN,
         .y = ROW_PADDING,
         .width = bounds.size.width - 2 * CELL_MARGIN,
-        .n_lines = 1,
         .title = flame_column_get_title (columns[i]),
         .is_figure = !flame_column_has_text (columns[i]),
         .is_dim = columns[i] == FLAME_COLUMN_LOCATION,
@@ -72,14 +76,58 @@ get_text (gpointer view, guint position, guint cell)
   return flame_table_model_format (get_model (view), position, columns[cell]);
 }
 
+static guint32
+get_node (gpointer view, guint position)
+{
+  return flame_table_model_get_line (get_model (view), position)->node;
+}
+
+static FlameRowLook
+get_look (gpointer view, guint position)
+{
+  const FlameTableModel *model = get_model (view);
+  const FlameLine *line = flame_table_model_get_line (model, position);
+  FlameRowLook look = { FLAME_BRANCH_NONE };
+
+  if (model->tree == NULL)
+    return look;
+
+  look.branch = line->is_open ? FLAME_BRANCH_OPEN : FLAME_BRANCH_CLOSED;
+  if (model->tree->nodes[line->node].n_children == 0)
+    look.branch = FLAME_BRANCH_LEAF;
+  look.depth = model->tree->nodes[line->node].depth;
+  look.indent = (look.depth - 1.0) / model->max_depth;
+  return look;
+}
+
+static void
+set_open (gpointer view, guint position, gboolean is_open)
+{
+  if (get_model (view)->tree != NULL)
+    flame_document_set_branch (flame_view_get_document (view), get_node (view, position), is_open);
+}
+
+static guint
+get_parent (gpointer view, guint position)
+{
+  guint32 parent = get_model (view)->tree->nodes[get_node (view, position)].parent;
+
+  while (parent != 0 && get_node (view, position) != parent)
+    position--;
+  return position;
+}
+
 static void
 select_row (gpointer view, guint position)
 {
-  guint32 name = position != GTK_INVALID_LIST_POSITION
-                     ? flame_table_model_get_name (get_model (view), position)
-                     : 0;
+  FlameDocument *document = flame_view_get_document (view);
 
-  flame_document_select_name (flame_view_get_document (view), name);
+  if (position == GTK_INVALID_LIST_POSITION)
+    flame_document_select_name (document, 0);
+  else if (get_model (view)->tree != NULL)
+    flame_document_select_node (document, get_node (view, position));
+  else
+    flame_document_select_name (document, flame_table_model_get_name (get_model (view), position));
 }
 
 static void
@@ -87,7 +135,9 @@ activate_row (gpointer view, guint position)
 {
   guint32 name = flame_table_model_get_name (get_model (view), position);
 
-  if (name != 0)
+  if (get_model (view)->tree != NULL)
+    set_open (view, position, !flame_table_model_get_line (get_model (view), position)->is_open);
+  else if (name != 0)
     flame_document_reveal_slowest (flame_view_get_document (view), name);
 }
 
@@ -174,40 +224,72 @@ update_titles (FlameTableView *self, const FlameTableModel *model)
 static guint
 find_selection (FlameView *view, FlameDigest *digest)
 {
-  guint32 name = flame_document_get_name (flame_view_get_document (view));
+  FlameDocument *document = flame_view_get_document (view);
 
-  return digest != NULL && name != 0 ? flame_table_model_find (&digest->model, name)
-                                     : GTK_INVALID_LIST_POSITION;
+  return digest != NULL
+             ? flame_table_model_find (&digest->model, flame_document_get_name (document),
+                                       flame_document_get_node (document))
+             : GTK_INVALID_LIST_POSITION;
+}
+
+/* Whether the user has chosen other rows, or another order, since the last time. */
+static gboolean
+update_order (FlameTableView *self, FlameDigest *digest)
+{
+  const FlameQuery *query = &digest->query;
+  g_autofree char *previous = self->order;
+
+  self->order = g_strdup_printf ("%u %d %d %d %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
+                                 digest->model.sorting.column, digest->model.sorting.is_reversed,
+                                 query->shows_call_tree, query->bottom_up, query->range.start_ns,
+                                 query->range.end_ns, query->search != NULL ? query->search : "");
+  return g_strcmp0 (previous, self->order) != 0;
 }
 
 static void
 flame_table_view_update (FlameView *view, FlameDigest *digest, gboolean is_new)
 {
   FlameTableView *self = FLAME_TABLE_VIEW (view);
+  const FlameQuery *query = flame_document_get_query (flame_view_get_document (view));
+  guint position = find_selection (view, digest);
 
-  if (digest != NULL)
-    update_titles (self, &digest->model);
-  if (is_new)
-    flame_list_scroll_to (self->list, 0);
+  gtk_toggle_button_set_active (self->call_tree, query->shows_call_tree);
+  gtk_toggle_button_set_active (self->bottom_up, query->bottom_up);
+  gtk_widget_set_visible (GTK_WIDGET (self->bottom_up), query->shows_call_tree);
 
   flame_list_refill (self->list, digest != NULL ? digest->model.lines->len : 0);
-  flame_list_select (self->list, find_selection (view, digest));
+  flame_list_select (self->list, position);
+  if (digest == NULL)
+    return;
+
+  update_titles (self, &digest->model);
+  if (update_order (self, digest) || is_new)
+    flame_list_rewind (self->list);
+  if (self->seeks_selection && position != GTK_INVALID_LIST_POSITION)
+    flame_list_scroll_to (self->list, position);
+  self->seeks_selection &= position == GTK_INVALID_LIST_POSITION;
 }
 
 static void
 flame_table_view_update_selection (FlameView *view, FlameDigest *digest)
 {
-  FlameList *list = FLAME_TABLE_VIEW (view)->list;
-  guint position = flame_list_get_selected (list);
+  FlameTableView *self = FLAME_TABLE_VIEW (view);
+  FlameDocument *document = flame_view_get_document (view);
+  guint32 node = flame_document_get_node (document);
+  guint selected = flame_list_get_selected (self->list);
+  guint position = find_selection (view, digest);
 
   /* A name that only the baseline has is selected in the list alone. */
-  if (position != GTK_INVALID_LIST_POSITION &&
-      flame_table_model_get_name (&digest->model, position) ==
-          flame_document_get_name (flame_view_get_document (view)))
+  if (selected != GTK_INVALID_LIST_POSITION && !flame_document_has_selection (document) &&
+      flame_table_model_get_name (&digest->model, selected) == 0)
     return;
 
-  flame_list_select (list, find_selection (view, digest));
-  flame_list_scroll_to (list, flame_list_get_selected (list));
+  flame_list_select (self->list, position);
+  flame_list_scroll_to (self->list, position);
+  self->seeks_selection =
+      position == GTK_INVALID_LIST_POSITION && node != FLAME_NO_NODE && digest->model.tree != NULL;
+  if (self->seeks_selection)
+    flame_document_set_branch (document, digest->graph->nodes[node].parent, TRUE);
 }
 
 static void
@@ -223,7 +305,16 @@ flame_table_view_step_match (FlameView *view, FlameDigest *digest, gboolean forw
   if (position == GTK_INVALID_LIST_POSITION)
     position = forward ? n_lines - 1 : 0;
 
-  position = (position + (forward ? 1 : n_lines - 1)) % n_lines;
+  /* A call tree also has the callers of the matches. */
+  for (guint i = 0; i < n_lines; i++)
+    {
+      position = (position + (forward ? 1 : n_lines - 1)) % n_lines;
+      if (digest->model.tree == NULL ||
+          flame_matches_has_name (digest->matches,
+                                  flame_table_model_get_name (&digest->model, position)))
+        break;
+    }
+
   flame_list_select (list, position);
   flame_list_scroll_to (list, position);
   select_row (view, position);
@@ -246,11 +337,50 @@ flame_table_view_grab_focus (GtkWidget *widget)
 }
 
 static void
+on_call_tree_toggled (FlameTableView *self, GtkToggleButton *button)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  flame_document_set_call_tree (flame_view_get_document (self),
+                                gtk_toggle_button_get_active (button));
+}
+
+static void
+on_bottom_up_toggled (FlameTableView *self, GtkToggleButton *button)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  flame_document_set_bottom_up (flame_view_get_document (self),
+                                gtk_toggle_button_get_active (button));
+}
+
+static gboolean
+toggle_by_key (GtkWidget *widget, GVariant *is_bottom_up, gpointer user_data)
+{
+  FlameTableView *self = FLAME_TABLE_VIEW (widget);
+  GtkToggleButton *button =
+      g_variant_get_boolean (is_bottom_up) ? self->bottom_up : self->call_tree;
+
+  if (gtk_widget_get_visible (GTK_WIDGET (button)))
+    gtk_toggle_button_set_active (button, !gtk_toggle_button_get_active (button));
+  return TRUE;
+}
+
+static void
+flame_table_view_finalize (GObject *object)
+{
+  g_free (FLAME_TABLE_VIEW (object)->order);
+
+  G_OBJECT_CLASS (flame_table_view_parent_class)->finalize (object);
+}
+
+static void
 flame_table_view_class_init (FlameTableViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FlameViewClass *view_class = FLAME_VIEW_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->finalize = flame_table_view_finalize;
   widget_class->focus = flame_widget_focus_children;
   widget_class->grab_focus = flame_table_view_grab_focus;
   view_class->update = flame_table_view_update;
@@ -262,7 +392,13 @@ flame_table_view_class_init (FlameTableViewClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                FLAME_RESOURCE ("flame-table-view.ui"));
   gtk_widget_class_bind_template_child (widget_class, FlameTableView, list);
+  gtk_widget_class_bind_template_child (widget_class, FlameTableView, call_tree);
+  gtk_widget_class_bind_template_child (widget_class, FlameTableView, bottom_up);
+  gtk_widget_class_bind_template_callback (widget_class, on_call_tree_toggled);
+  gtk_widget_class_bind_template_callback (widget_class, on_bottom_up_toggled);
 
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_t, 0, toggle_by_key, "b", FALSE);
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_b, 0, toggle_by_key, "b", TRUE);
   gtk_widget_class_add_binding (widget_class, GDK_KEY_a, 0, sort_by_key, "i", -1);
   gtk_widget_class_add_binding (widget_class, GDK_KEY_s, 0, sort_by_key, "i", 0);
   gtk_widget_class_add_binding (widget_class, GDK_KEY_d, 0, sort_by_key, "i", 1);
@@ -315,7 +451,7 @@ create_header (FlameTableView *self)
       gtk_label_set_xalign (get_title_label (self, i), has_text ? 0 : 1);
       gtk_button_set_has_frame (GTK_BUTTON (title), FALSE);
       gtk_widget_set_can_focus (title, FALSE);
-      gtk_widget_set_hexpand (title, has_text);
+      gtk_widget_set_hexpand (title, i == 0);
       g_signal_connect_swapped (title, "clicked", G_CALLBACK (on_title_clicked), self);
       gtk_box_append (GTK_BOX (header), title);
     }
@@ -327,7 +463,9 @@ create_header (FlameTableView *self)
 static void
 flame_table_view_init (FlameTableView *self)
 {
-  static const FlameListFuncs funcs = { N_COLUMNS, 5, lay_out, get_text, select_row, activate_row };
+  static const FlameListFuncs funcs = {
+    N_COLUMNS, 5, lay_out, get_text, select_row, activate_row, get_look, set_open, get_parent,
+  };
 
   gtk_widget_init_template (GTK_WIDGET (self));
   flame_list_set_up (self->list, &funcs, self, create_header (self));

@@ -78,13 +78,19 @@ flame_timeline_explain (FlameView *view, FlameDigest *digest, FlameExcuse *excus
     return;
 
   *excuse = (FlameExcuse){ FLAME_INFO_ICON,
-                           digest->profile->info.min_duration_ns > 0 ? g_intern_string (title)
-                                                                     : _ ("No Timeline"),
-                           _ ("The graph and the table count every scope. Set "
-                              "FLAME_PROFILER_MIN_DURATION to see shorter ones here."),
+                           _ ("No Times in This Profile"),
+                           _ ("It says where the time went, but not when. The graph and the table "
+                              "have all of it."),
                            _ ("Show the Graph"),
                            "view.page",
                            "graph" };
+
+  if (digest->profile->info.min_duration_ns > 0)
+    {
+      excuse->title = g_intern_string (title);
+      excuse->description = _ ("The graph and the table count every scope. Set "
+                               "FLAME_PROFILER_MIN_DURATION to see shorter ones here.");
+    }
 }
 
 static void
