@@ -55,8 +55,8 @@ typedef struct
   guint64 address; /* as in the module's file */
   guint32 module;  /* 0 if only the name is known */
   guint32 label;
-  guint64
-      inline_depth; /* 0 for the function itself, 1 for one that is inlined into it, and so on */
+  guint32 inline_depth; /* 0 for the function itself, 1 for one inlined into it, and so on */
+  guint32 line;         /* that the function had reached, in its label's file; 0 if not known */
 } FlameStackFrame;
 
 /* A chain of frames. Stack 0 is the empty one, and a stack comes after that of its caller. */

@@ -287,8 +287,8 @@ flame_dwarf_get_number (Dwarf_Die *die, guint attribute)
 
 /* dwarf_decl_file() of elfutils 0.188 knows neither split units nor file 0, which in DWARF 5 is the
  * unit's own. */
-const char *
-flame_dwarf_get_file (Dwarf_Die *die)
+static const char *
+get_file (Dwarf_Die *die, guint name)
 {
   Dwarf_Attribute attribute;
   Dwarf_Files *files;
@@ -296,9 +296,32 @@ flame_dwarf_get_file (Dwarf_Die *die)
   Dwarf_Word index;
   Dwarf_Die root;
 
-  if (dwarf_formudata (dwarf_attr_integrate (die, DW_AT_decl_file, &attribute), &index) != 0 ||
+  if (dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &index) != 0 ||
       dwarf_cu_die (attribute.cu, &root, &version, NULL, NULL, NULL, NULL, NULL) == NULL ||
       (index == 0 && version < 5) || dwarf_getsrcfiles (&root, &files, NULL) != 0)
     return NULL;
   return dwarf_filesrc (files, index, NULL, NULL);
+}
+
+const char *
+flame_dwarf_get_file (Dwarf_Die *die)
+{
+  return get_file (die, DW_AT_decl_file);
+}
+
+FlameSourceLine
+flame_dwarf_find_line (FlameDwarf *self, guint64 address)
+{
+  Dwarf_Line *row = dwarf_getsrc_die (find_range (self->ranges, address), address);
+  int line = 0;
+
+  dwarf_lineno (row, &line);
+  return (FlameSourceLine){ dwarf_linesrc (row, NULL, NULL), line };
+}
+
+FlameSourceLine
+flame_dwarf_get_call_site (Dwarf_Die *inlined)
+{
+  return (FlameSourceLine){ get_file (inlined, DW_AT_call_file),
+                            flame_dwarf_get_number (inlined, DW_AT_call_line) };
 }

@@ -5,7 +5,8 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <glib.h>
+
+#include "libflame/symbols/flame-symbols.h"
 
 typedef struct _FlameDwarf FlameDwarf;
 
@@ -31,6 +32,10 @@ Dwarf_Die flame_dwarf_get_origin (Dwarf_Die *die);
 const char *flame_dwarf_get_string (Dwarf_Die *die, guint attribute);
 guint64 flame_dwarf_get_number (Dwarf_Die *die, guint attribute);
 const char *flame_dwarf_get_file (Dwarf_Die *die);
+
+/* Where the code at @address is in the source, and where the function @inlined is called. */
+FlameSourceLine flame_dwarf_find_line (FlameDwarf *self, guint64 address);
+FlameSourceLine flame_dwarf_get_call_site (Dwarf_Die *inlined);
 
 /* Steps through the children of @parent. @child must start out as all zeros. */
 static inline gboolean

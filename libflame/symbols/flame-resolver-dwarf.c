@@ -89,6 +89,8 @@ resolve (gpointer unused, FlameLookup *lookup)
       if (symbol->name == NULL)
         symbol->name = get_name (dwarf, function);
       set_location (dwarf, symbol, function);
+      symbol->reached = i + 1 < functions->len ? flame_dwarf_get_call_site (function + 1)
+                                               : flame_dwarf_find_line (dwarf, lookup->address);
     }
 }
 

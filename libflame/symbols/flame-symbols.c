@@ -161,8 +161,10 @@ flame_symbols_add_frames (GArray *found,
       const FlameSymbol *symbol = &g_array_index (found, FlameSymbol, i);
       g_autofree char *name = g_strconcat (i == 0 ? prefix : "", symbol->name, NULL);
       FlameLabel label = { name, symbol->file, symbol->line, symbol->flags, symbol->full_name };
+      gboolean is_in_own_file = g_strcmp0 (symbol->reached.file, symbol->file) == 0;
       FlameStackFrame added = { frame->address, frame->module,
-                                flame_builder_copy_label (builder, &label), i };
+                                flame_builder_copy_label (builder, &label), i,
+                                is_in_own_file ? symbol->reached.line : 0 };
       guint32 id = flame_builder_add_frame (builder, &added);
 
       g_array_append_val (frames, id);

@@ -12,11 +12,18 @@ typedef struct _FlameSymbols FlameSymbols;
 
 typedef struct
 {
+  const char *file; /* lasts as long as the FlameSymbols; NULL if not known */
+  guint line;
+} FlameSourceLine;
+
+typedef struct
+{
   char *name;
   char *full_name; /* NULL unless the name is a short form */
   char *file;      /* NULL if not known */
   guint line;
   FlameLabelFlags flags;
+  FlameSourceLine reached; /* at the address */
 } FlameSymbol;
 
 /* Gives the path of the debug file with @build_id, or NULL. */

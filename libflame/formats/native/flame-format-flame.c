@@ -116,7 +116,9 @@ read_stacks (Reader *self, GVariant *entries)
   FlameModule module;
   gsize n_modules = 0, n_frames, n_stacks;
   const FlameStackFrame *frames =
-      get_column (entries, "frames", FLAME_NATIVE_FRAME, sizeof *frames, &n_frames);
+      get_column (entries, "frames", FLAME_NATIVE_FRAME, sizeof *frames, &n_frames)
+          ?: get_column (entries, "frames", FLAME_NATIVE_FRAME_WITHOUT_LINE, sizeof *frames,
+                         &n_frames);
   const FlameStack *stacks =
       get_column (entries, "stacks", FLAME_NATIVE_STACK, sizeof *stacks, &n_stacks);
 

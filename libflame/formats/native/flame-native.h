@@ -62,7 +62,8 @@ typedef struct
 
 /* These are stored just as the model has them. */
 #define FLAME_NATIVE_EVENT "(xxxuu)"
-#define FLAME_NATIVE_FRAME "(tuut)"
+#define FLAME_NATIVE_FRAME "(tuuuu)"
+#define FLAME_NATIVE_FRAME_WITHOUT_LINE "(tuut)"
 #define FLAME_NATIVE_STACK "(uu)"
 #define FLAME_NATIVE_SAMPLE "(xxuuuu)"
 G_STATIC_ASSERT (sizeof (FlameEvent) == 32);
