@@ -54,6 +54,20 @@ find_window (void)
   return NULL;
 }
 
+/* Not as a transient, which could not go behind the application. It still has to go with its
+ * parent, or it would keep alive a program that runs for as long as there are windows. */
+static void
+follow_parent (GtkWindow *window, GtkWindow *parent)
+{
+  gtk_window_set_display (window, gtk_widget_get_display (GTK_WIDGET (parent)));
+  g_signal_connect_object (parent, "destroy", G_CALLBACK (gtk_window_destroy), window,
+                           G_CONNECT_SWAPPED);
+
+  /* A closed window that something still refers to is only unrealized. */
+  g_signal_connect_object (parent, "unrealize", G_CALLBACK (gtk_window_destroy), window,
+                           G_CONNECT_SWAPPED);
+}
+
 static GtkWindow *
 create_window (GtkWindow *parent)
 {
@@ -62,10 +76,10 @@ create_window (GtkWindow *parent)
   GtkEventController *keys = gtk_shortcut_controller_new ();
 
   g_object_set_data (G_OBJECT (window), PRESENTED_KEY, window);
-  gtk_window_set_transient_for (window, parent);
   gtk_window_set_title (window, _ ("Flame Profiler"));
   gtk_window_set_default_size (window, DEFAULT_WIDTH, DEFAULT_HEIGHT);
-  gtk_window_set_destroy_with_parent (window, TRUE);
+  if (parent != NULL)
+    follow_parent (window, parent);
   flame_panel_fill_window (FLAME_PANEL (flame_panel_new ()), window);
 
   gtk_shortcut_controller_add_shortcut (
@@ -81,10 +95,10 @@ create_window (GtkWindow *parent)
 
 /**
  * flame_panel_present:
- * @parent: (nullable): the window to stay above, and to be closed with
+ * @parent: (nullable): the window to be closed with
  *
- * Shows a panel for this process's recording in a window of its own, or raises that window if it is
- * already open. Closing it does not stop the recording.
+ * Shows a panel for this process's recording in an ordinary window of its own, or raises that
+ * window if it is already open. Closing it does not stop the recording.
  */
 void
 flame_panel_present (GtkWindow *parent)

@@ -157,6 +157,25 @@ test_its_window_waits_for_an_export (Fixture *f, gconstpointer data)
   g_assert_true (g_file_test (good, G_FILE_TEST_EXISTS));
 }
 
+static void
+test_its_window_is_ordinary_but_goes_with_its_parent (void)
+{
+  GListModel *windows = gtk_window_get_toplevels ();
+  g_autoptr (GtkWindow) parent = g_object_ref (GTK_WINDOW (gtk_window_new ()));
+  guint n_windows = g_list_model_get_n_items (windows);
+  GtkWindow *window;
+
+  gtk_window_present (parent);
+  flame_panel_present (parent);
+  window = g_list_model_get_item (windows, n_windows);
+  g_assert_null (gtk_window_get_transient_for (window));
+  g_assert_null (gtk_window_get_application (window));
+  g_object_unref (window);
+
+  gtk_window_destroy (parent);
+  g_assert_cmpuint (g_list_model_get_n_items (windows), ==, n_windows - 1);
+}
+
 /* Exports a recording and a given profile, and one that fails, and quits at once. */
 static int
 export_and_quit (const char *directory)
@@ -240,6 +259,8 @@ main (int argc, char **argv)
   fixture_add_test ("/host/two-panels-agree", test_two_panels_agree);
   fixture_add_test ("/host/goes-while-at-work", test_goes_while_at_work);
   fixture_add_test ("/host/its-window-waits-for-an-export", test_its_window_waits_for_an_export);
+  g_test_add_func ("/host/its-window-is-ordinary",
+                   test_its_window_is_ordinary_but_goes_with_its_parent);
   fixture_add_test ("/host/quitting-finishes-exports", test_quitting_finishes_exports);
   fixture_add_test ("/host/cancels-a-load-that-waits", test_cancels_a_load_that_waits);
   fixture_add_test ("/host/anything-in-any-order", test_anything_in_any_order);
