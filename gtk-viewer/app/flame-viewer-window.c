@@ -4,14 +4,17 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "gtk-viewer/app/flame-program-list.h"
 #include "gtk-viewer/canvas/flame-compat.h"
 #include "gtk-viewer/panel/flame-panel-files.h"
+#include "libflame/formats/io/flame-memory.h"
 
 struct _FlameViewerWindow
 {
   GtkApplicationWindow parent_instance;
 
   FlamePanel *panel;
+  GtkMenuButton *attach_button;
   char *names[2]; /* of the profile and of the baseline; NULL for none */
 };
 
@@ -51,6 +54,7 @@ on_opened (GObject *panel, GAsyncResult *result, gpointer as_baseline)
 static void
 open_file (FlamePanel *panel, GFile *file, gboolean as_baseline)
 {
+  flame_exit_if_memory_runs_out (g_file_peek_path (file) ?: "", EXIT_TROUBLE);
   flame_panel_open_async (panel, file, as_baseline, on_opened, GINT_TO_POINTER (as_baseline));
 }
 
@@ -59,6 +63,16 @@ flame_viewer_window_open (FlameViewerWindow *self, GFile *const *files, guint n_
 {
   for (guint i = 0; i < MIN (n_files, 2); i++)
     open_file (self->panel, files[i], i == 1);
+}
+
+void
+flame_viewer_window_attach (FlameViewerWindow *self, const FlameProgram *program)
+{
+  if (flame_panel_attach (self->panel, program))
+    set_name (self, FALSE, flame_program_format_title (program));
+
+  gtk_menu_button_popdown (self->attach_button);
+  gtk_widget_grab_focus (GTK_WIDGET (self->panel));
 }
 
 static void
@@ -129,10 +143,15 @@ flame_viewer_window_finalize (GObject *object)
 static void
 flame_viewer_window_class_init (FlameViewerWindowClass *klass)
 {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
   G_OBJECT_CLASS (klass)->finalize = flame_viewer_window_finalize;
 
-  gtk_widget_class_set_template_from_resource (GTK_WIDGET_CLASS (klass),
+  g_type_ensure (FLAME_TYPE_PROGRAM_LIST);
+  gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/flameprofiler/Viewer/flame-viewer-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, FlameViewerWindow, attach_button);
+  gtk_widget_class_bind_template_callback (widget_class, flame_viewer_window_attach);
 }
 
 static void
@@ -145,12 +164,14 @@ flame_viewer_window_init (FlameViewerWindow *self)
     { "about", activate_about },
   };
   GtkDropTarget *target = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+  GtkWidget *programs = g_object_new (FLAME_TYPE_PROGRAM_LIST, "margin-top", 18, NULL);
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   gtk_widget_init_template (GTK_WIDGET (self));
   set_name (self, FALSE, NULL);
 
-  self->panel = FLAME_PANEL (flame_panel_new_for_files ());
+  self->panel = FLAME_PANEL (flame_panel_new_for_files (programs));
+  g_signal_connect_swapped (programs, "chosen", G_CALLBACK (flame_viewer_window_attach), self);
   flame_panel_fill_window (self->panel, GTK_WINDOW (self));
 
   g_signal_connect_swapped (target, "drop", G_CALLBACK (on_drop), self);

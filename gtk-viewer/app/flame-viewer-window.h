@@ -2,6 +2,10 @@
 
 #include <gtk/gtk.h>
 
+#include "libflame/collect/flame-programs.h"
+
+#define EXIT_TROUBLE 2
+
 #define FLAME_TYPE_VIEWER_WINDOW (flame_viewer_window_get_type ())
 G_DECLARE_FINAL_TYPE (FlameViewerWindow,
                       flame_viewer_window,
@@ -11,3 +15,5 @@ G_DECLARE_FINAL_TYPE (FlameViewerWindow,
 
 /* A profile and, if there is a second file, its baseline. */
 void flame_viewer_window_open (FlameViewerWindow *self, GFile *const *files, guint n_files);
+
+void flame_viewer_window_attach (FlameViewerWindow *self, const FlameProgram *program);

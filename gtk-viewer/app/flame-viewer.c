@@ -8,14 +8,39 @@
 #include "gtk-viewer/app/flame-viewer-window.h"
 #include "libflame/flame.h"
 
-#define EXIT_USAGE 2
-
 /* The recorder looks for this. A viewer that is started where FLAME_PROFILER_OUTPUT is set must
  * not write over the file that it was asked to show. */
 __attribute__ ((visibility ("default"))) const int flame_exempt_program = 1;
 
 static char **arguments;
+static char *pid_text;
 static gboolean wants_version;
+static FlameProgram *program; /* to attach to */
+
+static int
+refuse (const char *message)
+{
+  g_printerr ("flame-profiler-viewer: %s\n", message);
+  return EXIT_TROUBLE;
+}
+
+/* Before there is a window, so that a mistake is told where it was typed. */
+static int
+find_program (void)
+{
+  g_autoptr (GError) error = NULL;
+  guint64 pid;
+
+  if (arguments != NULL)
+    return refuse (_ ("Give either files or --attach, not both."));
+  if (!g_ascii_string_to_unsigned (g_strstrip (pid_text), 10, 1, G_MAXINT, &pid, NULL))
+    g_set_error (&error, FLAME_ERROR, FLAME_ERROR_INVALID, _ ("“%s” is not a process id."),
+                 pid_text);
+  else
+    program = flame_program_find ((GPid) pid, &error);
+
+  return error != NULL ? refuse (error->message) : -1;
+}
 
 static int
 on_local_options (GApplication *application, GVariantDict *options)
@@ -27,13 +52,9 @@ on_local_options (GApplication *application, GVariantDict *options)
     }
 
   if (arguments != NULL && g_strv_length (arguments) > 2)
-    {
-      g_printerr ("flame-profiler-viewer: %s\n",
-                  _ ("Too many files: give a profile, and at most one baseline."));
-      return EXIT_USAGE;
-    }
+    return refuse (_ ("Too many files: give a profile, and at most one baseline."));
 
-  return -1;
+  return pid_text != NULL ? find_program () : -1;
 }
 
 static void
@@ -58,6 +79,9 @@ on_activate (GtkApplication *application)
                          : g_file_new_for_path (g_str_equal (*name, "-") ? "/dev/stdin" : *name));
 
   flame_viewer_window_open (window, (GFile **) files->pdata, files->len);
+  if (program != NULL)
+    flame_viewer_window_attach (window, program);
+  g_clear_pointer (&program, flame_program_free);
   gtk_window_present (GTK_WINDOW (window));
 }
 
@@ -65,6 +89,8 @@ int
 main (int argc, char **argv)
 {
   const GOptionEntry options[] = {
+    { "attach", 0, 0, G_OPTION_ARG_STRING, &pid_text,
+      N_ ("Show a running program live, or what a crashed one has left"), N_ ("PID") },
     { "version", 0, 0, G_OPTION_ARG_NONE, &wants_version, N_ ("Show the version") },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments, NULL,
       N_ ("[FILE [BASELINE]]") },

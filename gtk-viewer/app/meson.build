@@ -1,4 +1,5 @@
 flame_viewer = executable('flame-profiler-viewer',
+  'flame-program-list.c',
   'flame-viewer.c',
   'flame-viewer-window.c',
   gnome.compile_resources('flame-viewer-resources', 'flame-viewer.gresource.xml',

@@ -1,4 +1,5 @@
-/* Starts and stops this process's recording for a panel, and collects it at intervals. */
+/* Starts and stops a recording for a panel, this process's or another's, and collects it at
+ * intervals. */
 
 #include "gtk-viewer/document/flame-live.h"
 
@@ -12,10 +13,13 @@
 /* The same for the thread that made the digest, so that it leaves the application a processor. */
 #define DIGEST_REST_FACTOR 4
 
+/* How often another program is looked at. It cannot tell us of a change. */
+#define POLL_MS 200
+
 /* Either a start, stop or clear, or a collection that they must not overtake. */
 typedef struct
 {
-  void (*request) (void);
+  void (*request) (FlameLive *self);
   GTask *collection;
 } Step;
 
@@ -25,6 +29,10 @@ struct _FlameLive
 
   GtkWidget *widget; /* not owned */
   FlameDocument *document;
+  FlameAttachment *attachment; /* NULL for this process */
+  guint64 polled_state;
+  gboolean was_missing; /* at the last poll */
+  gboolean has_ended;
   guint state_source_id;
   gboolean is_recording;
   GQueue steps; /* a collection stays at the head until it is done */
@@ -45,10 +53,18 @@ static void refresh (FlameLive *self);
 static void run_steps (FlameLive *self);
 
 static gboolean
+records (FlameLive *self)
+{
+  if (self->attachment == NULL)
+    return flame_is_recording ();
+  return !self->has_ended && flame_attachment_is_recording (self->attachment);
+}
+
+static gboolean
 is_on_show (FlameLive *self)
 {
   return self->following && self->widget != NULL && gtk_widget_get_mapped (self->widget) &&
-         flame_is_enabled ();
+         flame_live_is_enabled (self);
 }
 
 static void
@@ -97,7 +113,7 @@ on_painted (FlameLive *self)
 static void
 on_document_changed (FlameLive *self)
 {
-  if (!is_on_show (self) || !flame_is_recording () || self->clock != NULL || self->rest_timer != 0)
+  if (!is_on_show (self) || !records (self) || self->clock != NULL || self->rest_timer != 0)
     return;
 
   on_frame_began (self);
@@ -112,7 +128,7 @@ collect_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *ca
 {
   FLAME_PROFILER_SCOPE ();
 
-  g_task_return_pointer (task, flame_collect (), g_object_unref);
+  g_task_return_pointer (task, flame_live_collect (object), g_object_unref);
 }
 
 static void
@@ -136,7 +152,7 @@ on_refreshed (GObject *object, GAsyncResult *result, gpointer user_data)
   else if (self->stale)
     refresh (self);
   else
-    flame_document_add_collection (self->document, profile, flame_is_recording ());
+    flame_document_add_collection (self->document, profile, records (self));
 }
 
 static void
@@ -145,7 +161,7 @@ refresh (FlameLive *self)
   FLAME_PROFILER_SCOPE ();
 
   stop_waiting (self);
-  if (!is_on_show (self) || self->collecting || !(self->stale || flame_is_recording ()))
+  if (!is_on_show (self) || self->collecting || !(self->stale || records (self)))
     return;
 
   self->stale = FALSE;
@@ -160,12 +176,33 @@ on_requests_applied (gpointer user_data)
   FlameLive *self = user_data;
 
   if (g_queue_is_empty (&self->steps))
-    self->is_recording = flame_is_recording ();
+    self->is_recording = records (self);
 
   self->stale = TRUE;
   refresh (self);
   g_signal_emit (self, state_changed_signal, 0);
   return G_SOURCE_CONTINUE;
+}
+
+/* A process that executes another program is missing for a moment, so once is not enough. */
+static gboolean
+on_poll (gpointer user_data)
+{
+  FlameLive *self = user_data;
+  gboolean is_missing = !flame_attachment_is_running (self->attachment);
+  guint64 state = flame_attachment_get_state (self->attachment);
+
+  self->has_ended = is_missing && self->was_missing;
+  self->was_missing = is_missing;
+  if (self->has_ended)
+    self->state_source_id = 0;
+
+  if (self->has_ended || state != self->polled_state)
+    {
+      self->polled_state = state;
+      on_requests_applied (self);
+    }
+  return !self->has_ended;
 }
 
 static void
@@ -175,7 +212,7 @@ on_step_collected (GObject *object, GAsyncResult *result, gpointer user_data)
   FlameLive *self = FLAME_LIVE (object);
   g_autofree Step *step = g_queue_pop_head (&self->steps);
 
-  if (g_queue_is_empty (&self->steps) && self->is_recording != flame_is_recording ())
+  if (g_queue_is_empty (&self->steps) && self->is_recording != records (self))
     on_requests_applied (self);
 
   run_steps (self);
@@ -199,7 +236,7 @@ run_steps (FlameLive *self)
 
   while ((step = g_queue_peek_head (&self->steps)) != NULL && step->collection == NULL)
     {
-      step->request ();
+      step->request (self);
       g_free (g_queue_pop_head (&self->steps));
     }
 
@@ -231,9 +268,18 @@ flame_live_dispose (GObject *object)
 }
 
 static void
+flame_live_finalize (GObject *object)
+{
+  g_clear_pointer (&FLAME_LIVE (object)->attachment, flame_attachment_unref);
+
+  G_OBJECT_CLASS (flame_live_parent_class)->finalize (object);
+}
+
+static void
 flame_live_class_init (FlameLiveClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = flame_live_dispose;
+  G_OBJECT_CLASS (klass)->finalize = flame_live_finalize;
 
   state_changed_signal = g_signal_new ("state-changed", G_TYPE_FROM_CLASS (klass),
                                        G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
@@ -242,17 +288,37 @@ flame_live_class_init (FlameLiveClass *klass)
 static void
 flame_live_init (FlameLive *self)
 {
+}
+
+static void
+watch_this_process (FlameLive *self)
+{
   flame_hooks_attach ();
   self->state_source_id = flame_hooks_add_state_watch (on_requests_applied, self);
-  self->is_recording = flame_is_recording ();
+}
+
+static void
+watch_attachment (FlameLive *self, FlameAttachment *attachment)
+{
+  self->attachment = flame_attachment_ref (attachment);
+  self->polled_state = flame_attachment_get_state (attachment);
+  self->has_ended = !flame_attachment_is_running (attachment);
+  if (!self->has_ended)
+    self->state_source_id = flame_timeout_add (POLL_MS, on_poll, self);
 }
 
 FlameLive *
-flame_live_new (GtkWidget *widget, FlameDocument *document)
+flame_live_new (GtkWidget *widget, FlameDocument *document, FlameAttachment *attachment)
 {
   FlameLive *self = g_object_new (FLAME_TYPE_LIVE, NULL);
   GConnectFlags flags = G_CONNECT_SWAPPED | G_CONNECT_AFTER;
 
+  if (attachment != NULL)
+    watch_attachment (self, attachment);
+  else
+    watch_this_process (self);
+
+  self->is_recording = records (self);
   self->widget = widget;
   self->document = g_object_ref (document);
   g_signal_connect_object (widget, "map", G_CALLBACK (refresh), self, flags);
@@ -260,6 +326,24 @@ flame_live_new (GtkWidget *widget, FlameDocument *document)
   g_signal_connect_object (document, "changed", G_CALLBACK (on_document_changed), self,
                            G_CONNECT_SWAPPED);
   return self;
+}
+
+gboolean
+flame_live_is_attached (FlameLive *self)
+{
+  return self->attachment != NULL;
+}
+
+gboolean
+flame_live_is_enabled (FlameLive *self)
+{
+  return self->attachment != NULL || flame_is_enabled ();
+}
+
+gboolean
+flame_live_has_ended (FlameLive *self)
+{
+  return self->has_ended;
 }
 
 void
@@ -286,10 +370,33 @@ flame_live_is_recording (FlameLive *self)
 }
 
 static void
-request_start (void)
+request_start (FlameLive *self)
 {
-  flame_hooks_sample_all ();
-  flame_request_start ();
+  if (self->attachment != NULL)
+    flame_attachment_start (self->attachment);
+  else
+    {
+      flame_hooks_sample_all ();
+      flame_request_start ();
+    }
+}
+
+static void
+request_stop (FlameLive *self)
+{
+  if (self->attachment != NULL)
+    flame_attachment_stop (self->attachment);
+  else
+    flame_request_stop ();
+}
+
+static void
+request_clear (FlameLive *self)
+{
+  if (self->attachment != NULL)
+    flame_attachment_clear (self->attachment);
+  else
+    flame_request_clear ();
 }
 
 void
@@ -297,15 +404,15 @@ flame_live_set_recording (FlameLive *self, gboolean recording)
 {
   self->is_recording = recording;
   if (recording)
-    add_step (self, (Step){ flame_request_clear });
-  add_step (self, (Step){ recording ? request_start : flame_request_stop });
+    add_step (self, (Step){ request_clear });
+  add_step (self, (Step){ recording ? request_start : request_stop });
   g_signal_emit (self, state_changed_signal, 0);
 }
 
 void
 flame_live_clear (FlameLive *self)
 {
-  add_step (self, (Step){ flame_request_clear });
+  add_step (self, (Step){ request_clear });
   g_signal_emit (self, state_changed_signal, 0);
 }
 
@@ -319,4 +426,10 @@ FlameProfile *
 flame_live_collect_finish (GAsyncResult *result)
 {
   return g_task_propagate_pointer (G_TASK (result), NULL);
+}
+
+FlameProfile *
+flame_live_collect (FlameLive *self)
+{
+  return self->attachment != NULL ? flame_attachment_collect (self->attachment) : flame_collect ();
 }

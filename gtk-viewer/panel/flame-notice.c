@@ -10,6 +10,7 @@ struct _FlameNotice
   GtkLabel *title;
   GtkLabel *description;
   GtkButton *button;
+  GtkWidget *offer; /* may be NULL */
 };
 
 G_DEFINE_FINAL_TYPE (FlameNotice, flame_notice, GTK_TYPE_WIDGET)
@@ -57,6 +58,13 @@ set_icon (FlameNotice *self, const char *icon_name)
 }
 
 void
+flame_notice_set_offer (FlameNotice *self, GtkWidget *offer)
+{
+  self->offer = offer;
+  gtk_box_append (GTK_BOX (gtk_widget_get_parent (GTK_WIDGET (self->button))), offer);
+}
+
+void
 flame_notice_show (FlameNotice *self, const FlameExcuse *excuse)
 {
   gtk_widget_set_visible (GTK_WIDGET (self), excuse->title != NULL);
@@ -68,6 +76,8 @@ flame_notice_show (FlameNotice *self, const FlameExcuse *excuse)
   flame_label_show_text (self->description, excuse->description);
   gtk_widget_set_visible (GTK_WIDGET (self->button), excuse->button_label != NULL);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self->button), NULL);
+  if (self->offer != NULL)
+    gtk_widget_set_visible (self->offer, g_strcmp0 (excuse->action_name, "win.open") == 0);
 
   if (excuse->button_label != NULL)
     {

@@ -6,5 +6,8 @@
 #define FLAME_TYPE_NOTICE (flame_notice_get_type ())
 G_DECLARE_FINAL_TYPE (FlameNotice, flame_notice, FLAME, NOTICE, GtkWidget)
 
+/* Shown below any excuse whose button is "win.open". */
+void flame_notice_set_offer (FlameNotice *self, GtkWidget *offer);
+
 /* Hides it if @excuse has no title. */
 void flame_notice_show (FlameNotice *self, const FlameExcuse *excuse);

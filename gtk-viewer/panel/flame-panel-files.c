@@ -1,4 +1,5 @@
-/* Opens profiles and baselines in a panel, for flame-profiler-viewer. */
+/* Opens profiles, baselines and other programs' recordings in a panel, for flame-profiler-viewer.
+ */
 
 #include "gtk-viewer/panel/flame-panel-files.h"
 
@@ -6,13 +7,54 @@
 #include "gtk-viewer/panel/flame-transfer.h"
 
 GtkWidget *
-flame_panel_new_for_files (void)
+flame_panel_new_for_files (GtkWidget *offer)
 {
   FlamePanel *self = FLAME_PANEL (flame_panel_new ());
 
   self->is_live = FALSE;
+  flame_notice_set_offer (self->notice, offer);
   flame_panel_update (self);
   return GTK_WIDGET (self);
+}
+
+static void
+on_attached_state_changed (FlamePanel *self)
+{
+  if (flame_live_has_ended (self->live))
+    flame_activity_bar_tell (self->activity_bar,
+                             _ ("The program has ended. Export whatever you want to keep."));
+}
+
+static void
+set_attachment (FlamePanel *self, FlameAttachment *attachment)
+{
+  g_object_run_dispose (G_OBJECT (self->live));
+  g_object_unref (self->live);
+
+  self->live = flame_live_new (GTK_WIDGET (self), self->document, attachment);
+  g_signal_connect_swapped (self->live, "state-changed", G_CALLBACK (flame_panel_update), self);
+  g_signal_connect_swapped (self->live, "state-changed", G_CALLBACK (on_attached_state_changed),
+                            self);
+}
+
+gboolean
+flame_panel_attach (FlamePanel *self, const FlameProgram *program)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (FlameAttachment) attachment = flame_attachment_new (program, &error);
+
+  flame_panel_show_error (self, error);
+  if (attachment == NULL)
+    return FALSE;
+
+  g_cancellable_cancel (self->openings[FALSE]);
+  flame_activity_bar_tell (self->activity_bar, NULL);
+  flame_action_set_state (self->view_actions, "pause", g_variant_new_boolean (FALSE));
+  set_attachment (self, attachment);
+  self->is_live = TRUE;
+  flame_document_set_profile (self->document, NULL);
+  on_attached_state_changed (self);
+  return TRUE;
 }
 
 static void
@@ -32,7 +74,10 @@ on_loaded (GObject *object, GAsyncResult *result, gpointer user_data)
   if (profile != NULL && as_baseline)
     flame_document_set_baseline (self->document, profile);
   else if (profile != NULL)
-    flame_panel_set_profile (self, profile);
+    {
+      flame_panel_set_profile (self, profile);
+      set_attachment (self, NULL);
+    }
 
   flame_panel_show_error (self, error);
   flame_panel_update (self);

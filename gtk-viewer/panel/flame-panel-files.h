@@ -2,13 +2,16 @@
 
 /* The panel as flame-profiler-viewer uses it. */
 
-#include "libflame/base/flame-shared.h"
+#include "libflame/collect/flame-programs.h"
 #include "libflame/flame-gtk.h"
 
 FLAME_SHARED_BEGIN
 
-/* Shows no recording, and no profile until one is opened. */
-GtkWidget *flame_panel_new_for_files (void);
+/* Shows no recording, and no profile until one is opened. Until then it also shows @offer. */
+GtkWidget *flame_panel_new_for_files (GtkWidget *offer);
+
+/* Shows the recording of another program. If it cannot, the panel tells why. */
+gboolean flame_panel_attach (FlamePanel *self, const FlameProgram *program);
 
 /* Opens a profile, or the baseline to compare with. The panel shows progress and errors. */
 void flame_panel_open_async (FlamePanel *self,

@@ -13,9 +13,10 @@ flame_panel_is_on (FlamePanel *self, const char *view_action)
 static void
 update_actions (FlamePanel *self, gboolean is_recording, gboolean has_data)
 {
-  gboolean can_record = self->is_live && flame_is_enabled ();
+  gboolean can_collect = self->is_live && flame_live_is_enabled (self->live);
+  gboolean can_record = can_collect && !flame_live_has_ended (self->live);
   const FlameQuery *query = flame_document_get_query (self->document);
-  gboolean can_export = can_record || query->profile != NULL;
+  gboolean can_export = can_collect || query->profile != NULL;
 
   flame_action_set_enabled (self->flame_actions, "record", can_record);
   flame_action_set_enabled (self->flame_actions, "clear", can_record);
@@ -57,8 +58,10 @@ get_state (FlamePanel *self, gboolean is_recording, gboolean has_data)
 {
   if (!self->is_live)
     return NULL;
-  if (!flame_is_enabled ())
+  if (!flame_live_is_enabled (self->live))
     return _ ("Profiler off");
+  if (flame_live_has_ended (self->live))
+    return _ ("Ended");
   if (!is_recording)
     return has_data ? _ ("Stopped") : _ ("Not recording");
   return flame_panel_is_on (self, "pause") ? _ ("Recording, view paused") : _ ("Recording");
@@ -79,10 +82,17 @@ get_pane (FlamePanel *self, gboolean has_data)
 static void
 explain_no_data (FlamePanel *self, FlameDigest *digest, gboolean is_recording, FlameExcuse *excuse)
 {
-  if (self->is_live && !flame_is_enabled ())
+  if (self->is_live && !flame_live_is_enabled (self->live))
     *excuse =
         (FlameExcuse){ NULL, _ ("The Profiler Is Off"),
                        _ ("Start the application with FLAME_PROFILER=1 in its environment.") };
+  else if (self->is_live && flame_live_has_ended (self->live))
+    *excuse = (FlameExcuse){ FLAME_INFO_ICON, _ ("The Program Has Ended"),
+                             digest != NULL ? _ ("Nothing was recorded.") : NULL };
+  else if (is_recording && flame_live_is_attached (self->live))
+    *excuse = (FlameExcuse){ NULL, _ ("Recording"),
+                             _ ("Use the application. What it does will appear here, unless it "
+                                "was already stuck when the recording began.") };
   else if (self->is_live && is_recording)
     *excuse = (FlameExcuse){ NULL, _ ("Recording"),
                              _ ("Use the application. What it does will appear here.") };

@@ -299,7 +299,7 @@ flame_panel_init (FlamePanel *self)
 
   self->is_live = TRUE;
   self->document = flame_document_new ();
-  self->live = flame_live_new (GTK_WIDGET (self), self->document);
+  self->live = flame_live_new (GTK_WIDGET (self), self->document, NULL);
 
   flame_panel_add_actions (self);
   gtk_widget_init_template (GTK_WIDGET (self));

@@ -2,6 +2,10 @@
 
 #include <gtk/gtk.h>
 
+#include "libflame/base/flame-shared.h"
+
+FLAME_SHARED_BEGIN
+
 /* Rows are set in order from 0. @tag is the caller's. */
 void flame_rows_set (GtkListBox *list,
                      guint index,
@@ -13,3 +17,5 @@ gboolean
 flame_rows_has (GtkListBox *list, guint index, const char *text, const char *note, guint tag);
 void flame_rows_truncate (GtkListBox *list, guint n_rows);
 guint flame_rows_get_tag (GtkListBoxRow *row);
+
+FLAME_SHARED_END

@@ -17,7 +17,7 @@ typedef struct
   FlameQuery query;
 
   /* An export's. Once it is listed, these are under the lock. */
-  gboolean awaits_collection;
+  FlameLive *awaited; /* whose collection it is waiting for; that keeps it alive */
   gboolean is_done;
   GError *error;
 } Transfer;
@@ -161,11 +161,10 @@ finish_exports (void)
     {
       Transfer *transfer = exports->data;
 
-      if (transfer->awaits_collection)
+      if (transfer->awaited != NULL)
         {
-          transfer->awaits_collection = FALSE;
           g_clear_object (&transfer->query.profile);
-          transfer->query.profile = flame_collect ();
+          transfer->query.profile = flame_live_collect (g_steal_pointer (&transfer->awaited));
           save (transfer, &transfer->error);
         }
       else if (!transfer->is_done)
@@ -200,10 +199,10 @@ on_collected (GObject *object, GAsyncResult *result, gpointer user_data)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&exports_lock);
 
   /* Another thread is in exit(), and has written it. */
-  if (!transfer->awaits_collection)
+  if (transfer->awaited == NULL)
     return;
 
-  transfer->awaits_collection = FALSE;
+  transfer->awaited = NULL;
   g_clear_object (&transfer->query.profile);
   transfer->query.profile = flame_live_collect_finish (result);
   g_task_run_in_thread (task, save_in_thread);
@@ -224,7 +223,7 @@ flame_export_async (const char *path,
   transfer->fallback = fallback;
   flame_query_copy (&transfer->query, query);
 
-  if (live != NULL && !flame_is_enabled ())
+  if (live != NULL && !flame_live_is_enabled (live))
     g_task_return_new_error (task, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
                              _ ("Cannot export “%s”: the profiler is off. Start the application "
                                 "with FLAME_PROFILER=1."),
@@ -234,7 +233,7 @@ flame_export_async (const char *path,
                              _ ("Cannot export “%s”: no profile is open."), name);
   else
     {
-      transfer->awaits_collection = live != NULL;
+      transfer->awaited = live;
       list_export (transfer);
       if (live != NULL)
         flame_live_collect_async (live, on_collected, g_steal_pointer (&task));

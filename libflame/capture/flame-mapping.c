@@ -26,7 +26,7 @@ close_keeping_errno (const int *fd)
 }
 
 static gpointer
-map_and_lock (int fd, gsize size)
+map (int fd, gsize size, int lock)
 {
   gpointer memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
@@ -34,7 +34,7 @@ map_and_lock (int fd, gsize size)
     return NULL;
 
   /* Only flame_file_is_mapped() takes the lock that this waits for, and only for a moment. */
-  TEMP_FAILURE_RETRY (flock (fd, LOCK_SH));
+  TEMP_FAILURE_RETRY (flock (fd, lock));
   madvise (memory, size, MADV_DONTDUMP);
   return memory;
 }
@@ -53,11 +53,11 @@ flame_map_new_file (const char *path, gsize size)
     }
 
   fd = open (path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  return fd >= 0 && ftruncate (fd, size) == 0 ? map_and_lock (fd, size) : NULL;
+  return fd >= 0 && ftruncate (fd, size) == 0 ? map (fd, size, LOCK_SH) : NULL;
 }
 
-gpointer
-flame_map_file (const char *path, gsize size)
+static gpointer
+map_existing (const char *path, gsize size, int lock)
 {
   __attribute__ ((cleanup (close_keeping_errno))) int fd =
       open (path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
@@ -67,7 +67,19 @@ flame_map_file (const char *path, gsize size)
     return NULL;
 
   errno = EINVAL;
-  return (gsize) status.st_size == size ? map_and_lock (fd, size) : NULL;
+  return (gsize) status.st_size == size ? map (fd, size, lock) : NULL;
+}
+
+gpointer
+flame_map_file (const char *path, gsize size)
+{
+  return map_existing (path, size, LOCK_SH);
+}
+
+gpointer
+flame_map_file_unseen (const char *path, gsize size)
+{
+  return map_existing (path, size, LOCK_UN);
 }
 
 gpointer

@@ -11,6 +11,9 @@ gpointer flame_map_new_file (const char *path, gsize size);
 gpointer flame_map_file (const char *path, gsize size);
 gpointer flame_map_private (gsize size);
 
+/* Takes no lock, so that those who look for a living process do not see this one. */
+gpointer flame_map_file_unseen (const char *path, gsize size);
+
 /* Gets the pages ready, and fails where touching them would raise SIGBUS, as on a full disk.
  * Nothing in the range may be in use yet. */
 gboolean flame_reserve (gpointer start, gsize size);

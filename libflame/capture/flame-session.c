@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -14,7 +15,7 @@
 #include "libflame/capture/flame-mapping.h"
 #include "libflame/flame-error.h"
 
-#define DIRECTORY_PREFIX "flame-profiler-"
+#define VISITORS_NAME "visitors"
 
 #define MAX_LEFTOVERS 8
 #define MAX_LEFTOVER_SIZE \
@@ -103,7 +104,7 @@ FlameSession *
 flame_session_new (gboolean scripted_clock, GError **error)
 {
   g_autofree char *directory =
-      g_build_filename (get_parent_directory (), DIRECTORY_PREFIX "XXXXXX", NULL);
+      g_build_filename (get_parent_directory (), FLAME_DIRECTORY_PREFIX "XXXXXX", NULL);
   g_autofree char *path = NULL;
   FlameControl *control;
   struct stat status;
@@ -143,20 +144,60 @@ flame_session_new_private (gboolean scripted_clock)
   return session_new (NULL, control);
 }
 
-FlameSession *
-flame_session_open (const char *directory)
+static FlameSession *
+open_with (const char *directory, gpointer (*map) (const char *path, gsize size))
 {
   g_autofree char *path = g_build_filename (directory, FLAME_CONTROL_NAME, NULL);
   g_autoptr (FlameSession) self = NULL;
   FlameControl *control;
   struct stat status;
 
-  if (!is_private_directory (directory, &status) ||
-      (control = flame_map_file (path, sizeof *control)) == NULL)
+  if (!is_private_directory (directory, &status) || (control = map (path, sizeof *control)) == NULL)
     return NULL;
 
   self = session_new (directory, control);
   return flame_control_is_valid (control) ? g_steal_pointer (&self) : NULL;
+}
+
+FlameSession *
+flame_session_open (const char *directory)
+{
+  return open_with (directory, flame_map_file);
+}
+
+FlameSession *
+flame_session_visit (const char *directory)
+{
+  return open_with (directory, flame_map_file_unseen);
+}
+
+int
+flame_session_hold (FlameSession *self)
+{
+  g_autofree char *path = g_build_filename (self->directory, VISITORS_NAME, NULL);
+  int fd = open (path, O_RDONLY | O_CREAT | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC, 0600);
+
+  if (fd >= 0)
+    TEMP_FAILURE_RETRY (flock (fd, LOCK_SH));
+  return fd;
+}
+
+static gboolean
+is_locked (const char *directory, const char *name)
+{
+  g_autofree char *path = g_build_filename (directory, name, NULL);
+  int fd = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  gboolean is_mapped = fd >= 0 && flame_file_is_mapped (fd);
+
+  if (fd >= 0)
+    close (fd);
+  return is_mapped;
+}
+
+gboolean
+flame_session_is_running (FlameSession *self)
+{
+  return !FLAME_LOAD (self->control->is_closed) && is_locked (self->directory, FLAME_CONTROL_NAME);
 }
 
 void
@@ -171,7 +212,7 @@ void
 flame_session_remove (FlameSession *self)
 {
   FLAME_STORE (self->control->is_closed, TRUE);
-  if (self->directory != NULL)
+  if (self->directory != NULL && !is_locked (self->directory, VISITORS_NAME))
     remove_directory (self->directory);
 }
 
@@ -207,23 +248,11 @@ measure_captures (const char *path)
       g_autofree char *file = g_build_filename (path, name, NULL);
       struct stat status;
 
-      if (!g_str_equal (name, FLAME_CONTROL_NAME) && lstat (file, &status) == 0)
+      if (g_ascii_isdigit (name[0]) && lstat (file, &status) == 0)
         size += MAX (status.st_blocks * 512, 1);
     }
 
   return size;
-}
-
-static gboolean
-is_running (const char *directory)
-{
-  g_autofree char *path = g_build_filename (directory, FLAME_CONTROL_NAME, NULL);
-  int fd = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  gboolean is_mapped = fd >= 0 && flame_file_is_mapped (fd);
-
-  if (fd >= 0)
-    close (fd);
-  return is_mapped;
 }
 
 /* What we remove must be ours, not a user's folder with a name like it.
@@ -233,8 +262,8 @@ is_session_directory (const char *name, const char *path, struct stat *status)
 {
   g_autofree char *control_path = g_build_filename (path, FLAME_CONTROL_NAME, NULL);
 
-  return g_str_has_prefix (name, DIRECTORY_PREFIX) &&
-         strlen (name) == strlen (DIRECTORY_PREFIX "XXXXXX") &&
+  return g_str_has_prefix (name, FLAME_DIRECTORY_PREFIX) &&
+         strlen (name) == strlen (FLAME_DIRECTORY_PREFIX "XXXXXX") &&
          is_private_directory (path, status) && lstat (control_path, status) == 0 &&
          S_ISREG (status->st_mode);
 }
@@ -304,7 +333,7 @@ prune_leftovers (void)
       gint64 age_us = g_get_real_time () - g_array_index (sessions, Found, i).changed_us;
       gint64 size;
 
-      if (is_running (directory))
+      if (is_locked (directory, FLAME_CONTROL_NAME) || is_locked (directory, VISITORS_NAME))
         continue;
 
       /* The newest stays whatever its size: it may be the crash that the user is about to recover.
@@ -326,8 +355,7 @@ flame_session_list (void)
     {
       g_autofree char *directory = g_array_index (sessions, Found, i).directory;
 
-      if (measure_captures (directory) > 0)
-        g_strv_builder_add (list, directory);
+      g_strv_builder_add (list, directory);
     }
 
   return g_strv_builder_end (list);

@@ -1,6 +1,6 @@
 #include "libflame/cli/flame-command.h"
 #include "libflame/cli/flame-saving.h"
-#include "libflame/collect/flame-launch.h"
+#include "libflame/collect/flame-programs.h"
 
 static char *destination;
 

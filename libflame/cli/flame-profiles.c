@@ -3,8 +3,8 @@
 #include "libflame/cli/flame-profiles.h"
 
 #include "libflame/analysis/flame-select.h"
-#include "libflame/cli/flame-memory.h"
 #include "libflame/cli/flame-terminal.h"
+#include "libflame/formats/io/flame-memory.h"
 
 static char *source;
 static char *thread;
@@ -57,7 +57,7 @@ read_file (const char *path, GError **error)
     }
 
   has_read_input |= g_str_equal (path, "-");
-  flame_exit_if_memory_runs_out (path);
+  flame_exit_if_memory_runs_out (path, FLAME_EXIT_TROUBLE);
   return flame_profile_read (path, &progress->monitor, error);
 }
 

@@ -13,7 +13,6 @@ flame_cli_sources = files(
   'flame-command-symbolize.c',
   'flame-command.c',
   'flame-main.c',
-  'flame-memory.c',
   'flame-preloading.c',
   'flame-profiles.c',
   'flame-saving.c',

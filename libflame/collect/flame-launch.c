@@ -1,4 +1,4 @@
-/* The command's side of a session: recording another program, and recovering what one has left. */
+/* The command's side of a session: recording another program. */
 
 #include "libflame/collect/flame-launch.h"
 
@@ -11,7 +11,6 @@
 #include "libflame/capture/flame-mapping.h"
 #include "libflame/capture/flame-reaper.h"
 #include "libflame/collect/flame-collector.h"
-#include "libflame/flame-error.h"
 
 /* How long a process that was started at the last moment may take to join the session. */
 #define HANDOVER_NS (500 * FLAME_NS_PER_MS)
@@ -229,67 +228,10 @@ flame_launch_find_loss (FlameLaunch *self)
   return g_file_test (path, G_FILE_TEST_EXISTS) ? NULL : self->session->directory;
 }
 
-static FlameProfile *
-collect (FlameSession *session)
-{
-  g_autoptr (FlameCollector) collector = flame_collector_new (session);
-
-  return flame_collector_collect (collector, NULL);
-}
-
 FlameProfile *
 flame_launch_collect (FlameLaunch *self)
 {
-  return collect (self->session);
-}
+  g_autoptr (FlameCollector) collector = flame_collector_new (self->session);
 
-static gboolean
-has_process (const FlameSession *session, GPid wanted)
-{
-  g_autoptr (GDir) directory = g_dir_open (session->directory, 0, NULL);
-  const char *name;
-  guint number;
-  GPid pid;
-
-  while (directory != NULL && (name = g_dir_read_name (directory)) != NULL)
-    if (flame_session_parse_capture_name (name, &number, &pid) && pid == wanted)
-      return TRUE;
-  return wanted == session->control->owner_pid || wanted == session->control->main_pid;
-}
-
-FlameProfile *
-flame_recover (GPid pid, GError **error)
-{
-  g_auto (GStrv) directories = flame_session_list ();
-  g_autoptr (GString) others = g_string_new (NULL);
-  g_autoptr (FlameSession) newest = NULL;
-
-  for (char **directory = directories; *directory != NULL; directory++)
-    {
-      g_autoptr (FlameSession) session = flame_session_open (*directory);
-
-      if (session == NULL)
-        continue;
-
-      g_string_append_printf (others,
-                              others->len > 0 ? ", %d" : "; there is a recording of process %d",
-                              session->control->main_pid);
-      if ((pid == 0 || has_process (session, pid)) &&
-          (newest == NULL || session->control->created_us > newest->control->created_us))
-        {
-          g_clear_pointer (&newest, flame_session_free);
-          newest = g_steal_pointer (&session);
-        }
-    }
-
-  if (newest != NULL)
-    return collect (newest);
-
-  if (pid == 0)
-    g_set_error_literal (error, FLAME_ERROR, FLAME_ERROR_IO,
-                         "no running or crashed program has stored a recording");
-  else
-    g_set_error (error, FLAME_ERROR, FLAME_ERROR_IO, "process %d has stored no recording%s", pid,
-                 others->str);
-  return NULL;
+  return flame_collector_collect (collector, NULL);
 }

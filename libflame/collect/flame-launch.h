@@ -38,9 +38,6 @@ const char *flame_launch_find_loss (FlameLaunch *self);
 /* Has no process if none ever reached the recorder. */
 FlameProfile *flame_launch_collect (FlameLaunch *self);
 
-/* What the program with @pid has stored, be it dead or running; with 0, the one that began last. */
-FlameProfile *flame_recover (GPid pid, GError **error);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameLaunch, flame_launch_free)
 
 FLAME_SHARED_END

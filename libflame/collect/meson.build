@@ -1,8 +1,10 @@
 libflame_sources += files(
+  'flame-attachment.c',
   'flame-capture-file.c',
   'flame-collector.c',
   'flame-labeller.c',
   'flame-launch.c',
+  'flame-programs.c',
   'flame-reader-loop.c',
   'flame-reader-paths.c',
   'flame-reader-samples.c',

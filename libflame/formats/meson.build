@@ -23,6 +23,7 @@ libflame_sources += files(
   'io/flame-destination.c',
   'io/flame-file-state.c',
   'io/flame-input.c',
+  'io/flame-memory.c',
   'io/flame-number.c',
   'io/flame-output.c',
   'json/flame-json-quoter.c',

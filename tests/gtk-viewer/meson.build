@@ -19,6 +19,7 @@ window_tests = {
   'live': [panel_fixture_dep, '1'],
   'host': [panel_fixture_dep, '1'],
   'input': [panel_fixture_dep, '1'],
+  'attach': [panel_fixture_dep, ''],
   'builder': [libflame_gtk_dep, ''],
   'viewer': [glib_dep, ''],
 }

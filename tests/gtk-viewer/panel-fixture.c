@@ -85,7 +85,7 @@ count_in (gpointer object, int *n_alive)
   g_object_weak_ref (object, count_down, n_alive);
 }
 
-static void
+void
 remove_directory (const char *directory)
 {
   g_autoptr (GDir) dir = g_dir_open (directory, 0, NULL);

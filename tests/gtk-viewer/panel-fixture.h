@@ -28,6 +28,9 @@ void fixture_tear_down (Fixture *fixture, gconstpointer data);
 void fixture_open (Fixture *fixture);
 void fixture_close (Fixture *fixture);
 
+/* With the files in it. */
+void remove_directory (const char *directory);
+
 /* Runs the main loop for a moment, and fails once @deadline_us has passed. */
 void iterate_until (gint64 deadline_us, const char *condition);
 

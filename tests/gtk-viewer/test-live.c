@@ -241,6 +241,19 @@ test_an_export_outlives_its_panel (Fixture *f, gconstpointer data)
   g_assert_true (file_has (path, "kept"));
 }
 
+/* As an attached viewer does it. */
+static void
+test_follows_a_start_from_outside (Fixture *f, gconstpointer data)
+{
+  g_autoptr (FlameProgram) program = flame_program_find (getpid (), NULL);
+  g_autoptr (FlameAttachment) attachment = flame_attachment_new (program, NULL);
+
+  flame_attachment_start (attachment);
+  WAIT_FOR (flame_live_is_recording (f->panel->live));
+  flame_attachment_stop (attachment);
+  WAIT_FOR (!flame_live_is_recording (f->panel->live));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -256,6 +269,7 @@ main (int argc, char **argv)
   fixture_add_test ("/live/its-own-window", test_its_own_window_is_the_profilers);
   fixture_add_test ("/live/goes-back-to-the-recording", test_goes_back_to_the_recording);
   fixture_add_test ("/live/an-export-outlives-its-panel", test_an_export_outlives_its_panel);
+  fixture_add_test ("/live/follows-a-start-from-outside", test_follows_a_start_from_outside);
 
   return g_test_run ();
 }

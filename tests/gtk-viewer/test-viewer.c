@@ -39,13 +39,28 @@ test_opens_its_arguments_and_records_nothing (void)
   g_assert_no_errno (g_rmdir (directory));
 }
 
+/* @script is for a shell, and names the viewer as "$FLAME_VIEWER". */
 static void
-test_refuses_a_third_file (void)
+assert_refused (const char *script, const char *reason)
 {
-  g_assert_cmpint (
-      wait_for_exit (g_subprocess_new (G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL,
-                                       g_getenv ("FLAME_VIEWER"), "a", "b", "c", NULL)),
-      ==, 2);
+  GSubprocess *shell =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDERR_PIPE, NULL, "sh", "-c", script, NULL);
+  g_autofree char *messages = NULL;
+
+  g_assert_true (g_subprocess_communicate_utf8 (shell, NULL, NULL, NULL, &messages, NULL));
+  if (strstr (messages, reason) == NULL)
+    g_assert_cmpstr (messages, ==, reason);
+  g_assert_cmpint (wait_for_exit (shell), ==, 2);
+}
+
+static void
+test_refuses_bad_arguments (void)
+{
+  assert_refused ("\"$FLAME_VIEWER\" a b c", "Too many files");
+  assert_refused ("\"$FLAME_VIEWER\" --attach 12 a", "not both");
+  assert_refused ("\"$FLAME_VIEWER\" --attach editor", "is not a process id");
+  assert_refused ("\"$FLAME_VIEWER\" --attach 0", "is not a process id");
+  assert_refused ("\"$FLAME_VIEWER\" --attach $$; exit", "The profiler is off");
 }
 
 int
@@ -53,7 +68,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/viewer/opens-its-arguments", test_opens_its_arguments_and_records_nothing);
-  g_test_add_func ("/viewer/refuses-a-third-file", test_refuses_a_third_file);
+  g_test_add_func ("/viewer/refuses-bad-arguments", test_refuses_bad_arguments);
 
   return g_test_run ();
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "libflame/analysis/flame-stalls.h"
-#include "libflame/collect/flame-launch.h"
+#include "libflame/collect/flame-programs.h"
 
 #define NUMBER "\t%" G_GINT64_FORMAT
 

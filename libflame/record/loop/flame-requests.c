@@ -5,6 +5,12 @@
 #include "libflame/record/flame-hooks.h"
 #include "libflame/record/scopes/flame-threads.h"
 
+typedef struct
+{
+  GSource source;
+  FlameState told;
+} Listener;
+
 static guint pending;
 
 static pthread_mutex_t listeners_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -60,9 +66,17 @@ flame_requests_after_fork (void)
   pthread_mutex_init (&listeners_lock, NULL);
 }
 
+/* Another process, such as an attached viewer, changes the state without a request. */
+static gboolean
+listener_check (GSource *source)
+{
+  return ((Listener *) source)->told != flame_runtime_get_state ();
+}
+
 static gboolean
 listener_dispatch (GSource *source, GSourceFunc func, gpointer user_data)
 {
+  ((Listener *) source)->told = flame_runtime_get_state ();
   g_source_set_ready_time (source, -1);
   return func (user_data);
 }
@@ -78,13 +92,14 @@ listener_dispose (GSource *source)
 guint
 flame_hooks_add_state_watch (GSourceFunc func, gpointer user_data)
 {
-  static GSourceFuncs funcs = { .dispatch = listener_dispatch };
+  static GSourceFuncs funcs = { .check = listener_check, .dispatch = listener_dispatch };
   g_autoptr (GSource) source = NULL;
 
   if (flame_runtime.control == NULL)
     return 0;
 
-  source = g_source_new (&funcs, sizeof (GSource));
+  source = g_source_new (&funcs, sizeof (Listener));
+  ((Listener *) source)->told = flame_runtime_get_state ();
   g_source_set_static_name (source, "(profiler)");
   g_source_set_callback (source, func, user_data, NULL);
   g_source_set_dispose_function (source, listener_dispose);

@@ -1,7 +1,7 @@
 /* GLib aborts when an allocation fails: mostly through g_error(), but directly in GSlice and where
  * it cannot even format that error. Either way errno tells the cause. */
 
-#include "libflame/cli/flame-memory.h"
+#include "libflame/formats/io/flame-memory.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,10 +9,10 @@
 
 #include "libflame/analysis/flame-text.h"
 #include "libflame/base/flame-message.h"
-#include "libflame/cli/flame-command.h"
 
 /* Made beforehand, since there will be no memory for it. */
 static char *name;
+static int exit_status;
 
 static void
 exit_if_out_of_memory (void)
@@ -20,7 +20,7 @@ exit_if_out_of_memory (void)
   if (errno == ENOMEM)
     {
       flame_message ("There is not enough memory for “%s”", name);
-      _exit (FLAME_EXIT_TROUBLE);
+      _exit (exit_status);
     }
 }
 
@@ -40,12 +40,13 @@ on_abort (int number)
 }
 
 void
-flame_exit_if_memory_runs_out (const char *path)
+flame_exit_if_memory_runs_out (const char *path, int status)
 {
   char *printable = flame_text_make_printable (path);
 
   g_free (name);
   name = printable;
+  exit_status = status;
   g_log_set_default_handler (on_log, NULL);
   sigaction (SIGABRT, &(struct sigaction){ .sa_handler = on_abort, .sa_flags = SA_RESETHAND },
              NULL);
