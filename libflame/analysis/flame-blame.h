@@ -31,6 +31,24 @@ flame_activity_is_blocked (FlameActivity activity)
   return activity >= FLAME_ACTIVITY_LOCK && activity <= FLAME_ACTIVITY_JOIN;
 }
 
+/* flame-stalls.c */
+
+FlameCulprit
+flame_blame (FlameProfile *profile, const FlameThread *thread, const FlameStall *stall);
+void flame_culprit_clear (FlameCulprit *culprit);
+
+/* flame-stall-text.c */
+
+/* "reflow (calling g_usleep) ← on_timeout", for a path that is not empty. */
+char *flame_part_describe_path (FlameProfile *profile, const FlamePart *part);
+
+/* Translated: "waiting for a lock". */
+const char *flame_activity_get_name (FlameActivity activity);
+
+/* Adds "; held by indexer, in rebuild_cache", if there was such a thread. */
+void
+flame_culprit_append_blocker (const FlameCulprit *culprit, FlameProfile *profile, GString *text);
+
 /* flame-blame-scopes.c */
 
 typedef struct

@@ -4,12 +4,12 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/analysis/flame-copy.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-show.h"
 #include "libflame/analysis/flame-stops.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/flame-error.h"
-#include "libflame/model/flame-builder.h"
 
 /* How the copy differs. */
 typedef struct
@@ -118,11 +118,7 @@ copy_scopes (FlameThreadBuilder *copy,
 static FlameThreadBuilder *
 copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread)
 {
-  FlameThreadBuilder *copy = flame_builder_add_thread (builder, thread->info.pid, thread->info.tid);
-
-  flame_thread_builder_set_name (copy, thread->name);
-  for (guint i = 1; i < thread->n_paths; i++)
-    flame_thread_builder_add_path (copy, thread->paths[i].parent, thread->paths[i].label);
+  FlameThreadBuilder *copy = flame_copy_add_thread (builder, thread);
 
   for (guint i = 0; i < thread->n_tracks; i++)
     {
@@ -141,27 +137,18 @@ copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread)
     flame_thread_builder_add_to_totals (copy, &thread->sample_totals[i]);
   if (thread->startup != NULL)
     flame_thread_builder_set_startup (copy, thread->startup);
-  *flame_thread_builder_get_info (copy) = thread->info;
   return copy;
 }
 
 static FlameProfile *
 retime (FlameProfile *self, Timing timing)
 {
-  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  g_autoptr (FlameBuilder) builder = flame_copy_begin (self);
   FlameProfileInfo *info = flame_builder_get_info (builder);
-  g_autoptr (FlameProfile) retimed = NULL;
 
-  *info = self->info;
   info->min_duration_ns = timing.min_duration_ns;
   if (timing.on_cpu_clock)
     info->flags |= FLAME_PROFILE_CPU_CLOCK;
-
-  flame_builder_copy_names (builder, self);
-  for (guint i = 0; i < self->n_processes; i++)
-    flame_builder_set_process (builder, &self->processes[i]);
-  for (guint i = 0; self->warnings != NULL && self->warnings[i] != NULL; i++)
-    flame_builder_add_warning (builder, "%s", self->warnings[i]);
 
   for (guint i = 0; i < self->n_threads; i++)
     {
@@ -171,8 +158,7 @@ retime (FlameProfile *self, Timing timing)
         copy_scopes (copy, self, self->threads[i], &timing);
     }
 
-  retimed = flame_builder_build (builder);
-  return flame_profile_show (retimed, self->show, self->folds_libraries);
+  return flame_copy_finish (builder, self);
 }
 
 FlameProfile *

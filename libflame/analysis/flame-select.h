@@ -11,4 +11,11 @@ FLAME_SHARED_BEGIN
 FlameProfile *
 flame_profile_select (FlameProfile *self, const char *source, const char *thread, GError **error);
 
+/* What happened in @range, on the same axis of time. Scopes are clipped to it, and the
+ * tallies count only the timeline's scopes, so they lack the short calls; the flags of a path say
+ * what it lacks. Stalls, frames and spans that reach into @range stay whole. An empty range is all
+ * of time.
+ */
+FlameProfile *flame_profile_narrow (FlameProfile *self, FlameRange range);
+
 FLAME_SHARED_END

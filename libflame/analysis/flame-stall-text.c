@@ -28,6 +28,12 @@ static const struct
 };
 /* clang-format on */
 
+const char *
+flame_activity_get_name (FlameActivity activity)
+{
+  return _ (activities[activity].name);
+}
+
 static char *
 describe_length (const FlameEvent *event)
 {
@@ -59,10 +65,10 @@ describe_activity (const FlameCulprit *culprit)
 
   if (part->duration_ns < flame_event_get_duration (&stall->event))
     /* Translators: as in "of which 100 ms waiting" */
-    return g_strdup_printf (_ ("of which %s %s"), share, _ (activities[part->activity].name));
+    return g_strdup_printf (_ ("of which %s %s"), share, flame_activity_get_name (part->activity));
   if (part->activity == FLAME_ACTIVITY_COMPUTING && stall->event.cpu_ns < culprit->own_ns / 2)
     return g_strdup_printf (_ ("computing (with a processor for only %s)"), cpu);
-  return g_strdup (_ (activities[part->activity].name));
+  return g_strdup (flame_activity_get_name (part->activity));
 }
 
 static const char *
@@ -108,8 +114,8 @@ choose_names (FlameProfile *profile, const FlamePart *part)
   return is_chosen;
 }
 
-static char *
-describe_path (FlameProfile *profile, const FlamePart *part)
+char *
+flame_part_describe_path (FlameProfile *profile, const FlamePart *part)
 {
   g_autofree gboolean *is_chosen = choose_names (profile, part);
   GString *text = g_string_new (NULL);
@@ -132,7 +138,7 @@ describe_path (FlameProfile *profile, const FlamePart *part)
 static void
 append_place (GString *text, FlameProfile *profile, const FlamePart *part)
 {
-  g_autofree char *path = part->path->len > 0 ? describe_path (profile, part) : NULL;
+  g_autofree char *path = part->path->len > 0 ? flame_part_describe_path (profile, part) : NULL;
 
   if (path != NULL)
     /* Translators: ends a sentence such as "212 ms, computing, in reflow ← on_timeout" */
@@ -168,13 +174,16 @@ blocks_main (const FlameCulprit *culprit)
          culprit->blocker.part.duration_ns - MAX (others_ns, 0) > culprit->main.duration_ns / 2;
 }
 
-static void
-append_blocker (GString *text, FlameProfile *profile, const FlameCulprit *culprit)
+void
+flame_culprit_append_blocker (const FlameCulprit *culprit, FlameProfile *profile, GString *text)
 {
   const FlameBlocker *blocker = &culprit->blocker;
   FlameActivity activity = culprit->main.activity;
   g_autofree char *name = flame_blocker_get_name (blocker);
   g_autofree char *duration = flame_format_duration (blocker->part.duration_ns);
+
+  if (blocker->tid == 0)
+    return;
 
   if (blocks_main (culprit))
     g_string_append_printf (text, "; %s %s",
@@ -210,8 +219,7 @@ flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit)
   if (culprit->main.path->len == 0)
     g_string_append (text, _ (", with no scope or stack sample to say where"));
 
-  if (culprit->blocker.tid != 0)
-    append_blocker (text, profile, culprit);
+  flame_culprit_append_blocker (culprit, profile, text);
   if (stall->event.flags & FLAME_EVENT_STARVED)
     g_string_append_printf (
         text,
@@ -266,7 +274,7 @@ flame_culprit_describe_parts (FlameProfile *profile, const FlameCulprit *culprit
       g_autofree char *duration = flame_format_duration (part->duration_ns);
       g_autoptr (GString) text = g_string_new (duration);
 
-      g_string_append_printf (text, ", %s", _ (activities[part->activity].name));
+      g_string_append_printf (text, ", %s", flame_activity_get_name (part->activity));
       append_place (text, profile, part);
       if (is_large (culprit, part))
         g_strv_builder_add (sentences, text->str);

@@ -1,4 +1,4 @@
-/* The flame graph of one stall. */
+/* The flame graph of one stall, or of several together. */
 
 #include "libflame/analysis/flame-stall-tree.h"
 
@@ -12,10 +12,12 @@
 typedef struct
 {
   guint32 parent;
+  gint64 total_ns; /* in all of the stalls */
+
+  const FlameCulprit *culprit; /* the one whose figures follow */
   gint64 scopes_ns;
   gint64 inner_scopes_ns;
   gint64 samples_weight_ns; /* of the samples that share its self time */
-  gint64 sampled_ns;        /* its share of an ancestor's */
 } Part;
 
 typedef struct
@@ -32,7 +34,11 @@ typedef struct
 static Part *
 get_part (Draft *self, guint32 path)
 {
-  return &g_array_index (self->parts, Part, path);
+  Part *part = &g_array_index (self->parts, Part, path);
+
+  if (part->culprit != self->culprit)
+    *part = (Part){ part->parent, part->total_ns, self->culprit };
+  return part;
 }
 
 static guint32
@@ -85,6 +91,7 @@ add_scopes (Draft *self)
       gint64 overlap_ns = flame_stall_clip (stall, stops, scope);
       Part *part = get_part (self, copy_path (self, scope->id));
 
+      flame_accumulate (&part->total_ns, overlap_ns);
       flame_accumulate (&part->scopes_ns, overlap_ns);
       flame_accumulate (&get_part (self, part->parent)->inner_scopes_ns, overlap_ns);
     }
@@ -148,39 +155,39 @@ add_samples (Draft *self)
 
         for (guint32 path = copy_stack (self, sample); path != host;
              path = get_part (self, path)->parent)
-          flame_accumulate (&get_part (self, path)->sampled_ns, share * self_ns);
+          flame_accumulate (&get_part (self, path)->total_ns, share * self_ns);
       }
 }
 
 FlameTree *
-flame_tree_new_for_stall (FlameProfile *profile, const FlameCulprit *culprit)
+flame_tree_new_for_stalls (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits)
 {
   g_autoptr (FlameBuilder) builder = flame_builder_new ();
   g_autoptr (GHashTable) copied_paths = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
   g_autoptr (GHashTable) blamed_names = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (FlameProfile) own_profile = NULL;
-  Draft draft = { profile,      culprit, builder,     flame_builder_add_thread (builder, 0, 0),
-                  copied_paths, parts,   blamed_names };
+  Draft draft = { profile,      NULL,  builder,     flame_builder_add_thread (builder, 0, 0),
+                  copied_paths, parts, blamed_names };
 
-  for (guint i = 0; i < culprit->main.path->len; i++)
-    g_hash_table_add (
-        blamed_names,
-        (gpointer) profile->labels[g_array_index (culprit->main.path, guint32, i)].name);
+  for (const FlameCulprit *culprit = culprits; culprit < culprits + n_culprits; culprit++)
+    for (guint i = 0; i < culprit->main.path->len; i++)
+      g_hash_table_add (
+          blamed_names,
+          (gpointer) profile->labels[g_array_index (culprit->main.path, guint32, i)].name);
 
   g_array_set_size (parts, 1);
-  g_hash_table_insert (copied_paths, &culprit->thread->paths[FLAME_ROOT_PATH],
-                       GUINT_TO_POINTER (FLAME_ROOT_PATH));
-  add_scopes (&draft);
-  add_samples (&draft);
+  for (draft.culprit = culprits; draft.culprit < culprits + n_culprits; draft.culprit++)
+    {
+      g_hash_table_insert (copied_paths, &draft.culprit->thread->paths[FLAME_ROOT_PATH],
+                           GUINT_TO_POINTER (FLAME_ROOT_PATH));
+      add_scopes (&draft);
+      add_samples (&draft);
+    }
 
   for (guint32 path = 1; path < parts->len; path++)
-    {
-      const Part *part = get_part (&draft, path);
-      FlameTally tally = { .total_ns = flame_add_saturating (part->scopes_ns, part->sampled_ns) };
-
-      flame_thread_builder_set_tally (draft.thread, path, &tally);
-    }
+    flame_thread_builder_set_tally (draft.thread, path,
+                                    &(FlameTally){ .total_ns = get_part (&draft, path)->total_ns });
 
   flame_builder_get_info (builder)->flags = FLAME_PROFILE_SAMPLED;
   own_profile = flame_builder_build (builder);

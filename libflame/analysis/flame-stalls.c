@@ -2,27 +2,12 @@
 
 #include "libflame/analysis/flame-stalls.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-lengths.h"
 #include "libflame/analysis/flame-stops.h"
-
-/* The lengths of a profile's stalls, or of its start-ups. */
-typedef struct
-{
-  GArray *listed; /* gint64 */
-  gint64 count;
-  gint64 total_ns;
-  gint64 in_spins_ns; /* what total_ns has twice: in a spin, and in a stall within that */
-  gint64 unlisted_ns; /* none that is not listed is longer */
-} Lengths;
-
-static void
-lengths_clear (Lengths *self)
-{
-  g_array_unref (self->listed);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Lengths, lengths_clear)
 
 static gboolean
 is_only_a_stop (FlameProfile *profile, const FlameStall *stall, gint64 own_ns)
@@ -121,11 +106,8 @@ blame (FlameProfile *profile, FlameCulprit *culprit)
   culprit->main.duration_ns = culprit->own_ns;
 }
 
-static void
-add_culprit (GArray *culprits,
-             FlameProfile *profile,
-             const FlameThread *thread,
-             const FlameStall *stall)
+FlameCulprit
+flame_blame (FlameProfile *profile, const FlameThread *thread, const FlameStall *stall)
 {
   FlameCulprit culprit = {
     thread,
@@ -138,14 +120,23 @@ add_culprit (GArray *culprits,
   culprit.blocker = flame_blame_blocker (profile, &culprit);
   if (!is_only_a_stop (profile, stall, culprit.own_ns))
     blame (profile, &culprit);
-  g_array_append_val (culprits, culprit);
+  return culprit;
 }
 
 static void
-clear_culprit (gpointer data)
+add_culprit (GArray *culprits,
+             FlameProfile *profile,
+             const FlameThread *thread,
+             const FlameStall *stall)
 {
-  FlameCulprit *culprit = data;
+  FlameCulprit culprit = flame_blame (profile, thread, stall);
 
+  g_array_append_val (culprits, culprit);
+}
+
+void
+flame_culprit_clear (FlameCulprit *culprit)
+{
   g_array_unref (culprit->main.path);
   g_array_unref (culprit->parts);
   g_array_unref (culprit->blocker.part.path);
@@ -162,7 +153,7 @@ flame_stalls_list (FlameProfile *profile)
 {
   GArray *culprits = g_array_new (FALSE, FALSE, sizeof (FlameCulprit));
 
-  g_array_set_clear_func (culprits, clear_culprit);
+  g_array_set_clear_func (culprits, (GDestroyNotify) flame_culprit_clear);
   for (guint i = 0; i < profile->n_threads; i++)
     for (guint j = 0; j < profile->threads[i]->n_stalls; j++)
       add_culprit (culprits, profile, profile->threads[i], profile->threads[i]->stalls[j]);
@@ -175,11 +166,20 @@ flame_startups_list (FlameProfile *profile)
 {
   GArray *culprits = g_array_new (FALSE, FALSE, sizeof (FlameCulprit));
 
-  g_array_set_clear_func (culprits, clear_culprit);
+  g_array_set_clear_func (culprits, (GDestroyNotify) flame_culprit_clear);
   for (guint i = 0; i < profile->n_threads; i++)
     if (profile->threads[i]->startup != NULL)
       add_culprit (culprits, profile, profile->threads[i], profile->threads[i]->startup);
   return culprits;
+}
+
+gint64
+flame_startups_get_first (FlameProfile *profile)
+{
+  for (guint i = 0; i < profile->n_threads; i++)
+    if (profile->threads[i]->startup != NULL)
+      return flame_stall_get_own_time (profile->threads[i], profile->threads[i]->startup);
+  return -1;
 }
 
 gboolean
@@ -189,17 +189,9 @@ flame_startup_is_slow (FlameProfile *profile, const FlameThread *thread)
          flame_event_get_duration (&thread->startup->event) > profile->info.stall_ns;
 }
 
-static void
-add_length (Lengths *self, gint64 length_ns)
-{
-  g_array_append_val (self->listed, length_ns);
-  flame_accumulate (&self->count, 1);
-  flame_accumulate (&self->total_ns, length_ns);
-}
-
 /* A thread lists its worst stalls, so one that is not listed is no longer than those are. */
 static void
-add_stalls (Lengths *self, FlameProfile *profile, const FlameThread *thread)
+add_stalls (FlameLengths *self, FlameProfile *profile, const FlameThread *thread)
 {
   gint64 shortest_ns = profile->info.duration_ns;
   const FlameStall *spin = NULL;
@@ -215,11 +207,11 @@ add_stalls (Lengths *self, FlameProfile *profile, const FlameThread *thread)
       if (is_only_a_stop (profile, stall, own_ns))
         continue;
 
-      add_length (self, own_ns);
+      flame_lengths_add (self, own_ns);
       if (flame_stall_spins (stall))
         spin = stall;
       else if (spin != NULL && stall->event.end_ns <= spin->event.end_ns)
-        flame_accumulate (&self->in_spins_ns, own_ns);
+        flame_accumulate (&self->twice_ns, own_ns);
     }
 
   if (thread->info.n_stalls > thread->n_stalls)
@@ -230,10 +222,10 @@ add_stalls (Lengths *self, FlameProfile *profile, const FlameThread *thread)
     }
 }
 
-static Lengths
+static FlameLengths
 measure_stalls (FlameProfile *profile)
 {
-  Lengths lengths = { g_array_new (FALSE, FALSE, sizeof (gint64)) };
+  FlameLengths lengths = flame_lengths_init ();
 
   for (guint i = 0; i < profile->n_threads; i++)
     add_stalls (&lengths, profile, profile->threads[i]);
@@ -243,63 +235,20 @@ measure_stalls (FlameProfile *profile)
 gint64
 flame_stalls_count (FlameProfile *profile, gint64 *stalled_ns)
 {
-  g_auto (Lengths) lengths = measure_stalls (profile);
+  g_auto (FlameLengths) lengths = measure_stalls (profile);
 
   if (stalled_ns != NULL)
-    *stalled_ns = lengths.total_ns - lengths.in_spins_ns;
+    *stalled_ns = lengths.total_ns - lengths.twice_ns;
   return lengths.count;
-}
-
-static FlameFigure
-get_percentile (Lengths *self, int percent)
-{
-  gint64 n_longer = self->count - flame_percentile_get_rank (percent, self->count);
-
-  if (n_longer < self->listed->len)
-    {
-      gint64 length_ns = flame_values_select (&g_array_index (self->listed, gint64, 0),
-                                              self->listed->len, self->listed->len - 1 - n_longer);
-
-      if (length_ns >= self->unlisted_ns)
-        return (FlameFigure){ length_ns, FLAME_FIGURE_EXACT };
-    }
-  return (FlameFigure){ self->unlisted_ns, FLAME_FIGURE_AT_MOST };
-}
-
-/* There must be at least one. */
-static FlameFigure
-get_figure (Lengths *self, FlameColumn column)
-{
-  switch (column)
-    {
-    case FLAME_COLUMN_CALLS:
-      return (FlameFigure){ self->count, FLAME_FIGURE_EXACT };
-    case FLAME_COLUMN_SELF:
-    case FLAME_COLUMN_TOTAL:
-      return (FlameFigure){ self->total_ns - self->in_spins_ns, FLAME_FIGURE_EXACT };
-    case FLAME_COLUMN_SELF_PER_CALL:
-    case FLAME_COLUMN_TOTAL_PER_CALL:
-      return (FlameFigure){ self->total_ns / self->count, FLAME_FIGURE_EXACT };
-    case FLAME_COLUMN_P50:
-      return get_percentile (self, 50);
-    case FLAME_COLUMN_P95:
-      return get_percentile (self, 95);
-    case FLAME_COLUMN_P99:
-      return get_percentile (self, 99);
-    case FLAME_COLUMN_MAX:
-      return get_percentile (self, 100);
-    default:
-      return (FlameFigure){ 0, FLAME_FIGURE_UNKNOWN };
-    }
 }
 
 FlameFigure
 flame_stalls_get_figure (FlameProfile *profile, FlameColumn column)
 {
-  g_auto (Lengths) lengths = measure_stalls (profile);
+  g_auto (FlameLengths) lengths = measure_stalls (profile);
 
   if (lengths.count > 0)
-    return get_figure (&lengths, column);
+    return flame_lengths_get_figure (&lengths, column);
   if (column == FLAME_COLUMN_CALLS || column == FLAME_COLUMN_TOTAL || column == FLAME_COLUMN_SELF)
     return (FlameFigure){ 0, FLAME_FIGURE_EXACT };
   return (FlameFigure){ profile->info.stall_ns, FLAME_FIGURE_AT_MOST };
@@ -308,14 +257,13 @@ flame_stalls_get_figure (FlameProfile *profile, FlameColumn column)
 FlameFigure
 flame_startups_get_figure (FlameProfile *profile, FlameColumn column)
 {
-  g_auto (Lengths) lengths = { g_array_new (FALSE, FALSE, sizeof (gint64)) };
+  g_auto (FlameLengths) lengths = flame_lengths_init ();
 
   for (guint i = 0; i < profile->n_threads; i++)
     if (profile->threads[i]->startup != NULL)
-      add_length (&lengths,
-                  flame_stall_get_own_time (profile->threads[i], profile->threads[i]->startup));
-  return lengths.count > 0 ? get_figure (&lengths, column)
-                           : (FlameFigure){ 0, FLAME_FIGURE_UNKNOWN };
+      flame_lengths_add (
+          &lengths, flame_stall_get_own_time (profile->threads[i], profile->threads[i]->startup));
+  return flame_lengths_get_figure (&lengths, column);
 }
 
 gboolean
@@ -326,4 +274,38 @@ flame_stalls_were_watched (FlameProfile *profile)
         (profile->info.stall_ns > 0 && profile->threads[i]->info.n_iterations > 0))
       return TRUE;
   return FALSE;
+}
+
+static gboolean
+has_loop (const FlameThread *thread)
+{
+  for (guint i = 0; i < thread->n_tracks; i++)
+    if (thread->tracks[i].kind == FLAME_TRACK_FRAMES)
+      return TRUE;
+  return thread->info.n_iterations > 0 || thread->n_stalls > 0 || thread->startup != NULL;
+}
+
+char *
+flame_loop_describe (FlameProfile *profile, const FlameThread *thread)
+{
+  g_autofree char *name = flame_blocker_get_name (&(FlameBlocker){ thread->info.tid, thread });
+  g_autofree char *pid = g_strdup_printf ("%" G_GINT64_FORMAT, thread->info.pid);
+  const char *program = flame_profile_find_process (profile, thread->info.pid)->name;
+  g_autofree char *process = program[0] != '\0'
+                                 ? g_strdup_printf (_ ("process %s (%s)"), pid, program)
+                                 : g_strdup_printf (_ ("process %s"), pid);
+  gboolean has_siblings = FALSE;
+  gboolean has_strangers = FALSE;
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    if (profile->threads[i] != thread && has_loop (profile->threads[i]))
+      *(profile->threads[i]->info.pid == thread->info.pid ? &has_siblings : &has_strangers) = TRUE;
+
+  if (!has_siblings)
+    return has_strangers ? g_steal_pointer (&process) : NULL;
+  if (has_strangers)
+    /* Translators: as in "thread decoder of process 412 (editor)" */
+    return g_strdup_printf (_ ("thread %s of %s"), name, process);
+  return thread->info.is_main ? g_strdup (_ ("the main thread"))
+                              : g_strdup_printf (_ ("thread %s"), name);
 }

@@ -52,6 +52,10 @@ GArray *flame_stalls_list (FlameProfile *profile);
 /* The same for the start-up of each process that has one, in the order of the processes. */
 GArray *flame_startups_list (FlameProfile *profile);
 
+/* The length of the start-up of the first process that has one, since a launcher has none; or -1.
+ */
+gint64 flame_startups_get_first (FlameProfile *profile);
+
 /* Whether @thread has a start-up that is long enough to be worth explaining. */
 gboolean flame_startup_is_slow (FlameProfile *profile, const FlameThread *thread);
 
@@ -73,6 +77,10 @@ char *flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit
 
 /* Such a sentence for each large part, if there are several causes, and else none. */
 GStrv flame_culprit_describe_parts (FlameProfile *profile, const FlameCulprit *culprit);
+
+/* Which loop that of @thread is, as in "thread decoder" or "process 412 (editor)". NULL if the
+ * profile has no other. */
+char *flame_loop_describe (FlameProfile *profile, const FlameThread *thread);
 
 /* The thread's name or, if it has none, its id. */
 char *flame_blocker_get_name (const FlameBlocker *self);

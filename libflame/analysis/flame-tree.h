@@ -4,12 +4,6 @@
 
 FLAME_SHARED_BEGIN
 
-typedef struct
-{
-  gint64 start_ns;
-  gint64 end_ns;
-} FlameRange;
-
 /* A name in a tree or a table is the name_id of a label, with this bit if it comes from samples.
  * So what is estimated of a function never adds to what is measured of a scope of the same name. */
 #define FLAME_FUNCTION (1u << 31)

@@ -194,7 +194,7 @@ typedef enum
 
 /* One event of the timeline, written as it ends. From the top, the head has 4 bits of kind, 20 of
  * id and 40 of duration. A wide one has FlameStoredFlags in place of the duration, and is followed
- * by a record that holds its start and its CPU time or value. */
+ * by a record that holds its start and its CPU time, value or refresh interval. */
 typedef struct
 {
   guint64 head;

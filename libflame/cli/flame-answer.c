@@ -52,3 +52,25 @@ flame_answer_list_notes (FlameProfile *profile)
     json_array_add_string_element (list, *note);
   return list;
 }
+
+JsonArray *
+flame_answer_list_path (FlameProfile *profile, const FlamePart *part)
+{
+  JsonArray *path = json_array_new ();
+
+  for (guint i = 0; i < part->path->len; i++)
+    json_array_add_string_element (path,
+                                   profile->labels[g_array_index (part->path, guint32, i)].name);
+  return path;
+}
+
+void
+flame_answer_set_startup (JsonObject *members, FlameProfile *profile)
+{
+  gint64 startup_ns = flame_startups_get_first (profile);
+
+  if (startup_ns >= 0)
+    json_object_set_int_member (members, "startup_ns", startup_ns);
+  else
+    json_object_set_null_member (members, "startup_ns");
+}

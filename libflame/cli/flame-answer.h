@@ -4,6 +4,7 @@
 
 #include <json-glib/json-glib.h>
 
+#include "libflame/analysis/flame-stalls.h"
 #include "libflame/formats/io/flame-output.h"
 
 /* Begins the object, and in it the list named @key. */
@@ -19,3 +20,7 @@ void flame_answer_add_item (FlameOutput *output, guint index, JsonObject *item);
 void flame_answer_end (FlameOutput *output, JsonObject *members, FlameProfile *profile);
 
 JsonArray *flame_answer_list_notes (FlameProfile *profile);
+JsonArray *flame_answer_list_path (FlameProfile *profile, const FlamePart *part);
+
+/* Sets "startup_ns". */
+void flame_answer_set_startup (JsonObject *members, FlameProfile *profile);

@@ -113,7 +113,7 @@ run (char **operands, GError **error)
 const FlameCommand flame_command_record = {
   .name = "record",
   .operands = "[--] COMMAND...",
-  .summary = "Run a program, save its profile and list its worst stalls",
+  .summary = "Run a program, save its profile and print its summary",
   .details = "Any GLib program will do, with or without scopes of its own. Its children are\n"
              "recorded too, and the profile is saved however it ends. The file's name picks\n"
              "the format. The exit status is the program's, or 2 if the save failed.\n\n"

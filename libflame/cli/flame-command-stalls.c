@@ -1,8 +1,8 @@
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/cli/flame-answer.h"
+#include "libflame/cli/flame-listing.h"
 #include "libflame/cli/flame-profiles.h"
-#include "libflame/cli/flame-stall-list.h"
 #include "libflame/formats/flame-grid.h"
 
 static gboolean wants_json;
@@ -11,17 +11,6 @@ static const GOptionEntry options[] = {
   { "json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON" },
   G_OPTION_ENTRY_NULL,
 };
-
-static JsonArray *
-list_path (FlameProfile *profile, const FlamePart *part)
-{
-  JsonArray *path = json_array_new ();
-
-  for (guint i = 0; i < part->path->len; i++)
-    json_array_add_string_element (path,
-                                   profile->labels[g_array_index (part->path, guint32, i)].name);
-  return path;
-}
 
 static const char *
 get_state (FlameActivity activity)
@@ -41,7 +30,7 @@ list_parts (FlameProfile *profile, const FlameCulprit *culprit)
       const FlamePart *part = &g_array_index (culprit->parts, FlamePart, i);
       JsonObject *json = json_object_new ();
 
-      json_object_set_array_member (json, "path", list_path (profile, part));
+      json_object_set_array_member (json, "path", flame_answer_list_path (profile, part));
       json_object_set_int_member (json, "duration_ns", part->duration_ns);
       json_object_set_string_member (json, "state", get_state (part->activity));
       json_array_add_object_element (parts, json);
@@ -61,7 +50,7 @@ describe_blocker (FlameProfile *profile, const FlameBlocker *blocker)
 
   json = json_object_new ();
   json_object_set_string_member (json, "thread", name);
-  json_object_set_array_member (json, "path", list_path (profile, &blocker->part));
+  json_object_set_array_member (json, "path", flame_answer_list_path (profile, &blocker->part));
   return json;
 }
 
@@ -77,7 +66,7 @@ describe_culprit (FlameProfile *profile, const FlameCulprit *culprit)
   json_object_set_int_member (json, "start_ns", event->start_ns);
   json_object_set_int_member (json, "duration_ns", flame_event_get_duration (event));
   json_object_set_int_member (json, "cpu_ns", event->cpu_ns);
-  json_object_set_array_member (json, "path", list_path (profile, &culprit->main));
+  json_object_set_array_member (json, "path", flame_answer_list_path (profile, &culprit->main));
   json_object_set_string_member (json, "calling",
                                  system_call != 0 ? profile->labels[system_call].name : NULL);
   json_object_set_int_member (json, "pid", culprit->thread->info.pid);
@@ -87,22 +76,6 @@ describe_culprit (FlameProfile *profile, const FlameCulprit *culprit)
   json_object_set_array_member (json, "parts", list_parts (profile, culprit));
   json_object_set_object_member (json, "blocked_by", describe_blocker (profile, &culprit->blocker));
   return json;
-}
-
-/* That of the first process that has one, since a launcher has none. */
-static void
-add_startup (JsonObject *json, FlameProfile *profile)
-{
-  g_autoptr (GArray) startups = flame_startups_list (profile);
-  const FlameCulprit *first = startups->len > 0 ? &g_array_index (startups, FlameCulprit, 0) : NULL;
-
-  if (first != NULL)
-    json_object_set_int_member (json, "startup_ns",
-                                flame_event_get_duration (&first->stall->event));
-  else
-    json_object_set_null_member (json, "startup_ns");
-  json_object_set_object_member (json, "startup",
-                                 first != NULL ? describe_culprit (profile, first) : NULL);
 }
 
 static void
@@ -118,14 +91,14 @@ write_json (FlameProfile *profile, FlameOutput *output)
 
   json_object_set_int_member (json, "count", flame_stalls_count (profile, NULL));
   json_object_set_boolean_member (json, "watched", flame_stalls_were_watched (profile));
-  add_startup (json, profile);
+  flame_answer_set_startup (json, profile);
   flame_answer_end (output, json, profile);
 }
 
 static void
 write_text (FlameProfile *profile, FlameOutput *output)
 {
-  g_autofree char *list = flame_format_stall_list (profile, 0);
+  g_autofree char *list = flame_format_stall_list (profile);
   g_autofree char *sampling = flame_profile_describe_sampling (profile);
 
   flame_output_text (output, list);

@@ -41,6 +41,7 @@ typedef struct
 #define FLAME_COMMANDS(ROW) \
   ROW (record) \
   ROW (run) \
+  ROW (summary) \
   ROW (convert) \
   ROW (report) \
   ROW (stalls) \

@@ -1,4 +1,4 @@
-/* Saves a new recording for "record" and "recover", and lists its worst stalls. */
+/* Saves a new recording for "record" and "recover", and prints its summary. */
 
 #include "libflame/cli/flame-saving.h"
 
@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "libflame/cli/flame-listing.h"
 #include "libflame/cli/flame-profiles.h"
-#include "libflame/cli/flame-stall-list.h"
 #include "libflame/cli/flame-terminal.h"
 #include "libflame/formats/io/flame-output.h"
 
-#define N_STALLS_SHOWN 5
+#define N_FINDINGS_SHOWN 5
 
 static gboolean
 is_standard_output (const char *path)
@@ -47,7 +47,8 @@ gboolean
 flame_save_recording (FlameProfile *profile, const char *path, GError **error)
 {
   const FlameFormat *format = get_format (path, error);
-  g_autofree char *stalls = NULL;
+  g_autoptr (FlameSummary) summary = NULL;
+  g_autofree char *text = NULL;
 
   if (format == NULL || !flame_write_profile (profile, path, format, NULL, error))
     return FALSE;
@@ -56,7 +57,8 @@ flame_save_recording (FlameProfile *profile, const char *path, GError **error)
   if (!is_standard_output (path))
     flame_terminal_say ("The profile is in “%s”", path);
 
-  stalls = flame_format_stall_list (profile, N_STALLS_SHOWN);
-  fputs (stalls, stderr);
+  summary = flame_summary_new (profile);
+  text = flame_format_summary (summary, N_FINDINGS_SHOWN);
+  fputs (text, stderr);
   return TRUE;
 }

@@ -10,13 +10,14 @@ flame_cli_sources = files(
   'flame-command-report.c',
   'flame-command-run.c',
   'flame-command-stalls.c',
+  'flame-command-summary.c',
   'flame-command-symbolize.c',
   'flame-command.c',
+  'flame-listing.c',
   'flame-main.c',
   'flame-preloading.c',
   'flame-profiles.c',
   'flame-saving.c',
-  'flame-stall-list.c',
   'flame-terminal.c',
 )
 

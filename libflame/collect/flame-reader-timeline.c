@@ -61,6 +61,8 @@ add_record (FlameReader *self, FlameReaderThread *thread, const Record *record)
   if (record->kind >= G_N_ELEMENTS (tracks))
     return FALSE;
 
+  if (record->kind == FLAME_RECORD_FRAME)
+    event.interval_ns = MIN (record->extra, FLAME_MAX_TIME_NS);
   if (record->kind == FLAME_RECORD_COUNTER)
     memcpy (&event.value, &record->extra, sizeof event.value);
   event.id = flame_labeller_get_label (self->labeller, self->moment->symbols, record->id);

@@ -92,6 +92,7 @@ typedef struct
   gint64 sample_rate; /* as asked for, in a second of CPU time; 0 unless all threads were sampled */
   gint64 n_computing_samples; /* how many were taken, from which the true rate follows */
   gint64 unsampled_ns;        /* the CPU time that no sample stands for */
+  FlameRange range; /* what flame_profile_narrow() has left of the recording; empty if all */
 } FlameProfileInfo;
 
 /* What merged views hold; see flame_profile_show(). */

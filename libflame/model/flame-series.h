@@ -10,7 +10,7 @@ typedef enum
   FLAME_EVENT_CUT = 1 << 0,   /* still open when the recording stopped or the program exited */
   FLAME_EVENT_OPEN = 1 << 1,  /* still running when the profile was collected */
   FLAME_EVENT_DIED = 1 << 2,  /* still open when its process died */
-  FLAME_EVENT_LATE = 1 << 3,  /* a frame that took longer than the display's refresh interval */
+  FLAME_EVENT_LATE = 1 << 3,  /* a frame that by itself outlasted the refresh interval */
   FLAME_EVENT_SPIN = 1 << 4,  /* a stall made of tiny dispatches with no rest between them */
   FLAME_EVENT_AWAKE = 1 << 5, /* a stall in most of whose samples the thread was ready to run */
 
@@ -19,6 +19,12 @@ typedef enum
   FLAME_EVENT_UNFINISHED = FLAME_EVENT_CUT | FLAME_EVENT_OPEN | FLAME_EVENT_DIED,
 } FlameEventFlags;
 
+typedef struct
+{
+  gint64 start_ns;
+  gint64 end_ns;
+} FlameRange;
+
 /* Anything that has a place on the time axis. Times count from the start of the recording. */
 typedef struct
 {
@@ -26,8 +32,9 @@ typedef struct
   gint64 end_ns;
   union
   {
-    gint64 cpu_ns; /* 0 where it was not measured */
-    double value;  /* of a counter; finite */
+    gint64 cpu_ns;      /* 0 where it was not measured */
+    gint64 interval_ns; /* of a frame: the refresh interval, or 0 if it is not known */
+    double value;       /* of a counter; finite */
   };
   guint32 id; /* a scope's path in its thread; for anything else, a label */
   guint32 flags;
@@ -66,6 +73,15 @@ static inline gint64
 flame_event_get_duration (const FlameEvent *self)
 {
   return self->end_ns - self->start_ns;
+}
+
+/* Whether any of the time from @start_ns to @end_ns, which may be an instant, lies in @self. An
+ * empty range stands for all of time. */
+static inline gboolean
+flame_range_touches (const FlameRange *self, gint64 start_ns, gint64 end_ns)
+{
+  return self->start_ns == self->end_ns ||
+         (start_ns < self->end_ns && (end_ns > self->start_ns || start_ns == self->start_ns));
 }
 
 /* A GCompareFunc for events: by start, and then by end. */

@@ -23,6 +23,10 @@ typedef enum
   FLAME_PATH_UNFINISHED = 1 << 0, /* a call was cut, is still open, or died with its process */
   FLAME_PATH_ASTRAY =
       1 << 1, /* a call was left by longjmp(), or interleaved with others by fibers */
+
+  /* Of a profile that is narrowed to a range. */
+  FLAME_PATH_CLIPPED = 1 << 2,     /* a call reaches beyond the range */
+  FLAME_PATH_LACKS_SHORT = 1 << 3, /* calls too short for the timeline may have been in the range */
 } FlamePathFlags;
 
 /* One stack of scopes. A parent comes before its children. A path may have no calls. */

@@ -300,7 +300,6 @@ class Verdicts(CommandTest):
         answer = self.json("stalls", "troubled.flame")
         locked, stopped = answer["stalls"]
         self.assertEqual((answer["count"], answer["startup_ns"]), (1, 400 * MS))
-        self.assertEqual(answer["startup"]["path"], ["load_settings"])
         self.assertEqual(locked["blocked_by"], {"thread": "indexer", "path": ["rebuild_cache"]})
         self.assertEqual(
             locked["parts"], [{"path": ["read_cache"], "duration_ns": 200 * MS, "state": "waiting"}]

@@ -29,6 +29,10 @@ KILLED = 128 + signal.SIGKILL
 
 
 class StartUp(HostTest):
+    def blame_startup(self, run):
+        findings = run.ask_json("summary")["findings"]
+        return next(each["path"] for each in findings if each["kind"] == "startup")
+
     def test_it_ends_at_the_first_iteration(self):
         def judge(run):
             answer = run.ask_json("stalls")
@@ -37,7 +41,7 @@ class StartUp(HostTest):
             self.assertFalse(run.passes("(startup):max<=200ms"))
             self.assertTrue(run.passes("(startup):max<=100s"))
             if HAS_STACKS and run.way in BOTH_SOURCES:
-                self.assertIn("load_settings", answer["startup"]["path"])
+                self.assertIn("load_settings", self.blame_startup(run))
 
         self.play([*BOTH_SOURCES, RECORD_OFF, ITSELF], "slow_start", judge=judge, **PATIENT)
 
@@ -46,7 +50,7 @@ class StartUp(HostTest):
         def judge(run):
             answer = run.ask_json("stalls")
             self.assertGreaterEqual(answer["startup_ns"], 2 * LONG)
-            self.assertIn("load_settings", answer["startup"]["path"])
+            self.assertIn("load_settings", self.blame_startup(run))
             self.assertEqual([each["path"][-1] for each in answer["stalls"]], ["long_work"])
             self.assertEqual(answer["count"], 1)
 

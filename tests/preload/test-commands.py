@@ -52,13 +52,14 @@ class CommandTest(RecordingTest):
 
 class Record(CommandTest):
     @needs_symbols
-    def test_ends_with_the_file_and_the_stalls(self):
+    def test_ends_with_the_file_and_the_summary(self):
         result = self.execute(COMMAND, "record", SUBJECT, "blocking")
         self.assertRegex(
             result.stderr,
             r"\Aflame-profiler: The profile is in “profile.flame”\n"
-            r"(Start-up: .*\n( .*\n)*)?1 stall:\n"
-            r".* waiting.* on_label_block ← Subject::notify::label ← on_timeout .*\n\Z",
+            r"Start-up .*\n\d finding.*:\n( .*\n)*"
+            r"  1 stall: .* waiting.* on_label_block ← Subject::notify::label ← on_timeout .*\n"
+            r"( .*\n)*\Z",
         )
         self.assertEqual(self.leftovers(), [])
 

@@ -204,7 +204,7 @@ flame_hooks_now (void)
 }
 
 static void
-add_frame_part (FlameRecordKind kind, const char *name, guint64 start, gint64 late_after_ns)
+add_frame_part (FlameRecordKind kind, const char *name, guint64 start, gint64 interval_ns)
 {
   FlameRecorder *recorder = start != 0 ? get_recorder () : NULL;
   guint64 end;
@@ -216,7 +216,8 @@ add_frame_part (FlameRecordKind kind, const char *name, guint64 start, gint64 la
     return;
   flame_ring_writer_add (
       &recorder->ring, kind, flame_catalog_intern (&(FlameEntry){ .name = name }), start, end,
-      flame_runtime_to_ns (end - start) > late_after_ns ? FLAME_STORED_LATE : 0, 0);
+      interval_ns > 0 && flame_runtime_to_ns (end - start) > interval_ns ? FLAME_STORED_LATE : 0,
+      interval_ns);
 }
 
 void
@@ -230,5 +231,5 @@ flame_hooks_add_frame (guint64 start, gint64 refresh_interval_us)
 void
 flame_hooks_add_phase (guint64 start, const char *name)
 {
-  add_frame_part (FLAME_RECORD_PHASE, name, start, G_MAXINT64);
+  add_frame_part (FLAME_RECORD_PHASE, name, start, 0);
 }

@@ -1,0 +1,246 @@
+/* The sentences of a summary. */
+
+#include "libflame/analysis/flame-finding-text.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "libflame/analysis/flame-blame.h"
+#include "libflame/analysis/flame-text.h"
+
+/* A bug report has this many of the heaviest lines of a tree, at most. */
+#define MIN_REPORTED_SHARE 0.05
+#define MAX_REPORTED_DEPTH 60
+
+static const FlameCulprit *
+get_worst (const FlameFinding *self)
+{
+  return &g_array_index (self->culprits, FlameCulprit, self->worst);
+}
+
+static const char *
+get_count_format (FlameFindingKind kind, guint count)
+{
+  if (kind == FLAME_FINDING_STALL)
+    return g_dngettext (GETTEXT_PACKAGE, "%s stall", "%s stalls", count);
+  if (kind == FLAME_FINDING_SPIN)
+    return g_dngettext (GETTEXT_PACKAGE, "%s spin", "%s spins", count);
+  return g_dngettext (GETTEXT_PACKAGE, "%s late frame", "%s late frames", count);
+}
+
+/* "148 late frames, 4.0 s in all, worst 41 ms" */
+static void
+append_amount (GString *text, const FlameFinding *self, FlameProfile *profile)
+{
+  g_autofree char *count = flame_format_count (self->count);
+  g_autofree char *total = flame_format_duration (self->total_ns);
+  g_autofree char *worst = flame_format_duration (self->worst_ns);
+  g_autofree char *loop = flame_loop_describe (profile, self->occurrences[0].thread);
+
+  if (self->kind == FLAME_FINDING_STARTUP)
+    g_string_append (text, _ ("Start-up"));
+  else
+    {
+      g_string_append (text, get_count_format (self->kind, self->count));
+      g_string_replace (text, "%s", count, 1);
+    }
+
+  if (loop != NULL)
+    /* Translators: as in "3 stalls in thread decoder" */
+    g_string_append_printf (text, _ (" in %s"), loop);
+
+  if (self->count > 1)
+    g_string_append_printf (text, _ (", %s in all, worst %s"), total, worst);
+  else if (!flame_finding_is_one_stall (self))
+    g_string_append_printf (text, ", %s", total);
+}
+
+static char *
+describe_place (FlameProfile *profile, const FlameCause *cause)
+{
+  guint n_outside = cause->part.path->len - cause->n_common;
+  g_autoptr (GArray) common = g_array_copy (cause->part.path);
+  FlamePart part = cause->part;
+  g_autofree char *path = NULL;
+  const char *callers[2];
+
+  part.path = g_array_remove_range (common, 0, n_outside);
+  part.n_scopes -= MIN (part.n_scopes, n_outside);
+  path = flame_part_describe_path (profile, &part);
+  if (cause->callers->len < 2)
+    return g_steal_pointer (&path);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (callers); i++)
+    callers[i] =
+        flame_name_skip_prefix (profile->labels[g_array_index (cause->callers, guint32, i)].name);
+  if (callers[0][0] == '\0' || callers[1][0] == '\0')
+    return g_steal_pointer (&path);
+  return g_strdup_printf (cause->callers->len == 2 ? _ ("%s ← %s or %s")
+                                                   : _ ("%s ← %s, %s or others"),
+                          path, callers[0], callers[1]);
+}
+
+static void
+append_cause (GString *text,
+              const FlameFinding *self,
+              FlameProfile *profile,
+              const FlameCause *cause)
+{
+  g_autofree char *place = describe_place (profile, cause);
+  FlameActivity activity = cause->part.activity;
+  int percent = (int) (cause->share * 100 + 0.5);
+
+  if (self->kind == FLAME_FINDING_SPIN)
+    g_string_append_printf (text, _ (": the loop never rests, in %s"), place);
+  else if (activity == FLAME_ACTIVITY_COMPUTING || activity == FLAME_ACTIVITY_MIXED)
+    g_string_append_printf (text, _ (": %d%% in %s"), percent, place);
+  else
+    /* Translators: as in ": 90% waiting for a lock, in read_cache" */
+    g_string_append_printf (text, _ (": %d%% %s, in %s"), percent,
+                            flame_activity_get_name (activity), place);
+}
+
+char *
+flame_finding_describe (const FlameFinding *self,
+                        const FlameSummary *summary,
+                        const FlameCause *cause)
+{
+  GString *text = g_string_new (NULL);
+
+  append_amount (text, self, summary->profile);
+  if (flame_finding_is_one_stall (self))
+    {
+      g_autofree char *sentence = flame_culprit_describe (summary->profile, get_worst (self));
+
+      return g_string_free (g_string_append (g_string_append (text, ": "), sentence), FALSE);
+    }
+
+  if (cause->part.path->len > 0)
+    append_cause (text, self, summary->profile, cause);
+  else
+    g_string_append (text, _ (", with no scope or stack sample to say where"));
+
+  if (flame_activity_is_blocked (cause->part.activity))
+    flame_culprit_append_blocker (get_worst (self), summary->profile, text);
+  return g_string_free (text, FALSE);
+}
+
+GStrv
+flame_finding_describe_parts (const FlameFinding *self, const FlameSummary *summary)
+{
+  if (flame_finding_is_one_stall (self))
+    return flame_culprit_describe_parts (summary->profile, get_worst (self));
+  return g_new0 (char *, 1);
+}
+
+char *
+flame_summary_describe_figures (const FlameSummary *self)
+{
+  const FlameFrameFigures *frames = &self->frames;
+  g_autofree char *startup = flame_format_duration (self->startup_ns);
+  g_autofree char *count = flame_format_count (frames->count);
+  g_autofree char *n_late = flame_format_count (frames->n_late);
+  g_autofree char *p95 = flame_format_duration (frames->p95_ns);
+  g_autofree char *interval = flame_format_duration (frames->interval_ns);
+  GString *text = g_string_new (NULL);
+
+  if (self->startup_ns >= 0)
+    g_string_printf (text, _ ("Start-up %s."), startup);
+  if (self->startup_ns >= 0 && frames->count > 0)
+    g_string_append_c (text, ' ');
+  if (frames->count > 0)
+    g_string_append_printf (text,
+                            g_dngettext (GETTEXT_PACKAGE, "%s frame, %s late (over %s); p95 %s.",
+                                         "%s frames, %s late (over %s); p95 %s.", frames->count),
+                            count, n_late, interval, p95);
+  return g_string_free (text, text->len == 0);
+}
+
+char *
+flame_summary_describe_nothing (const FlameSummary *self)
+{
+  g_autofree char *threshold = flame_format_duration (self->profile->info.stall_ns);
+
+  if (!flame_stalls_were_watched (self->profile))
+    return g_strdup (
+        self->frames.count > 0
+            ? _ ("Nothing found in the frames. No main loop was watched for stalls.")
+            : _ ("This profile has no frames, and no main loop was watched for stalls."));
+  if (self->frames.count == 0)
+    return g_strdup_printf (_ ("Nothing found: no stall over %s."), threshold);
+  return g_strdup_printf (
+      self->frames.n_late == 0
+          ? _ ("Nothing found: no stall over %s, and no late frame.")
+          : _ ("Nothing found: no stall over %s, and no late frame after the start-up."),
+      threshold);
+}
+
+GStrv
+flame_summary_list_notes (const FlameSummary *self)
+{
+  g_autoptr (GStrvBuilder) notes = g_strv_builder_new ();
+  gint64 n_unlisted = 0;
+
+  for (guint i = 0; i < self->profile->n_threads; i++)
+    n_unlisted += MAX (0, self->profile->threads[i]->info.n_stalls -
+                              (gint64) self->profile->threads[i]->n_stalls);
+
+  if (n_unlisted > 0)
+    {
+      g_autofree char *count = flame_format_count (n_unlisted);
+      g_autofree char *note = g_strdup_printf (
+          g_dngettext (GETTEXT_PACKAGE, "The recording kept only its worst stalls; %s is left out.",
+                       "The recording kept only its worst stalls; %s are left out.", n_unlisted),
+          count);
+
+      g_strv_builder_add (notes, note);
+    }
+
+  if (self->frames.lacks_older)
+    g_strv_builder_add (notes, _ ("Older frames have left the timeline, and are not counted."));
+  if (self->frames.is_interval_assumed)
+    g_strv_builder_add (notes, _ ("The profile has no refresh interval, so 60 Hz is assumed."));
+  return g_strv_builder_end (notes);
+}
+
+static void
+append_tree (GString *text, const FlameTree *tree, gint64 total_ns)
+{
+  for (guint32 i = flame_tree_get_next (tree, 0); i != 0; i = flame_tree_get_next (tree, i))
+    {
+      const FlameNode *node = &tree->nodes[i];
+      const FlameLabel *label = &tree->profile->labels[node->label];
+      double share = (double) node->total_ns / (double) MAX (total_ns, 1);
+
+      if (share >= MIN_REPORTED_SHARE && node->depth <= MAX_REPORTED_DEPTH)
+        {
+          g_autofree char *name = flame_text_make_printable (label->name);
+          g_autofree char *raw_location = flame_label_format_location (label);
+          g_autofree char *location = flame_text_make_printable (raw_location);
+
+          g_string_append_printf (text, "%4.0f%% %*s%s%s%s\n", share * 100, (int) node->depth, "",
+                                  name, location[0] != '\0' ? "  " : "", location);
+        }
+    }
+}
+
+char *
+flame_finding_describe_fully (const FlameFinding *self, const FlameSummary *summary)
+{
+  g_autoptr (FlameTree) tree = flame_finding_build_tree (self, summary);
+  g_autofree char *program =
+      flame_text_make_printable (flame_profile_get_program (summary->profile));
+  g_autofree char *description = flame_text_make_printable (self->description);
+  g_autofree char *duration = flame_format_duration (summary->profile->info.duration_ns);
+  g_autofree char *start = flame_format_duration (self->occurrences[self->worst].range.start_ns);
+  g_autofree char *figures = flame_summary_describe_figures (summary);
+  GString *text = g_string_new (description);
+
+  g_string_append (text, "\n\n");
+  g_string_append_printf (text, _ ("In a recording of %s that lasted %s; the worst began at %s."),
+                          program, duration, start);
+  g_string_append_printf (text, "\n%s%s", figures ?: "", figures != NULL ? "\n" : "");
+  if (tree->n_nodes > 1)
+    g_string_append_printf (text, "\n%s\n", _ ("Where the time went:"));
+  append_tree (text, tree, self->total_ns);
+  return g_string_free (text, FALSE);
+}
