@@ -30,6 +30,21 @@ FLAME_AVAILABLE_IN_ALL
 void flame_counter_set (const char *name, double value);
 
 FLAME_AVAILABLE_IN_ALL
+void flame_loop_wake (void);
+
+FLAME_AVAILABLE_IN_ALL
+void flame_loop_sleep (void);
+
+FLAME_AVAILABLE_IN_ALL
+void flame_frame_begin (void);
+
+FLAME_AVAILABLE_IN_ALL
+void flame_frame_end (void);
+
+FLAME_AVAILABLE_IN_ALL
+void flame_watch_context (GMainContext *context);
+
+FLAME_AVAILABLE_IN_ALL
 gboolean flame_is_enabled (void);
 
 FLAME_AVAILABLE_IN_ALL

@@ -1,12 +1,14 @@
-/* Finds and loads the tools for the probe. */
+/* Finds and loads the tools for the probe, and GLib for the public calls that need it. */
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "libflame/base/flame-errno.h"
 #include "libflame/base/flame-message.h"
 #include "libflame/flame-error.h"
 #include "libflame/flame-tools.h"
+#include "libflame/record/flame-glib.h"
 
 #define TOOLS_NAME "libflame-tools.so"
 
@@ -15,8 +17,8 @@ static const FlameTools *tools;
 static gboolean
 fail (const char *path, GError **error)
 {
-  g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
-               "Cannot read or write “%s”: " TOOLS_NAME " is missing", path);
+  flame_glib_load ()->g_set_error (error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
+                                   "Cannot read or write “%s”: " TOOLS_NAME " is missing", path);
   return FALSE;
 }
 
@@ -54,23 +56,24 @@ static void *
 open_library (void)
 {
   char directory[PATH_MAX] = "";
-  g_autofree char *built = NULL;
-  g_autofree char *installed = NULL;
+  char *name;
   Dl_info probe;
 
   if (dladdr (&tools, &probe) != 0)
     dlinfo (dlopen (probe.dli_fname, RTLD_LAZY | RTLD_NOLOAD), RTLD_DI_ORIGIN, directory);
 
-  built = g_strconcat (directory, "/" TOOLS_NAME, NULL);
-  installed = g_strconcat (directory, "/flame-profiler-1/" TOOLS_NAME, NULL);
-  return dlopen (access (built, F_OK) == 0 ? built : installed, RTLD_LAZY);
+  name = directory + strlen (directory);
+  snprintf (name, directory + PATH_MAX - name, "/" TOOLS_NAME);
+  if (access (directory, F_OK) != 0)
+    snprintf (name, directory + PATH_MAX - name, "/flame-profiler-1/" TOOLS_NAME);
+  return dlopen (directory, RTLD_LAZY);
 }
 
 static const FlameTools *
 load_tools (void)
 {
-  static const FlameTools stand_ins = { 0,    get_no_type,    load_nothing, save_nothing,
-                                        NULL, collect_nothing };
+  static const FlameTools stand_ins = { 0, get_no_type, load_nothing, save_nothing,
+                                        .collect = collect_nothing };
   static int has_complained;
   FLAME_KEEP_ERRNO ();
   void *library = open_library ();
@@ -99,4 +102,20 @@ GType
 flame_profile_get_type (void)
 {
   return flame_tools_get ()->get_profile_type ();
+}
+
+/* GLib's macros for checking arguments and for defining the error's domain call these two. */
+
+void
+g_return_if_fail_warning (const char *log_domain,
+                          const char *pretty_function,
+                          const char *expression)
+{
+  flame_glib_load ()->g_return_if_fail_warning (log_domain, pretty_function, expression);
+}
+
+GQuark
+g_quark_from_static_string (const char *string)
+{
+  return flame_glib_load ()->g_quark_from_static_string (string);
 }

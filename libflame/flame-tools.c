@@ -28,10 +28,35 @@ save (FlameProfile *profile, const char *path, GError **error)
   return flame_profile_write (profile, path, NULL, NULL, NULL, error);
 }
 
-static gboolean
-can_save (const char *path, GError **error)
+static char *
+choose_output (const char *pattern)
 {
-  return flame_format_for_path (path, error) != NULL;
+  g_autoptr (GString) name = g_string_new (pattern);
+  g_autofree char *pid = g_strdup_printf ("%d", getpid ());
+  g_autofree char *directory = g_path_is_absolute (pattern) ? g_strdup ("") : g_get_current_dir ();
+  g_autofree char *path = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_string_replace (name, "%p", pid, 0);
+  path = g_build_filename (directory, name->str, NULL);
+
+  /* A name that implies no format is better reported now than after the run. */
+  if (flame_format_for_path (path, &error) != NULL)
+    return g_steal_pointer (&path);
+
+  flame_message ("FLAME_PROFILER_OUTPUT: %s; writing %s.flame", error->message, path);
+  return g_strconcat (path, ".flame", NULL);
+}
+
+static FlameSession *
+make_session (gboolean scripted_clock, gboolean is_first)
+{
+  g_autoptr (GError) error = NULL;
+  FlameSession *session = flame_session_new (scripted_clock, &error);
+
+  if (session == NULL && is_first)
+    flame_message ("%s; recording in private memory, without workers", error->message);
+  return session ?: flame_session_new_private (scripted_clock);
 }
 
 static FlameProfile *
@@ -50,5 +75,6 @@ collect (gpointer *collector, FlameSession *session, const FlameOwnCapture *own)
 }
 
 const FlameTools flame_tools_table = {
-  FLAME_CAPTURE_MAGIC, flame_profile_get_type, load, save, can_save, collect,
+  FLAME_CAPTURE_MAGIC, flame_profile_get_type, load,    save, choose_output,
+  make_session,        flame_session_remove,   collect,
 };

@@ -14,8 +14,12 @@ typedef struct
   FlameProfile *(*load) (const char *path, GError **error);
   gboolean (*save) (FlameProfile *profile, const char *path, GError **error);
 
-  /* Whether the name implies a format. */
-  gboolean (*can_save) (const char *path, GError **error);
+  /* The absolute path that FLAME_PROFILER_OUTPUT stands for. */
+  char *(*choose_output) (const char *pattern);
+
+  /* In private memory if there is no place for it, which is said if @is_first. */
+  FlameSession *(*make_session) (gboolean scripted_clock, gboolean is_first);
+  void (*remove_session) (FlameSession *session);
 
   /* @collector is NULL at first, and carries over from one call to the next. With no @session, the
    * profile is empty. */

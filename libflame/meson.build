@@ -58,7 +58,7 @@ libflame_tools = shared_library('flame-tools', libflame_sources, flame_page_reso
 
 libflame = shared_library('flame-profiler-1', libflame_probe_sources, 'flame-tools-loader.c',
   link_whole: libflame_common,
-  dependencies: [dependency('glib-2.0'), threads_dep, dl_dep],
+  dependencies: [glib_dep.partial_dependency(compile_args: true), threads_dep, dl_dep],
   link_args: [libflame_link_args, '-Wl,--version-script=' + meson.current_source_dir() / 'flame.map'],
   # Whoever builds the probe needs the tools too, though it does not link them.
   link_depends: ['flame.map', libflame_tools],

@@ -35,10 +35,10 @@ flame_module_is_system (const char *path)
   const char *name = slash != NULL ? slash + 1 : path;
 
   for (guint i = 0; i < G_N_ELEMENTS (directories); i++)
-    if (g_str_has_prefix (path, directories[i]) && strstr (name, ".so") != NULL)
+    if (strstr (path, directories[i]) == path && strstr (name, ".so") != NULL)
       return TRUE;
   for (guint i = 0; i < G_N_ELEMENTS (libraries); i++)
-    if (g_str_has_prefix (name, libraries[i]))
+    if (strstr (name, libraries[i]) == name)
       return TRUE;
   return FALSE;
 }

@@ -9,7 +9,7 @@
 
 G_STATIC_ASSERT (sizeof (FlameRecord) == 16);
 G_STATIC_ASSERT (sizeof (FlameStoredPath) == 64);
-G_STATIC_ASSERT (sizeof (FlameStoredThread) == 128);
+G_STATIC_ASSERT (sizeof (FlameStoredThread) == 256);
 G_STATIC_ASSERT (sizeof (FlameStoredBlock) == 128);
 
 static void

@@ -32,20 +32,24 @@ typedef enum
   FLAME_STORED_STARTUP = 1 << 4, /* kept like a stall, but none */
   FLAME_STORED_ASTRAY = 1 << 5,  /* a scope that was left by longjmp(), or interleaved by fibers */
   FLAME_STORED_AWAKE = 1 << 6,   /* a stall for most of which the thread was ready to run */
+  FLAME_STORED_LAUNCH = 1 << 7,  /* a start-up that began with the process */
 } FlameStoredFlags;
 
+/* A thread's event loop. */
 typedef struct
 {
   guint64 busy_since;  /* since when it has not served input; 0 while it sleeps */
   gint64 busy_cpu_ns;  /* the thread's CPU time then */
   guint64 left_at;     /* if later than busy_since, when the loop returned to its caller */
   guint64 seen_at;     /* when the watcher last saw it busy */
+  guint64 inside_at;   /* when a sample last showed a function of the loop, or might have */
   gint64 seen_cpu_ns;  /* the thread's CPU time then */
   gint64 waited_ns;    /* for how long it had been seen asleep by then */
-  guint64 is_spinning; /* or nearly so */
-  FlameState state;    /* in which it was last busy */
+  FlameState state;    /* in which it was last busy; 0 if the thread has no loop */
+  guint32 is_spinning; /* or nearly so */
+  guint32 is_held;     /* it is at work until it says otherwise, whatever its stack shows */
+  guint32 is_doubtful; /* it may be no loop at all, so nothing of it counts yet */
 
-  guint32 thread;
   guint32 epoch; /* of the sums below; publishes their reset */
   guint64 n_iterations;
   guint64 busy;
@@ -84,6 +88,8 @@ typedef struct
   guint32 was_forked;
   char program[64];
   guint64 joined_at;
+  guint32 has_loop;
+  guint32 has_glib;
 
   /* Written at exit, or by the session's owner once the process is gone. */
   guint64 fate;
@@ -101,8 +107,6 @@ typedef struct
   guint64 uncounted;
 
   FlameStoredSampling sampling;
-  guint64 padding[8]; /* keeps the loop's writes off the cache lines above */
-  FlameStoredLoop loop;
 } FlameStoredHeader;
 
 #define FLAME_UNCOUNTED_BITS 48
@@ -175,7 +179,8 @@ typedef struct
   gint32 tid;
   guint32 is_running;
   char name[16];
-  guint64 padding[9]; /* to two cache lines, which CPUs fetch together */
+  guint64 padding[10]; /* to four cache lines, since CPUs fetch them in pairs */
+  FlameStoredLoop loop;
 } FlameStoredThread;
 
 typedef enum
@@ -353,6 +358,12 @@ flame_geometry_get_max_shares (const FlameGeometry *self)
 {
   return (self->regions[FLAME_REGION_STALLS].item_size - sizeof (FlameStoredStallBody)) /
          sizeof (FlameStoredShare);
+}
+
+static inline gboolean
+flame_stored_loop_counts (const FlameStoredLoop *self, guint32 epoch)
+{
+  return self->state != 0 && self->epoch == epoch && !self->is_doubtful;
 }
 
 /* FLAME_STORED_AWAKE or 0, for the stall that began at @start. */

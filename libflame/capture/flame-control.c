@@ -31,7 +31,7 @@ static void
 set_origin (FlameControl *self)
 {
   FLAME_STORE (self->origin, read_clock (self));
-  FLAME_STORE (self->origin_us, g_get_real_time ());
+  FLAME_STORE (self->origin_us, flame_read_system_clock (CLOCK_REALTIME) / 1000);
 }
 
 static guint

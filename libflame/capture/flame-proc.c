@@ -3,12 +3,17 @@
 #include "libflame/capture/flame-proc.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "libflame/base/flame-units.h"
+#include "libflame/capture/flame-clock.h"
 
 /* The fields of /proc/PID/stat, counted from the one after the name. */
 #define STAT_STATE 0
 #define STAT_FLAGS 6
+#define STAT_START 19
 #define STAT_EXIT_CODE 49
 #define FLAG_EXITING 4
 #define TEXT_SIZE 2048
@@ -28,7 +33,7 @@ read_task_file (GPid pid, GPid tid, const char *name, char text[TEXT_SIZE])
   gssize size;
   int fd;
 
-  g_snprintf (text, TEXT_SIZE, "/proc/%d/task/%d/%s", pid, tid, name);
+  snprintf (text, TEXT_SIZE, "/proc/%d/task/%d/%s", pid, tid, name);
   if (!flame_proc_is_ours () || (fd = open (text, O_RDONLY | O_CLOEXEC)) < 0)
     return FALSE;
 
@@ -38,24 +43,41 @@ read_task_file (GPid pid, GPid tid, const char *name, char text[TEXT_SIZE])
   return size > 0;
 }
 
+/* Gives the space before that field of a stat file, or NULL. */
+static const char *
+find_field (const char *text, int field)
+{
+  const char *space = strrchr (text, ')');
+
+  for (int i = 0; i <= field && space != NULL; i++)
+    space = strchr (space + 1, ' ');
+  return space;
+}
+
 gboolean
 flame_proc_read_status (GPid pid, FlameProcStatus *status)
 {
   char text[TEXT_SIZE];
-  const char *space = read_task_file (pid, pid, "stat", text) ? strrchr (text, ')') : NULL;
 
-  for (int field = 0; space != NULL && (space = strchr (space + 1, ' ')) != NULL; field++)
-    if (field == STAT_STATE)
-      status->is_stopped = g_ascii_toupper (space[1]) == 'T';
-    else if (field == STAT_FLAGS)
-      status->is_exiting = (strtoul (space, NULL, 10) & FLAG_EXITING) != 0;
-    else if (field == STAT_EXIT_CODE)
-      {
-        status->wait_status = (int) strtol (space, NULL, 10);
-        return TRUE;
-      }
+  if (!read_task_file (pid, pid, "stat", text) || find_field (text, STAT_EXIT_CODE) == NULL)
+    return FALSE;
 
-  return FALSE;
+  status->is_stopped = strchr ("Tt", find_field (text, STAT_STATE)[1]) != NULL;
+  status->is_exiting = (strtoul (find_field (text, STAT_FLAGS), NULL, 10) & FLAG_EXITING) != 0;
+  status->wait_status = (int) strtol (find_field (text, STAT_EXIT_CODE), NULL, 10);
+  return TRUE;
+}
+
+gint64
+flame_proc_read_own_age_ns (void)
+{
+  gint64 tick_ns = FLAME_NS_PER_S / sysconf (_SC_CLK_TCK);
+  char text[TEXT_SIZE];
+
+  if (!read_task_file (getpid (), gettid (), "stat", text) || find_field (text, STAT_START) == NULL)
+    return 0;
+  return flame_read_system_clock (CLOCK_BOOTTIME) -
+         (strtoll (find_field (text, STAT_START), NULL, 10) + 1) * tick_ns;
 }
 
 gint64

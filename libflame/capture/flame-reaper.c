@@ -48,7 +48,7 @@ capture_closed (FlameSession *session, const char *name)
   if (!flame_session_parse_capture_name (name, &number, &pid))
     return;
 
-  g_snprintf (path, sizeof path, "%s/%s", session->directory, name);
+  flame_session_name_capture (session, number, pid, path);
 
   /* Our own write closes the file as well, and brings us here once more. */
   end[0] = find_fate (pid);
@@ -75,7 +75,7 @@ handle_events (FlameSession *session, int fd)
     {
       const struct inotify_event *event = (gconstpointer) (events + offset);
 
-      if (event->mask & IN_DELETE && g_str_equal (event->name, FLAME_CONTROL_NAME))
+      if (event->mask & IN_DELETE && strcmp (event->name, FLAME_CONTROL_NAME) == 0)
         return FALSE;
       if (event->mask & IN_CLOSE_WRITE)
         capture_closed (session, event->name);

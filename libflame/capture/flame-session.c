@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -84,10 +85,11 @@ static void prune_leftovers (void);
 static FlameSession *
 session_new (const char *directory, FlameControl *control)
 {
-  FlameSession *self = g_new0 (FlameSession, 1);
+  gsize size = directory != NULL ? strlen (directory) + 1 : 0;
+  FlameSession *self = malloc (sizeof *self + size);
 
-  self->directory = g_strdup (directory);
-  self->control = control;
+  if (self != NULL)
+    *self = (FlameSession){ size > 0 ? memcpy (self + 1, directory, size) : NULL, control };
   return self;
 }
 
@@ -147,11 +149,12 @@ flame_session_new_private (gboolean scripted_clock)
 static FlameSession *
 open_with (const char *directory, gpointer (*map) (const char *path, gsize size))
 {
-  g_autofree char *path = g_build_filename (directory, FLAME_CONTROL_NAME, NULL);
   g_autoptr (FlameSession) self = NULL;
   FlameControl *control;
+  char path[PATH_MAX];
   struct stat status;
 
+  snprintf (path, sizeof path, "%s/" FLAME_CONTROL_NAME, directory);
   if (!is_private_directory (directory, &status) || (control = map (path, sizeof *control)) == NULL)
     return NULL;
 
@@ -204,8 +207,7 @@ void
 flame_session_free (FlameSession *self)
 {
   munmap (self->control, sizeof *self->control);
-  g_free (self->directory);
-  g_free (self);
+  free (self);
 }
 
 void
@@ -216,10 +218,10 @@ flame_session_remove (FlameSession *self)
     remove_directory (self->directory);
 }
 
-char *
-flame_session_name_capture (FlameSession *self, guint number, GPid pid)
+void
+flame_session_name_capture (FlameSession *self, guint number, GPid pid, char path[PATH_MAX])
 {
-  return g_strdup_printf ("%s/%u-%d", self->directory, number, pid);
+  snprintf (path, PATH_MAX, "%s/%u-%d", self->directory, number, pid);
 }
 
 gboolean

@@ -24,6 +24,8 @@ typedef struct
   guint number; /* in the session; 0 if it has no file */
 } FlameOwnCapture;
 
+/* The probe may call only those that open, free and name. The others need GLib. */
+
 FlameSession *flame_session_new (gboolean scripted_clock, GError **error);
 FlameSession *flame_session_new_private (gboolean scripted_clock);
 
@@ -47,7 +49,7 @@ void flame_session_free (FlameSession *self);
 void flame_session_remove (FlameSession *self);
 
 /* The name of a capture holds its number in the session and its pid. */
-char *flame_session_name_capture (FlameSession *self, guint number, GPid pid);
+void flame_session_name_capture (FlameSession *self, guint number, GPid pid, char path[PATH_MAX]);
 gboolean flame_session_parse_capture_name (const char *name, guint *number, GPid *pid);
 
 /* The directories of this user's sessions, be they running or left over from a crash; the newest

@@ -96,8 +96,9 @@ ensure_member (FlameCollector *self, guint number, GPid pid)
 static int
 open_capture (FlameCollector *self, const Member *member)
 {
-  g_autofree char *path = flame_session_name_capture (self->session, member->number, member->pid);
+  char path[PATH_MAX];
 
+  flame_session_name_capture (self->session, member->number, member->pid, path);
   return open (path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
 }
 
@@ -161,8 +162,9 @@ read_member (FlameCollector *self,
 static void
 remove_capture (FlameCollector *self, const Member *member)
 {
-  g_autofree char *path = flame_session_name_capture (self->session, member->number, member->pid);
+  char path[PATH_MAX];
 
+  flame_session_name_capture (self->session, member->number, member->pid, path);
   if (unlink (path) == 0)
     FLAME_FETCH_ADD (self->session->control->n_removed, 1);
 }
@@ -172,6 +174,7 @@ static guint64
 read_members (FlameCollector *self, const FlameMoment *moment, const FlameOwnCapture *own)
 {
   FlameProfileInfo *info = flame_builder_get_info (self->builder);
+  FlameReader *chief = NULL;
   guint64 end = 0;
 
   info->n_computing_samples = info->unsampled_ns = 0;
@@ -182,15 +185,27 @@ read_members (FlameCollector *self, const FlameMoment *moment, const FlameOwnCap
       FlameProcess process;
 
       read_member (self, member, moment, own);
-      process = flame_reader_describe (member->reader, member->pid == moment->control.main_pid);
+      process = flame_reader_describe (member->reader, FALSE);
       flame_reader_add_sampling (member->reader, info);
       end = MAX (end, flame_reader_get_end (member->reader));
 
       if (flame_reader_is_relevant (member->reader, self->origin))
-        flame_builder_set_process (self->builder, &process);
+        {
+          flame_builder_set_process (self->builder, &process);
+          if (chief == NULL || flame_reader_get_rank (member->reader, moment) >
+                                   flame_reader_get_rank (chief, moment))
+            chief = member->reader;
+        }
       else if (self->epoch != 0 &&
                flame_state_get_epoch (FLAME_LOAD (self->session->control->state)) == self->epoch)
         remove_capture (self, member);
+    }
+
+  if (chief != NULL && flame_reader_get_rank (chief, moment) > 0)
+    {
+      FlameProcess process = flame_reader_describe (chief, TRUE);
+
+      flame_builder_set_process (self->builder, &process);
     }
   return end;
 }

@@ -27,6 +27,7 @@ typedef struct
   guint64 ended_at; /* 0 until its end has been dated */
   gboolean is_alive;
   gboolean has_loop;
+  gboolean has_glib;
 } Member;
 
 struct _FlameLaunch
@@ -136,7 +137,7 @@ list_members (FlameLaunch *self)
           header.magic == FLAME_CAPTURE_MAGIC)
         {
           Member member = { header.joined_at, header.ended_at, flame_file_is_mapped (fd),
-                            header.loop.state != 0 };
+                            header.has_loop != 0, header.has_glib != 0 };
 
           g_array_append_val (members, member);
         }
@@ -186,7 +187,8 @@ flame_launch_may_go_on (FlameLaunch *self)
     {
       const Member *member = &g_array_index (members, Member, i);
 
-      if (member->is_alive && !is_left_behind (self, member, members))
+      if (member->is_alive && (member->has_loop || member->has_glib) &&
+          !is_left_behind (self, member, members))
         return TRUE;
 
       if (!member->is_alive && member->has_loop)

@@ -1,4 +1,4 @@
-/* Reads the main loop's sums, its stalls and the start-up. */
+/* Reads each loop's sums, its stalls and its start-up. */
 
 #include "libflame/capture/flame-proc.h"
 #include "libflame/collect/flame-reader-private.h"
@@ -61,10 +61,8 @@ read_body (FlameReader *self, guint32 index, FlameStoredStallBody *body)
   return FALSE;
 }
 
-/* @ongoing_start is that of a stall which is read elsewhere, or 0. Returns what is stored of that.
- */
-static FlameStoredStall
-read_stall (FlameReader *self, guint32 index, guint64 ongoing_start)
+static void
+read_stall (FlameReader *self, guint32 index)
 {
   FlameReaderStall *known = &g_array_index (self->stalls, FlameReaderStall, index);
   const FlameControl *control = &self->moment->control;
@@ -74,25 +72,32 @@ read_stall (FlameReader *self, guint32 index, guint64 ongoing_start)
   FlameStoredStall head;
 
   flame_capture_file_read (&self->file, FLAME_REGION_STALLS, index, &head, sizeof head);
-  if (head.start != 0 && head.start == ongoing_start &&
+  thread = head.thread < self->threads->len ? flame_reader_get_thread (self, head.thread) : NULL;
+
+  /* It is the earlier part of the stretch that its loop is still in. */
+  if (thread != NULL && head.start != 0 && head.start == thread->stretch.start &&
       (head.flags & (FLAME_STORED_SPIN | FLAME_STORED_STARTUP)) == 0)
     {
+      thread->counted_until = MIN (head.end, thread->stretch.end);
+      thread->stretch.n_iterations += head.n_iterations;
+      thread->stretch.flags |= head.flags & FLAME_STORED_STARVED;
       forget_stall (known);
-      return head;
+      return;
     }
   if (known->revision != 0 && known->revision == head.revision)
-    return (FlameStoredStall){ 0 };
+    return;
 
   forget_stall (known);
   body = g_malloc (self->file.geometry.regions[FLAME_REGION_STALLS].item_size);
   if (!read_body (self, index, body) || body->head.start == 0 ||
       body->head.start > self->moment->now ||
       flame_state_get_epoch (body->head.state) != self->epoch ||
-      (thread = flame_reader_get_thread (self, body->head.thread)) == NULL)
-    return (FlameStoredStall){ 0 };
+      (thread = flame_reader_get_thread (self, body->head.thread)) == NULL ||
+      thread->stored.loop.is_doubtful)
+    return;
 
   /* The command knows better than the program when it launched it. */
-  if (body->head.flags & FLAME_STORED_STARTUP && control->is_launched &&
+  if (body->head.flags & FLAME_STORED_LAUNCH && control->is_launched &&
       self->pid == control->main_pid && body->head.state == 1)
     body->head.start = control->origin;
 
@@ -112,7 +117,6 @@ read_stall (FlameReader *self, guint32 index, guint64 ongoing_start)
     flame_thread_builder_set_startup (known->builder, known->stall);
   else
     flame_thread_builder_add_stall (known->builder, known->stall);
-  return (FlameStoredStall){ 0 };
 }
 
 /* The stretch that the loop is in, if it is long enough for a stall. It ends at the moment, the
@@ -120,7 +124,7 @@ read_stall (FlameReader *self, guint32 index, guint64 ongoing_start)
 static FlameStoredStall
 find_ongoing (FlameReader *self, FlameReaderThread *thread, FlameEventFlags *flags)
 {
-  const FlameStoredLoop *loop = &self->file.header.loop;
+  const FlameStoredLoop *loop = &thread->stored.loop;
   FlameStoredStall stall = { .start = loop->busy_since, .n_iterations = 1 };
 
   stall.end = flame_reader_find_end (self, loop->state, flags);
@@ -149,72 +153,44 @@ find_ongoing (FlameReader *self, FlameReaderThread *thread, FlameEventFlags *fla
 }
 
 static void
-add_ongoing (FlameReader *self,
-             FlameReaderThread *thread,
-             const FlameStoredStall *head,
-             FlameEventFlags flags)
+add_ongoing (FlameReader *self, FlameReaderThread *thread)
 {
   FlameStall *stall;
 
-  begin_stall (self, thread, head, &self->ongoing);
-  stall = self->ongoing.stall;
-  stall->event.flags |= flags;
+  begin_stall (self, thread, &thread->stretch, &thread->ongoing);
+  stall = thread->ongoing.stall;
+  stall->event.flags |= thread->stretch_flags;
 
   for (guint i = 0; i < thread->open_scopes->len && stall->scopes->len < FLAME_MAX_STALL_SCOPES;
        i++)
     {
       FlameStoredScope open = g_array_index (thread->open_scopes, FlameStoredScope, i);
 
-      open.end = head->end;
+      open.end = thread->stretch.end;
       if (open.start < open.end)
         add_scope (self, thread, &open, stall);
     }
 
-  flame_thread_builder_add_stall (self->ongoing.builder, stall);
-  if (flags == FLAME_EVENT_OPEN)
-    self->ongoing_stall_ns = flame_event_get_duration (&stall->event);
+  flame_thread_builder_add_stall (thread->ongoing.builder, stall);
+  if (thread->stretch_flags == FLAME_EVENT_OPEN)
+    self->ongoing_stall_ns = MAX (self->ongoing_stall_ns, flame_event_get_duration (&stall->event));
 }
 
-void
-flame_reader_read_loop (FlameReader *self)
+static void
+add_sums (FlameReader *self, FlameReaderThread *thread)
 {
-  FlameStoredLoop loop = self->file.header.loop;
-  guint32 n_stalls =
-      MIN (self->file.header.n_stalls, self->file.geometry.regions[FLAME_REGION_STALLS].n_items);
-  FlameReaderThread *thread = loop.epoch == self->epoch && loop.state != 0
-                                  ? flame_reader_get_thread (self, loop.thread)
-                                  : NULL;
-  FlameEventFlags flags = 0;
-  FlameStoredStall ongoing =
-      thread != NULL ? find_ongoing (self, thread, &flags) : (FlameStoredStall){ 0 };
-  guint64 counted_until = ongoing.start;
+  FlameStoredLoop loop = thread->stored.loop;
   FlameThreadInfo *info;
 
-  forget_stall (&self->ongoing);
-  self->ongoing_stall_ns = 0;
-
-  g_array_set_size (self->stalls, MAX (self->stalls->len, n_stalls));
-  for (guint32 i = 0; i < n_stalls; i++)
+  if (thread->stretch.start != 0)
     {
-      FlameStoredStall earlier = read_stall (self, i, ongoing.start);
-
-      if (earlier.start != 0)
-        {
-          counted_until = MIN (earlier.end, ongoing.end);
-          ongoing.n_iterations += earlier.n_iterations;
-          ongoing.flags |= earlier.flags & FLAME_STORED_STARVED;
-        }
+      add_ongoing (self, thread);
+      loop.n_stalls += thread->counted_until == thread->stretch.start;
+      loop.stalled += thread->stretch.end - thread->counted_until;
+      loop.busy += thread->stretch.end - thread->counted_until;
     }
 
-  if (ongoing.start != 0)
-    {
-      add_ongoing (self, thread, &ongoing, flags);
-      loop.n_stalls += counted_until == ongoing.start;
-      loop.stalled += ongoing.end - counted_until;
-      loop.busy += ongoing.end - counted_until;
-    }
-
-  if (thread == NULL || (loop.n_iterations == 0 && loop.n_stalls == 0))
+  if (loop.n_iterations == 0 && loop.n_stalls == 0)
     return;
 
   info = flame_thread_builder_get_info (flame_reader_get_builder (self, thread));
@@ -223,4 +199,31 @@ flame_reader_read_loop (FlameReader *self)
   info->idle_ns = flame_reader_to_ns (self, loop.idle);
   info->n_stalls = MIN (loop.n_stalls, G_MAXINT32);
   info->stalled_ns = flame_reader_to_ns (self, loop.stalled);
+}
+
+void
+flame_reader_read_loops (FlameReader *self)
+{
+  guint32 n_stalls =
+      MIN (self->file.header.n_stalls, self->file.geometry.regions[FLAME_REGION_STALLS].n_items);
+
+  self->ongoing_stall_ns = 0;
+  for (guint32 i = 0; i < self->threads->len; i++)
+    {
+      FlameReaderThread *thread = flame_reader_get_thread (self, i);
+
+      forget_stall (&thread->ongoing);
+      thread->stretch = flame_stored_loop_counts (&thread->stored.loop, self->epoch)
+                            ? find_ongoing (self, thread, &thread->stretch_flags)
+                            : (FlameStoredStall){ 0 };
+      thread->counted_until = thread->stretch.start;
+    }
+
+  g_array_set_size (self->stalls, MAX (self->stalls->len, n_stalls));
+  for (guint32 i = 0; i < n_stalls; i++)
+    read_stall (self, i);
+
+  for (guint32 i = 0; i < self->threads->len; i++)
+    if (flame_stored_loop_counts (&flame_reader_get_thread (self, i)->stored.loop, self->epoch))
+      add_sums (self, flame_reader_get_thread (self, i));
 }

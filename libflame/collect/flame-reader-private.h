@@ -9,6 +9,14 @@
 
 typedef struct
 {
+  FlameStall *stall;
+  FlameThreadBuilder *builder;
+  guint64 revision; /* 0 if it has to be read again */
+  gboolean has_shares;
+} FlameReaderStall;
+
+typedef struct
+{
   FlameStoredThread stored;
   FlameThreadBuilder *builder; /* NULL until it has something in this epoch */
 
@@ -18,18 +26,15 @@ typedef struct
   guint64 last_end;
   guint64 dropped_until;
 
-  /* For this reading only. */
-  GArray *open_scopes; /* FlameStoredScope, without an end */
-  GArray *tallies;     /* FlamePath, by the builder's paths: their tallies and flags */
-} FlameReaderThread;
+  FlameReaderStall ongoing; /* the stall that its loop is still in, which is not stored as one */
 
-typedef struct
-{
-  FlameStall *stall;
-  FlameThreadBuilder *builder;
-  guint64 revision; /* 0 if it has to be read again */
-  gboolean has_shares;
-} FlameReaderStall;
+  /* For this reading only. */
+  FlameStoredStall stretch; /* the head of that stall; its start is 0 if there is none */
+  FlameEventFlags stretch_flags;
+  guint64 counted_until; /* how much of it is in the loop's sums */
+  GArray *open_scopes;   /* FlameStoredScope, without an end */
+  GArray *tallies;       /* FlamePath, by the builder's paths: their tallies and flags */
+} FlameReaderThread;
 
 /* One kind of sample, as the profile has it. */
 typedef struct
@@ -49,7 +54,6 @@ struct _FlameReader
   GArray *threads;
   GArray *stalls;
   GArray *path_ids; /* guint32: the builder's for each stored path, or 0 if it has none yet */
-  FlameReaderStall ongoing; /* the stall that the loop is still in, which is not stored as one */
 
   GArray *stack_ids; /* guint32: the builder's for each stored frame, or 0 if it has none yet */
   GArray *kinds;     /* FlameReaderKind, for each stored total */
@@ -94,7 +98,7 @@ void flame_reader_read_timeline (FlameReader *self);
 void flame_reader_read_samples (FlameReader *self);
 void flame_reader_add_tallies (FlameReader *self);
 void flame_reader_read_spans (FlameReader *self);
-void flame_reader_read_loop (FlameReader *self);
+void flame_reader_read_loops (FlameReader *self);
 
 static inline gint64
 flame_reader_to_ns (const FlameReader *self, guint64 ticks)

@@ -107,14 +107,17 @@ flame_reader_add_sample (FlameReader *self, gint64 time_ns, FlameStoredShare sha
   return flame_thread_builder_add_sample (kind->builder, &sample);
 }
 
-/* A program without a loop seems to be starting for ever, but its waiting is no work. */
+/* A thread without a loop seems to be starting for ever, but its waiting is no work. */
 static gboolean
 counts (FlameReader *self, guint32 id)
 {
-  return id == 0 || id > self->n_totals ||
-         self->totals[id - 1].activity == FLAME_STORED_COMPUTING ||
-         self->file.header.n_stalls > 0 || self->file.header.loop.busy_since != 0 ||
-         self->file.header.loop.n_iterations > 0;
+  const FlameStoredTotal *total = id > 0 && id <= self->n_totals ? &self->totals[id - 1] : NULL;
+
+  return total == NULL || total->activity == FLAME_STORED_COMPUTING ||
+         total->path >= self->n_paths || self->paths[total->path].thread >= self->threads->len ||
+         flame_stored_loop_counts (
+             &flame_reader_get_thread (self, self->paths[total->path].thread)->stored.loop,
+             self->epoch);
 }
 
 static void

@@ -16,6 +16,7 @@ thread_clear (gpointer data)
 
   g_array_unref (thread->open_scopes);
   g_array_unref (thread->tallies);
+  g_clear_pointer (&thread->ongoing.stall, flame_stall_unref);
 }
 
 static void
@@ -52,7 +53,6 @@ flame_reader_free (FlameReader *self)
   g_array_unref (self->stalls);
   g_array_unref (self->stack_ids);
   g_array_unref (self->kinds);
-  stall_clear (&self->ongoing);
   g_free (self);
 }
 
@@ -112,11 +112,16 @@ static void
 find_end (FlameReader *self)
 {
   const FlameControl *control = &self->moment->control;
-  const FlameStoredLoop *loop = &self->file.header.loop;
   guint64 ended_at = self->file.header.ended_at;
 
-  if (loop->seen_at <= self->moment->now && loop->busy_since <= self->moment->now)
-    self->last_sign_of_life = MAX (self->last_sign_of_life, MAX (loop->seen_at, loop->busy_since));
+  for (guint32 i = 0; i < self->threads->len; i++)
+    {
+      const FlameStoredLoop *loop = &flame_reader_get_thread (self, i)->stored.loop;
+
+      if (MAX (loop->seen_at, loop->busy_since) <= self->moment->now)
+        self->last_sign_of_life =
+            MAX (self->last_sign_of_life, MAX (loop->seen_at, loop->busy_since));
+    }
 
   /* The two words are copied in no promised order, so a living process must show both. */
   if (self->is_alive && self->file.header.fate == FLAME_FATE_UNKNOWN)
@@ -149,7 +154,7 @@ find_hang (FlameReader *self)
     return FLAME_PROBLEM_STOPPED;
   if (self->ongoing_stall_ns > LOOP_HANG_NS)
     return FLAME_PROBLEM_LOOP_HANGS;
-  if (self->had_open_scopes && self->file.header.loop.n_iterations == 0 &&
+  if (self->had_open_scopes && !self->file.header.has_loop &&
       flame_reader_to_ns (self, self->moment->now - self->last_sign_of_life) > SCOPE_HANG_NS)
     return FLAME_PROBLEM_SCOPE_HANGS;
   return FLAME_PROBLEM_NONE;
@@ -167,9 +172,9 @@ find_problem (FlameReader *self)
   if (fate > FLAME_FATE_KILLED && fate < FLAME_FATE_KILLED + NSIG)
     return FLAME_PROBLEM_SIGNAL + fate - FLAME_FATE_KILLED;
 
-  /* _exit() is how a forked child usually ends, and leaves no trace. */
-  if (fate != FLAME_FATE_EXITED &&
-      (fate != FLAME_FATE_UNKNOWN || self->had_open_scopes || !self->file.header.was_forked))
+  /* _exit() is how a forked child or a shell usually ends, and leaves no trace. */
+  if (fate != FLAME_FATE_EXITED && (fate != FLAME_FATE_UNKNOWN || self->had_open_scopes ||
+                                    (self->file.header.has_glib && !self->file.header.was_forked)))
     return FLAME_PROBLEM_DIED;
   return FLAME_PROBLEM_NONE;
 }
@@ -210,7 +215,7 @@ flame_reader_read (FlameReader *self,
       find_end (self);
       flame_reader_add_tallies (self);
       flame_reader_read_spans (self);
-      flame_reader_read_loop (self);
+      flame_reader_read_loops (self);
       finish_threads (self);
       update_info (self);
     }
@@ -255,6 +260,16 @@ flame_reader_add_sampling (FlameReader *self, FlameProfileInfo *info)
   info->n_computing_samples +=
       CLAMP (sampling->n_computing, 0, FLAME_MAX_TIME_NS / FLAME_MAX_PROCESSES);
   info->unsampled_ns += CLAMP (sampling->unsampled_ns, 0, FLAME_MAX_TIME_NS / FLAME_MAX_PROCESSES);
+}
+
+guint
+flame_reader_get_rank (FlameReader *self, const FlameMoment *moment)
+{
+  const FlameStoredHeader *header = &self->file.header;
+
+  if (self->pid == moment->control.main_pid && (header->has_glib || header->has_loop))
+    return 3;
+  return header->has_glib ? 2 : header->has_loop != 0;
 }
 
 FlameProcess

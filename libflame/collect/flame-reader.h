@@ -39,4 +39,7 @@ guint64 flame_reader_get_end (FlameReader *self);
 void flame_reader_add_sampling (FlameReader *self, FlameProfileInfo *info);
 
 /* Its texts hold until the next read. */
+/* Its claim to be the main process, which a script that launches the application does not have. */
+guint flame_reader_get_rank (FlameReader *self, const FlameMoment *moment);
+
 FlameProcess flame_reader_describe (FlameReader *self, gboolean is_main);

@@ -80,10 +80,10 @@ hook_module_symbol (GModule *module, const char *symbol_name, gpointer *symbol)
 void
 flame_preload_install (FlameCalls *calls)
 {
+  flame_hooks_greet ();
   if (!flame_macro_enabled)
     return;
 
-  flame_hooks_greet ();
   flame_real = *calls;
   calls->g_main_loop_run = hook_main_loop_run;
   calls->g_main_context_iteration = hook_main_context_iteration;

@@ -2,8 +2,6 @@
  * its threads, its signal handler or its memory. Each lets the probe step aside, and passes the
  * call on. */
 
-#include "libflame/preload/flame-libc.h"
-
 /* Meson asks for large files, which would make one name of each pair below stand for the other. */
 #undef _FILE_OFFSET_BITS
 
@@ -21,8 +19,8 @@
 #include <unistd.h>
 
 #include "libflame/capture/flame-atomic.h"
+#include "libflame/preload/flame-probe.h"
 #include "libflame/preload/flame-segment.h"
-#include "libflame/record/flame-hooks.h"
 
 /* No header declares the first. The others take variable arguments, which arrive as these do. */
 int capset (void *header, const void *data);
@@ -30,18 +28,9 @@ int stand_in_for_prctl (int option, long a, long b, long c, long d) __asm__("prc
 long stand_in_for_syscall (long number, long a, long b, long c, long d, long e, long f) __asm__(
     "syscall");
 
-#define FOR_EACH_HOOK(X)            \
-  X (flame_hooks_expect_filter)     \
-  X (flame_hooks_fit_address_limit) \
-  X (flame_hooks_give_up_signal)    \
-  X (flame_hooks_notice_thread)     \
-  X (flame_hooks_pause_threads)     \
-  X (flame_hooks_regain_signal)     \
-  X (flame_hooks_resume_threads)    \
-  X (flame_hooks_wants_thread_start)
-
 #define FOR_EACH_FUNCTION(X) \
   X (capset)                 \
+  X (fork)                   \
   X (prctl)                  \
   X (prlimit)                \
   X (prlimit64)              \
@@ -58,16 +47,9 @@ long stand_in_for_syscall (long number, long a, long b, long c, long d, long e, 
   X (syscall)                \
   X (unshare)
 
-#define MEMBER(name) __typeof__ (name) *name; /* NOLINT(bugprone-macro-parentheses) */
-
 typedef struct
 {
-  FOR_EACH_HOOK (MEMBER)
-} Probe;
-
-typedef struct
-{
-  FOR_EACH_FUNCTION (MEMBER)
+  FOR_EACH_FUNCTION (FLAME_FUNCTION_MEMBER)
 } Libc;
 
 typedef struct
@@ -77,7 +59,6 @@ typedef struct
 } ThreadStart;
 
 static Libc libc;
-static const Probe *connected; /* publishes its members; NULL until the process has the probe */
 
 /* libc's own. A constructor that runs before ours may need one. */
 #define NEXT(name) (FLAME_LOAD (libc.name) ?: (__typeof__ (name) *) dlsym (RTLD_NEXT, #name))
@@ -91,27 +72,16 @@ find_libc (void)
 #undef FIND
 }
 
-void
-flame_libc_connect (void *library)
-{
-  static Probe probe;
-
-#define FIND(name) probe.name = dlsym (library, #name);
-  FOR_EACH_HOOK (FIND)
-#undef FIND
-  FLAME_RELEASE (connected, &probe);
-}
-
 /* The body of a stand-in that, if @condition holds, has the probe do @before and @after. */
-#define PASS_ON(condition, before, after, name, ...)                   \
-  const Probe *probe = (condition) ? FLAME_ACQUIRE (connected) : NULL; \
-  __typeof__ (name (__VA_ARGS__)) result;                              \
-                                                                       \
-  if (probe != NULL)                                                   \
-    (before) ();                                                       \
-  result = NEXT (name) (__VA_ARGS__);                                  \
-  if (probe != NULL)                                                   \
-    (after) ();                                                        \
+#define PASS_ON(condition, before, after, name, ...)                 \
+  const FlameProbe *probe = (condition) ? flame_probe_get () : NULL; \
+  __typeof__ (name (__VA_ARGS__)) result;                            \
+                                                                     \
+  if (probe != NULL)                                                 \
+    (before) ();                                                     \
+  result = NEXT (name) (__VA_ARGS__);                                \
+  if (probe != NULL)                                                 \
+    (after) ();                                                      \
   return result
 
 #define WITHOUT_THREADS(condition, ...)                                                    \
@@ -155,7 +125,7 @@ look_for_filter (long call, long a, long b, long c)
 {
   gboolean is_filter = (call == SYS_seccomp && (int) a == SECCOMP_SET_MODE_FILTER) ||
                        (call == SYS_prctl && (int) a == PR_SET_SECCOMP);
-  const Probe *probe = is_filter && c != 0 ? FLAME_ACQUIRE (connected) : NULL;
+  const FlameProbe *probe = is_filter && c != 0 ? flame_probe_get () : NULL;
 
   if (probe != NULL)
     probe->flame_hooks_expect_filter (call == SYS_seccomp && (b & SECCOMP_FILTER_FLAG_TSYNC));
@@ -191,16 +161,16 @@ signal (int sig, sighandler_t handler)
 }
 
 /* NULL unless the program asks for a set of signals that may hold one of the probe's. */
-static const Probe *
+static const FlameProbe *
 get_probe_for_signals (const sigset_t *set)
 {
-  return sigismember (set, SIGURG) ? FLAME_ACQUIRE (connected) : NULL;
+  return sigismember (set, SIGURG) ? flame_probe_get () : NULL;
 }
 
 int
 sigtimedwait (const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
-  const Probe *probe = get_probe_for_signals (set);
+  const FlameProbe *probe = get_probe_for_signals (set);
   siginfo_t taken;
   int result;
 
@@ -245,7 +215,7 @@ sigwait (const sigset_t *set, int *sig)
 int
 signalfd (int fd, const sigset_t *mask, int flags)
 {
-  const Probe *probe = get_probe_for_signals (mask);
+  const FlameProbe *probe = get_probe_for_signals (mask);
 
   if (probe != NULL)
     probe->flame_hooks_give_up_signal ();
@@ -255,7 +225,7 @@ signalfd (int fd, const sigset_t *mask, int flags)
 static int
 fit_limit (int resource, int result)
 {
-  const Probe *probe = FLAME_ACQUIRE (connected);
+  const FlameProbe *probe = flame_probe_get ();
 
   if (probe != NULL && resource == RLIMIT_AS)
     probe->flame_hooks_fit_address_limit ();
@@ -292,13 +262,25 @@ prlimit64 (pid_t pid,
   return fit_limit (resource, NEXT (prlimit64) (pid, resource, new_limit, old_limit));
 }
 
+/* Handlers for fork() are too early to start threads: the program's malloc() may not be ready. */
+pid_t
+fork (void)
+{
+  const FlameProbe *probe = flame_probe_get ();
+  pid_t pid = NEXT (fork) ();
+
+  if (pid == 0 && probe != NULL)
+    probe->flame_hooks_notice_fork ();
+  return pid;
+}
+
 static void *
 start_thread (void *data)
 {
   ThreadStart start = *(ThreadStart *) data;
 
   free (data);
-  FLAME_ACQUIRE (connected)->flame_hooks_notice_thread (TRUE);
+  flame_probe_get ()->flame_hooks_notice_thread (TRUE);
   return start.func (start.data);
 }
 
@@ -309,7 +291,7 @@ pthread_create (pthread_t *newthread,
                 void *(*start_routine) (void *),
                 void *arg)
 {
-  const Probe *probe = FLAME_ACQUIRE (connected);
+  const FlameProbe *probe = flame_probe_get ();
   ThreadStart *start = NULL;
   int failure;
 

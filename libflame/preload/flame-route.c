@@ -11,7 +11,6 @@
 #include <link.h>
 
 #include "libflame/base/flame-message.h"
-#include "libflame/preload/flame-libc.h"
 #include "libflame/preload/flame-segment.h"
 
 #define MAX_COPIES 8
@@ -95,21 +94,30 @@ find_in_any_library (const char *name)
   return function;
 }
 
-/* The first two places are the loader's own. The others are for when @caller misleads, as it does
- * after a tail call, and for a program that found the stub when it probed for GLib. */
-static gpointer
-find_function (const char *name, gconstpointer caller)
+gpointer
+flame_route_find_optional (const char *name, gconstpointer caller)
 {
   gpointer function = dlsym (RTLD_NEXT, name);
   FlameSegment segment;
 
   if (function == NULL && flame_segment_find (caller, &segment))
     function = find_in_library (segment.path, name);
+  dlerror ();
+  return function;
+}
+
+/* The first place is the loader's own. The others are for when @caller misleads, as it does after a
+ * tail call, and for a program that found the stub when it probed for GLib. */
+static gpointer
+find_function (const char *name, gconstpointer caller)
+{
+  gpointer function = flame_route_find_optional (name, caller);
+
   if (function == NULL)
     function = find_in_library (GLIB_SONAME, name);
   if (function == NULL)
     function = find_in_any_library (name);
-  if (function == NULL && dlopen (GIO_SONAME, RTLD_LAZY) != NULL)
+  if (function == NULL && name[0] == 'g' && dlopen (GIO_SONAME, RTLD_LAZY) != NULL)
     function = find_in_library (GIO_SONAME, name);
 
   if (function == NULL)
@@ -170,7 +178,6 @@ load_hooks (Copy *copy)
 #undef RESOLVE
 
   install (&hooked);
-  flame_libc_connect (hooks);
 
   /* Publishes the table's members, and all that the hooks have set up. */
   __atomic_store_n (&copy->calls, &hooked, __ATOMIC_RELEASE);

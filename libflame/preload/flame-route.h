@@ -13,6 +13,9 @@ FlameCalls *flame_route_find_slowly (gconstpointer caller);
 /* Fills in a member of a table that is still NULL. */
 gpointer flame_route_resolve (gpointer member, const char *name, gconstpointer caller);
 
+/* The function that @caller would reach by that name, or NULL. */
+gpointer flame_route_find_optional (const char *name, gconstpointer caller);
+
 static inline FlameCalls *
 flame_route_find (gconstpointer caller)
 {

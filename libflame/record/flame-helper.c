@@ -159,7 +159,7 @@ flame_hooks_pause_threads (void)
 
         /* The kernel still counts a thread for a moment after it has been joined. */
         for (int i = 0; i < 1000 && tgkill (getpid (), helper->tid, 0) == 0; i++)
-          g_usleep (100);
+          usleep (100);
         FLAME_STORE (helper->tid, 0);
       }
 }

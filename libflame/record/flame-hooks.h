@@ -23,11 +23,34 @@ gboolean flame_hooks_are_wanted (void);
  * constructor. Without the preload module, any scope, request or public query does the same. */
 void flame_hooks_attach (void);
 
-/* The preload module is there, and will call flame_hooks_attach() when a loop runs. */
+/* The program has a GLib now. The preload module will call flame_hooks_attach() when a loop runs.
+ */
 void flame_hooks_greet (void);
 
 /* A function that runs a main loop has returned, so what this thread does now may be no stall. */
 void flame_hooks_leave_loop (void);
+
+typedef struct
+{
+  gconstpointer caller;
+  guintptr frame; /* the caller's stack pointer */
+  gboolean is_epoll;
+  gboolean may_block;
+  guint n_fds; /* not 0; for epoll, 1 */
+  int last_fd;
+} FlameWait;
+
+/* The program is about to wait for descriptors. If this takes the wait for that of the main
+ * thread's loop, it returns TRUE, and the second call must follow the wait. */
+gboolean flame_hooks_begin_wait (const FlameWait *wait);
+void flame_hooks_wake (void);
+
+/* The program is about to close @fd. A loop that waited for nothing else has ended. */
+void flame_hooks_notice_close (int fd);
+
+/* A game's loop has finished a turn. If this returns TRUE, flame_hooks_wake() begins the next. */
+gboolean flame_hooks_rest_game (void);
+void flame_hooks_leave_game (void);
 
 /* Begins a scope that lasts no longer than the call whose frame is at @frame, as
  * __builtin_dwarf_cfa() gives it. If the scope outlives that call by design, pass FALSE. */
@@ -53,6 +76,9 @@ void flame_hooks_expect_filter (gboolean is_for_all_threads); /* of seccomp */
 gboolean flame_hooks_wants_thread_start (void);
 void flame_hooks_notice_thread (gboolean is_this_one);
 
+/* This is a child that fork() has just returned to. */
+void flame_hooks_notice_fork (void);
+
 /* Sites for flame_macro_begin() that last for ever. Each call allocates: keep the result.
  * @kind is FLAME_SITE_SCOPE, _SLOT, _SIGNAL or _PROFILER, and gives the name its prefix. */
 FlameSite *flame_site_new (guint32 kind, const char *name);
@@ -68,9 +94,14 @@ guint32 flame_hooks_get_module (gconstpointer function);
 /* The recorder's clock, for flame_hooks_add_frame(); 0 while nothing is being recorded. */
 guint64 flame_hooks_now (void);
 
+#define FLAME_USUAL_REFRESH_INTERVAL_US 16667
+
 /* Each ends now. A frame is late if it took longer than @refresh_interval_us. */
 void flame_hooks_add_frame (guint64 start, gint64 refresh_interval_us);
 void flame_hooks_add_phase (guint64 start, const char *name);
+
+/* A game has presented a frame, which is taken to have ended @excused_ns ago. */
+void flame_hooks_add_present (guint64 start, gint64 excused_ns, gint64 refresh_interval_us);
 
 /* Calls @func from the default main context after this process has applied requests. The caller
  * attaches nothing, and ends it with g_source_remove(). Returns 0 while the profiler is off. */

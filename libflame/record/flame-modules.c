@@ -159,7 +159,7 @@ static guint32
 add_module (const FlameLoadedModule *self)
 {
   FlameEntry entry = { .kind = FLAME_ENTRY_MODULE, .name = self->name, .file = self->build_id };
-  gboolean is_path = self->name[0] == '/' && !g_str_has_prefix (self->name, "/proc/");
+  gboolean is_path = self->name[0] == '/' && strstr (self->name, "/proc/") != self->name;
   gboolean has_id = self->build_id[0] != '\0';
   char path[FLAME_MAX_NAME_LENGTH + 1];
   struct stat status;
@@ -174,7 +174,7 @@ add_module (const FlameLoadedModule *self)
     entry.name = path;
 
   /* A file that was replaced before now gets no stamp, so no file will be taken for it. */
-  if (g_str_has_suffix (path, DELETED))
+  if (strcmp (path + strlen (path) - MIN (strlen (path), strlen (DELETED)), DELETED) == 0)
     path[length - strlen (DELETED)] = '\0';
   else if (!has_id && stat (length > 0 ? path : self->name, &status) == 0)
     entry.line = flame_module_get_stamp (&status);

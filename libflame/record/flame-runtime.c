@@ -9,6 +9,7 @@
 #include "libflame/base/flame-units.h"
 #include "libflame/capture/flame-reaper.h"
 #include "libflame/flame-macros.h"
+#include "libflame/flame-tools.h"
 #include "libflame/record/flame-helper.h"
 #include "libflame/record/scopes/flame-catalog.h"
 
@@ -25,15 +26,9 @@ FlameRuntime flame_runtime = { .gate = &state_off };
 static FlameSession *
 make_session (const FlameSettings *settings, gboolean is_first)
 {
-  g_autoptr (GError) error = NULL;
-  FlameSession *session = flame_session_new (settings->scripted_clock, &error);
-
-  if (session == NULL)
-    {
-      if (is_first)
-        flame_message ("%s; recording in private memory, without workers", error->message);
-      session = flame_session_new_private (settings->scripted_clock);
-    }
+  const FlameTools *tools = flame_tools_get ();
+  FlameSession *session =
+      tools->make_session != NULL ? tools->make_session (settings->scripted_clock, is_first) : NULL;
 
   /* Even with nothing to join, a child must know that it is not the first. */
   setenv (FLAME_SESSION_VARIABLE,
@@ -44,11 +39,19 @@ make_session (const FlameSettings *settings, gboolean is_first)
 }
 
 gboolean
-flame_runtime_start (const FlameSettings *settings)
+flame_runtime_start (const FlameSettings *settings, gboolean may_be_owner)
 {
   const char *directory = secure_getenv (FLAME_SESSION_VARIABLE);
   gboolean is_first = directory == NULL || *directory == '\0';
   FlameSession *session = is_first ? NULL : flame_session_open (directory);
+
+  if (!is_first && !may_be_owner &&
+      (session == NULL || session->control->owner_pid == getpid () ||
+       (session->control->is_launched && settings->output_path != NULL)))
+    {
+      g_clear_pointer (&session, flame_session_free);
+      return FALSE;
+    }
 
   /* `record` takes FLAME_PROFILER_OUTPUT away, so the program itself has set it for this child,
    * which would be the first of a recording if the program ran alone. */

@@ -19,7 +19,8 @@ typedef struct
   guint64 min_jump;         /* FLAME_CLOCK_MIN_JUMP_NS in ticks */
   gboolean owns_session;
   gboolean was_forked;
-  gboolean has_preload; /* which tells when a main loop runs, so that we need not guess */
+  gboolean has_preload;  /* which tells when a main loop runs, so that we need not guess */
+  gboolean marks_frames; /* with flame_frame_begin(), so that we need not guess at them */
   gboolean was_forked_from_threads; /* so any lock of GLib's may be held for ever */
 
   /* Made when the first thing is recorded. The pointer publishes them. */
@@ -30,8 +31,9 @@ typedef struct
 extern FlameRuntime flame_runtime __attribute__ ((visibility ("hidden")));
 
 /* Joins the session that the environment names, or makes one and names it there. Returns whether
- * this is the first process. */
-gboolean flame_runtime_start (const FlameSettings *settings);
+ * this is the first process. An owner needs the tools, and so GLib. Unless it @may_be_owner, a
+ * child that would be one stays off. */
+gboolean flame_runtime_start (const FlameSettings *settings, gboolean may_be_owner);
 
 /* NULL if there is no memory for it. */
 FlameStorage *flame_runtime_ensure_storage (void);

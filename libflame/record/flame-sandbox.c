@@ -33,13 +33,15 @@ get_level (const char *status)
 static guint64
 read_own_level (void)
 {
-  g_autofree char *status = g_malloc0 (FLAME_STATUS_SIZE);
+  char *status = calloc (1, FLAME_STATUS_SIZE); /* the stack may be a small one */
   int fd = open ("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
-  gssize size = fd >= 0 ? read (fd, status, FLAME_STATUS_SIZE - 1) : 0;
+  gssize size = fd >= 0 && status != NULL ? read (fd, status, FLAME_STATUS_SIZE - 1) : 0;
+  guint64 level = size > 0 ? get_level (status) : 0;
 
   if (fd >= 0)
     close (fd);
-  return size > 0 ? get_level (status) : 0;
+  free (status);
+  return level;
 }
 
 void

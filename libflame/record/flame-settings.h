@@ -5,7 +5,7 @@
 typedef struct
 {
   gboolean record_from_launch;
-  char *output_path; /* absolute, or NULL */
+  const char *output_path; /* as in the environment, or NULL */
   gint64 min_duration_ns;
   gint64 buffer_size;
   gint64 stall_ns;
@@ -22,5 +22,5 @@ typedef struct
     .automatic_scopes = TRUE                                                   \
   }
 
-/* Reads the environment. Returns FALSE, having allocated nothing, if the profiler is off. */
+/* Reads the environment. Returns FALSE if the profiler is off. */
 gboolean flame_settings_read (FlameSettings *self);

@@ -11,6 +11,7 @@
 
 #include "libflame/base/flame-message.h"
 #include "libflame/capture/flame-mapping.h"
+#include "libflame/record/flame-glib.h"
 #include "libflame/record/flame-helper.h"
 
 #define RESERVE_STEP 4096
@@ -85,9 +86,11 @@ fill_in (FlameStorage *self, const FlameSettings *settings, gboolean was_forked)
     .stall_ns = settings->stall_ns,
     .has_cpu_time = settings->cpu_time,
     .was_forked = was_forked,
+    .has_glib = flame_glib_get () != NULL,
     .n_paths = 1,
   };
-  g_strlcpy (self->header->program, program_invocation_short_name, sizeof self->header->program);
+  snprintf (self->header->program, sizeof self->header->program, "%s",
+            program_invocation_short_name);
   return TRUE;
 }
 
@@ -99,10 +102,11 @@ open_file (FlameStorage *self,
            gboolean was_forked)
 {
   guint number = FLAME_FETCH_ADD (session->control->n_joined, 1) + 1;
-  g_autofree char *path = flame_session_name_capture (session, number, getpid ());
-  g_autofree char *draft_path = g_strconcat (path, ".new", NULL);
+  static char path[PATH_MAX], draft_path[PATH_MAX + 4];
   struct statvfs space;
 
+  flame_session_name_capture (session, number, getpid (), path);
+  snprintf (draft_path, sizeof draft_path, "%s.new", path);
   self->header = flame_map_new_file (draft_path, self->geometry.size);
   if (fill_in (self, settings, was_forked))
     {
@@ -154,7 +158,8 @@ fit_address_limit (gsize size)
 FlameStorage *
 flame_storage_new (FlameSession *session, const FlameSettings *wanted, gboolean was_forked)
 {
-  g_autofree FlameStorage *self = g_new0 (FlameStorage, 1);
+  static FlameStorage the_storage;
+  FlameStorage *self = memset (&the_storage, 0, sizeof the_storage);
   FlameSettings settings = *wanted;
 
   settings.buffer_size = (gint64) fit_address_limit (settings.buffer_size);
@@ -163,10 +168,10 @@ flame_storage_new (FlameSession *session, const FlameSettings *wanted, gboolean 
 
   if (session->directory != NULL && has_room (session->control) &&
       open_file (self, session, &settings, was_forked))
-    return g_steal_pointer (&self);
+    return self;
 
   self->header = flame_map_private (self->geometry.size);
-  return fill_in (self, &settings, was_forked) ? g_steal_pointer (&self) : NULL;
+  return fill_in (self, &settings, was_forked) ? self : NULL;
 }
 
 static void
@@ -192,7 +197,6 @@ flame_storage_free (FlameStorage *self)
     unmap_from (self, id, 0);
   if (!self->has_holes)
     munmap (self->header, self->geometry.size);
-  g_free (self);
 }
 
 gboolean

@@ -9,6 +9,7 @@ scene_sources = files(
 scene_kwargs = {'include_directories': root_inc, 'export_dynamic': true}
 
 host_programs = [
+  executable('bare-loops', 'programs/bare-loops.c', c_args: '-g'),
   executable('plain', scene_sources,
     c_args: '-g',
     dependencies: [glib_dep, threads_dep, dl_dep],
@@ -22,7 +23,7 @@ host_programs = [
 ]
 
 if preload_modules.length() > 0
-  foreach name : ['harm', 'processes', 'verdicts']
+  foreach name : ['harm', 'loops', 'processes', 'verdicts']
     test(name, find_program('test-@0@.py'.format(name)),
       args: flame_cli,
       depends: host_programs + preload_modules + [without_perf],

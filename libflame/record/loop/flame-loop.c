@@ -1,109 +1,17 @@
-/* The hook in GLib's default main context: three sources that are never ready, have no descriptor
- * and leave the poll function alone, so the loop behaves as it does without them.
- *
- * GLib prepares and checks sources in the order of their priorities, and skips those below the
- * first that is ready. So which of ours it calls tells what the loop is doing:
- *
- *   the first, prepared    an iteration begins; requests are applied
- *   the last, prepared     nothing is ready, so the loop may sleep
- *   the first, checked     the poll is over
- *   the middle, checked    nothing more urgent is ready, so input and frames get their turn
- */
+/* What all kinds of loop share, and the calls with which a program tells of its own. */
 
 #include "libflame/record/loop/flame-loop.h"
 
 #include "libflame/base/flame-errno.h"
+#include "libflame/base/flame-units.h"
+#include "libflame/flame-recording.h"
 #include "libflame/record/flame-hooks.h"
+#include "libflame/record/loop/flame-contexts.h"
 #include "libflame/record/loop/flame-periods.h"
+#include "libflame/record/loop/flame-places.h"
 #include "libflame/record/loop/flame-requests.h"
-#include "libflame/record/loop/flame-wakeup.h"
 #include "libflame/record/loop/flame-watcher.h"
 #include "libflame/record/scopes/flame-threads.h"
-
-/* GDK_PRIORITY_REDRAW */
-#define PRIORITY_OF_FRAMES (G_PRIORITY_HIGH_IDLE + 20)
-
-static gboolean is_installed;
-static GSource *middle_source;
-
-static gboolean
-prepare_first (GSource *source, gint *timeout_ms)
-{
-  static gboolean has_run;
-
-  if (G_UNLIKELY (!has_run))
-    flame_wakeup_mend ();
-  has_run = TRUE;
-
-  flame_periods_prepare ();
-  if (G_UNLIKELY (flame_requests_are_pending ()))
-    {
-      flame_periods_finish (FALSE);
-      flame_requests_apply ();
-    }
-
-  *timeout_ms = -1;
-  return FALSE;
-}
-
-static gboolean
-prepare_last (GSource *source, gint *timeout_ms)
-{
-  flame_periods_sleep ();
-  *timeout_ms = -1;
-  return FALSE;
-}
-
-static gboolean
-check_first (GSource *source)
-{
-  flame_periods_wake ();
-  return FALSE;
-}
-
-static gboolean
-check_middle (GSource *source)
-{
-  flame_periods_serve ();
-  return FALSE;
-}
-
-/* The context keeps it for ever. */
-static GSource *
-add_source (GSourceFuncs *funcs, int priority)
-{
-  g_autoptr (GSource) source = g_source_new (funcs, sizeof (GSource));
-
-  g_source_set_static_name (source, "(profiler)");
-  g_source_set_priority (source, priority);
-  g_source_attach (source, NULL);
-  return source;
-}
-
-void
-flame_hooks_attach (void)
-{
-  static GSourceFuncs first = { prepare_first, check_first };
-  static GSourceFuncs middle = { .check = check_middle };
-  static GSourceFuncs last = { prepare_last };
-
-  if (G_UNLIKELY (!FLAME_LOAD (is_installed)) && flame_runtime.control != NULL &&
-      g_atomic_int_compare_and_exchange (&is_installed, FALSE, TRUE))
-    {
-      FLAME_KEEP_ERRNO ();
-
-      /* Another thread may be running the loop. Without the other two, the first would see a stall.
-       */
-      flame_wakeup_make ();
-      add_source (&last, G_MAXINT);
-      g_atomic_pointer_set (&middle_source, add_source (&middle, G_PRIORITY_DEFAULT));
-      add_source (&first, G_MININT);
-
-      /* A program's first scope may be in a callback that is about to stall. */
-      if (g_main_depth () > 0 && g_main_context_is_owner (NULL))
-        flame_periods_join_late ();
-    }
-}
 
 void
 flame_loop_notice_state (FlameState state)
@@ -134,40 +42,107 @@ flame_loop_start_sampling (void)
 }
 
 void
-flame_hooks_greet (void)
+flame_loop_apply_requests (void)
 {
-  flame_runtime.has_preload = TRUE;
-}
+  if (G_UNLIKELY (flame_requests_are_pending ()))
+    {
+      FLAME_KEEP_ERRNO ();
 
-void
-flame_loop_interrupt (void)
-{
-  FLAME_KEEP_ERRNO ();
-
-  if (g_atomic_int_get (&is_installed) && flame_wakeup_is_intact ())
-    g_main_context_wakeup (NULL);
-}
-
-void
-flame_hooks_leave_loop (void)
-{
-  if (g_main_depth () == 0)
-    flame_periods_leave ();
+      flame_periods_finish (FALSE);
+      flame_requests_apply ();
+    }
 }
 
 void
 flame_loop_notice_return (void)
 {
-  if (g_main_depth () == 0)
-    flame_periods_finish (TRUE);
+  if (!flame_contexts_are_dispatching ())
+    flame_periods_notice_return ();
 }
 
 void
 flame_loop_notice_frame (void)
 {
-  GSource *middle = g_atomic_pointer_get (&middle_source);
-
-  if (middle != NULL && g_source_get_priority (middle) != PRIORITY_OF_FRAMES)
-    g_source_set_priority (middle, PRIORITY_OF_FRAMES);
+  flame_contexts_notice_frame ();
   flame_periods_notice_frame ();
+}
+
+/**
+ * flame_loop_wake:
+ *
+ * Tells that this thread's own event loop has work. Call it when the loop's wait returns or, if the
+ * loop never waits, at the top of each turn. The time until the next call of this or of
+ * [func@Flame.loop_sleep] is a stall if it is too long.
+ *
+ * It applies pending requests, as the top of GLib's loop does.
+ */
+void
+flame_loop_wake (void)
+{
+  if (flame_runtime.control == NULL)
+    return;
+
+  flame_loop_attach ();
+  flame_places_give_way (TRUE);
+  flame_loop_apply_requests ();
+  flame_periods_work ();
+}
+
+/**
+ * flame_loop_sleep:
+ *
+ * Tells that this thread's own event loop is about to wait, or has ended.
+ */
+void
+flame_loop_sleep (void)
+{
+  if (flame_runtime.control == NULL)
+    return;
+
+  flame_loop_attach ();
+  flame_places_give_way (TRUE);
+  flame_periods_rest ();
+}
+
+static FlameRecorder *
+get_recorder (void)
+{
+  FlameState state = flame_loop_attach ();
+
+  return flame_state_is_recording (state) ? flame_threads_get_recorder (state) : NULL;
+}
+
+/**
+ * flame_frame_begin:
+ *
+ * Begins a frame, in a program that draws without GTK. A second call begins it anew.
+ */
+void
+flame_frame_begin (void)
+{
+  FlameRecorder *recorder = get_recorder ();
+
+  if (recorder != NULL)
+    {
+      recorder->frame_start = flame_recorder_now (recorder);
+      FLAME_STORE (flame_runtime.marks_frames, TRUE);
+    }
+}
+
+/**
+ * flame_frame_end:
+ *
+ * Ends this thread's frame, if it has begun one. The frame is late if it took longer than a
+ * sixtieth of a second, so call this before waiting for the display.
+ */
+void
+flame_frame_end (void)
+{
+  FlameRecorder *recorder = get_recorder ();
+
+  if (recorder != NULL)
+    {
+      flame_hooks_add_frame (recorder->frame_start, FLAME_USUAL_REFRESH_INTERVAL_US);
+      recorder->frame_start = 0;
+    }
 }

@@ -8,10 +8,10 @@ void flame_loop_notice_state (FlameState state);
 /* Starts the watcher, if every thread is to be sampled now. It does not hook the loop. */
 void flame_loop_start_sampling (void);
 
-/* Makes the loop begin another iteration. */
-void flame_loop_interrupt (void);
+/* At the top of an iteration. */
+void flame_loop_apply_requests (void);
 
-/* If this thread ran the loop and has come out of it, what it does now is no stall. */
+/* If this thread ran GLib's loop and has come out of it, what it does now is no stall. */
 void flame_loop_notice_return (void);
 
 /* This thread has finished drawing a frame. */

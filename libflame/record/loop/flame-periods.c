@@ -1,9 +1,10 @@
-/* Divides the loop's time into periods and sleeps, and finds the stalls among them. */
+/* Divides a loop's time into periods and sleeps, and finds the stalls among them. */
 
 #include "libflame/record/loop/flame-periods.h"
 
 #include "libflame/base/flame-errno.h"
 #include "libflame/base/flame-units.h"
+#include "libflame/capture/flame-mapping.h"
 #include "libflame/record/loop/flame-spin.h"
 #include "libflame/record/loop/flame-stall-log.h"
 #include "libflame/record/loop/flame-startup.h"
@@ -17,8 +18,7 @@
 /* A poll that is over sooner did not sleep. */
 #define MIN_SLEEP_NS (50 * FLAME_NS_PER_US)
 
-/* A caller that iterates again within this time has not left the loop, as in g_application_run().
- */
+/* A caller that iterates again within this time has not left, as in g_application_run(). */
 #define MIN_ABSENCE_NS FLAME_NS_PER_MS
 
 typedef struct
@@ -30,9 +30,9 @@ typedef struct
   guint64 logged_until; /* 0 unless it is in the log as a stall */
 } Stretch;
 
-static struct
+struct _FlamePeriods
 {
-  FlameRecorder *recorder; /* other threads only compare it with their own */
+  FlameRecorder *recorder;
   FlameStoredLoop *stored;
   FlameState state;
   GPid tid;
@@ -49,7 +49,8 @@ static struct
   gint64 cpu_ns;
   Stretch stretch;
   FlameSpin spin;
-} periods;
+  FlameStartup startup;
+};
 
 static gint64
 read_cpu (void)
@@ -57,39 +58,40 @@ read_cpu (void)
   return flame_read_system_clock (CLOCK_THREAD_CPUTIME_ID);
 }
 
-static gboolean
-is_our_thread (void)
+/* NULL unless this thread's loop has been recorded. A recorder may have served an earlier thread.
+ */
+static FlamePeriods *
+get_own (void)
 {
   FlameRecorder *recorder = flame_thread_recorder;
+  FlamePeriods *self = recorder != NULL ? recorder->periods : NULL;
 
-  return recorder != NULL && recorder == FLAME_LOAD (periods.recorder) &&
-         recorder->thread->tid == periods.tid;
+  return self != NULL && self->tid == recorder->thread->tid ? self : NULL;
 }
 
 static gboolean
-is_cleared (FlameState state)
+is_cleared (const FlamePeriods *self, FlameState state)
 {
-  return flame_state_get_epoch (state) != flame_state_get_epoch (periods.state);
+  return flame_state_get_epoch (state) != flame_state_get_epoch (self->state);
 }
 
 static void
-begin_stretch (guint64 start)
+begin_stretch (FlamePeriods *self, guint64 start)
 {
-  if (G_UNLIKELY (periods.recorder->long_scopes.n_scopes > 0))
-    flame_startup_keep_scopes (&periods.recorder->long_scopes);
-  periods.recorder->long_scopes.n_scopes = 0;
-  periods.stretch = (Stretch){ start, periods.cpu_ns };
+  if (G_UNLIKELY (self->recorder->long_scopes.n_scopes > 0))
+    flame_startup_take_scopes (&self->startup, self->recorder);
+  self->stretch = (Stretch){ start, self->cpu_ns };
 
-  FLAME_STORE (periods.stored->busy_cpu_ns, periods.cpu_ns);
-  FLAME_RELEASE (periods.stored->busy_since, start);
+  FLAME_STORE (self->stored->busy_cpu_ns, self->cpu_ns);
+  FLAME_RELEASE (self->stored->busy_since, start);
 }
 
 /* A stall is logged as soon as it is one, and again for each period that prolongs it. */
 static G_GNUC_NO_INLINE void
-log_stretch (guint64 end, gint64 cpu_ns, FlameStoredFlags flags)
+log_stretch (FlamePeriods *self, guint64 end, gint64 cpu_ns, FlameStoredFlags flags)
 {
-  Stretch *stretch = &periods.stretch;
-  FlameLongScopes scopes = periods.recorder->long_scopes;
+  Stretch *stretch = &self->stretch;
+  FlameLongScopes scopes = self->recorder->long_scopes;
   FlameStoredStall stall = {
     .start = stretch->start,
     .end = end,
@@ -100,33 +102,29 @@ log_stretch (guint64 end, gint64 cpu_ns, FlameStoredFlags flags)
   };
 
   stall.flags |=
-      flame_stored_loop_judge_sleep (periods.stored, &flame_runtime.control->clock, stall.start);
+      flame_stored_loop_judge_sleep (self->stored, &flame_runtime.control->clock, stall.start);
 
   /* The scopes that are still open are those around a nested loop. */
-  flame_recorder_list_open (periods.recorder, end, &scopes);
-  flame_stall_log_count (&stall, &stretch->logged_until);
-  flame_stall_log_put (periods.recorder, &stall, scopes.scopes, scopes.n_scopes);
+  flame_recorder_list_open (self->recorder, end, &scopes);
+  flame_stall_log_count (self->recorder, &stall, &stretch->logged_until);
+  flame_stall_log_put (self->recorder, &stall, scopes.scopes, scopes.n_scopes);
 }
 
 static void
-abandon (void)
+abandon (FlamePeriods *self)
 {
-  periods.busy_since = periods.idle_since = 0;
-  periods.spin = (FlameSpin){ 0 };
-
-  if (periods.stored != NULL)
-    {
-      FLAME_STORE (periods.stored->busy_since, 0);
-      FLAME_STORE (periods.stored->is_spinning, FALSE);
-    }
+  self->busy_since = self->idle_since = 0;
+  self->spin = (FlameSpin){ 0 };
+  FLAME_STORE (self->stored->busy_since, 0);
+  FLAME_STORE (self->stored->is_spinning, FALSE);
 }
 
 /* Gives the time, or 0 if there was no period to end. It may have ended earlier: at a stop, or when
  * the loop returned to its caller. */
 static guint64
-end_period (void)
+end_period (FlamePeriods *self)
 {
-  guint64 start = periods.busy_since;
+  guint64 start = self != NULL ? self->busy_since : 0;
   FlameStoredFlags flags = 0;
   guint64 now, end, left_at;
   FlameState state;
@@ -135,141 +133,164 @@ end_period (void)
     return 0;
 
   state = flame_runtime_get_state ();
-  if (G_UNLIKELY (!is_our_thread () || is_cleared (state)))
+  if (G_UNLIKELY (is_cleared (self, state)))
     {
-      abandon ();
+      abandon (self);
       return 0;
     }
 
   end = now = flame_runtime_now_after (start);
-  if (G_UNLIKELY (state != periods.state))
+  if (G_UNLIKELY (state != self->state))
     {
-      end = CLAMP (flame_control_get_stop (flame_runtime.control, periods.state), start, end);
+      end = CLAMP (flame_control_get_stop (flame_runtime.control, self->state), start, end);
       flags = FLAME_STORED_CUT;
     }
 
-  left_at = FLAME_LOAD (periods.stored->left_at);
-  if (G_UNLIKELY (left_at >= start && left_at < end))
+  left_at = FLAME_LOAD (self->stored->left_at);
+  if (G_UNLIKELY (left_at >= self->stretch.start && left_at < end))
     {
-      end = left_at;
+      end = MAX (left_at, start);
       flags = 0;
     }
 
   /* Other work in a spin is always kept, so that its samples are not taken for the spin's. */
-  if (flame_runtime.settings.automatic_scopes &&
-      (end - start >= periods.recorder->keep_from ||
-       (periods.spin.start != 0 && flame_runtime_to_ns (end - start) > FLAME_MAX_TINY_NS)))
-    flame_ring_writer_add (&periods.recorder->ring, FLAME_RECORD_LOOP, periods.entry, start, end,
-                           flags, 0);
+  if (flame_runtime.settings.automatic_scopes && !self->stored->is_doubtful &&
+      (end - start >= self->recorder->keep_from ||
+       (self->spin.start != 0 && flame_runtime_to_ns (end - start) > FLAME_MAX_TINY_NS)))
+    flame_ring_writer_add (&self->recorder->ring, FLAME_RECORD_LOOP, self->entry, start, end, flags,
+                           0);
 
-  periods.stretch.n_periods++;
-  periods.stretch.longest_period = MAX (periods.stretch.longest_period, end - start);
+  self->stretch.n_periods++;
+  self->stretch.longest_period = MAX (self->stretch.longest_period, end - start);
 
-  /* Where the caller has had the thread for long, only the watcher knows the CPU time that counts.
-   */
-  if (G_UNLIKELY (end > periods.stretch.start + flame_runtime.stall))
-    log_stretch (end,
-                 now - end > flame_runtime.stall / 2 ? FLAME_LOAD (periods.stored->seen_cpu_ns)
+  /* If the caller has had the thread for long, only the watcher knows the CPU time that counts. */
+  if (G_UNLIKELY (end > self->stretch.start + flame_runtime.stall))
+    log_stretch (self, end,
+                 now - end > flame_runtime.stall / 2 ? FLAME_LOAD (self->stored->seen_cpu_ns)
                                                      : read_cpu (),
                  flags);
 
   /* A spin at a high priority starves input too, but it is one finding and not two. */
-  if (flame_spin_add (&periods.spin, periods.recorder, start, end, periods.cpu_ns))
-    begin_stretch (end);
+  if (flame_spin_add (&self->spin, self->recorder, start, end, self->cpu_ns))
+    begin_stretch (self, end);
 
-  periods.busy_since = 0;
-  periods.idle_since = end;
-  FLAME_ADD (periods.stored->n_iterations, 1);
-  FLAME_ADD (periods.stored->busy, end - start);
+  self->busy_since = 0;
+  self->idle_since = end;
+  FLAME_ADD (self->stored->n_iterations, 1);
+  FLAME_ADD (self->stored->busy, end - start);
   return now;
 }
 
-/* For a new recording, or a loop that has moved to another thread. */
-static G_GNUC_NO_INLINE void
+static void
+reset_sums (FlameStoredLoop *stored)
+{
+  FLAME_STORE (stored->n_iterations, 0);
+  FLAME_STORE (stored->busy, 0);
+  FLAME_STORE (stored->idle, 0);
+  FLAME_STORE (stored->n_stalls, 0);
+  FLAME_STORE (stored->stalled, 0);
+}
+
+/* For a new loop, or a new recording. */
+static G_GNUC_NO_INLINE FlamePeriods *
 start_over (FlameRecorder *recorder)
 {
   FLAME_KEEP_ERRNO ();
-  FlameStoredLoop *stored = &recorder->ring.storage->header->loop;
+  FlamePeriods *self = get_own ();
 
-  if (is_our_thread () && !is_cleared (recorder->state))
-    flame_spin_end (&periods.spin, recorder);
-  abandon ();
+  if (self != NULL && !is_cleared (self, recorder->state))
+    flame_spin_end (&self->spin, recorder);
 
-  FLAME_STORE (periods.recorder, recorder);
-  periods.stored = stored;
-  periods.state = recorder->state;
-  periods.tid = recorder->thread->tid;
-  periods.entry = flame_catalog_intern (&(FlameEntry){ .name = "main loop" });
-  periods.min_sleep = flame_runtime_to_ticks (MIN_SLEEP_NS);
-  periods.min_absence = flame_runtime_to_ticks (MIN_ABSENCE_NS);
-  periods.cpu_reading_life = flame_runtime_to_ticks (CPU_READING_LIFE_NS);
-  periods.cpu_read_at = periods.stretch.start = 0;
-
-  FLAME_STORE (stored->state, recorder->state);
-  FLAME_STORE (stored->thread, recorder->ring.thread);
-  if (stored->epoch != recorder->epoch)
+  if (self == NULL)
     {
-      FLAME_STORE (stored->n_iterations, 0);
-      FLAME_STORE (stored->busy, 0);
-      FLAME_STORE (stored->idle, 0);
-      FLAME_STORE (stored->n_stalls, 0);
-      FLAME_STORE (stored->stalled, 0);
-      FLAME_RELEASE (stored->epoch, recorder->epoch);
+      /* As with the recorder, no leak checker would find a pointer to it. */
+      self = recorder->periods = recorder->periods ?: flame_map_private (sizeof *self);
+      if (self == NULL)
+        return NULL;
+
+      *self = (FlamePeriods){
+        .recorder = recorder,
+        .stored = &recorder->thread->loop,
+        .tid = recorder->thread->tid,
+        .entry = flame_catalog_intern (&(FlameEntry){ .name = "main loop" }),
+        .min_sleep = flame_runtime_to_ticks (MIN_SLEEP_NS),
+        .min_absence = flame_runtime_to_ticks (MIN_ABSENCE_NS),
+        .cpu_reading_life = flame_runtime_to_ticks (CPU_READING_LIFE_NS),
+      };
+      FLAME_STORE (self->stored->is_held, FALSE);
     }
 
-  flame_watcher_follow (periods.tid);
-  periods.idle_since = flame_runtime_now ();
+  abandon (self);
+  self->state = recorder->state;
+  self->cpu_read_at = self->stretch.start = 0;
+
+  FLAME_STORE (self->stored->state, recorder->state);
+  if (self->stored->epoch != recorder->epoch)
+    {
+      reset_sums (self->stored);
+      FLAME_RELEASE (self->stored->epoch, recorder->epoch);
+    }
+
+  flame_watcher_notice_loop ();
+  self->idle_since = flame_runtime_now ();
+  return self;
 }
 
-/* This thread's recorder, if the loop's time is being recorded. */
-static FlameRecorder *
+/* NULL unless the loop's time is being recorded. */
+static FlamePeriods *
 follow_loop (void)
 {
   FlameState state = flame_runtime_get_state ();
   FlameRecorder *recorder;
+  FlamePeriods *self;
 
   if (!flame_state_is_recording (state) || (recorder = flame_threads_get_recorder (state)) == NULL)
     return NULL;
 
-  if (G_UNLIKELY (!is_our_thread () || state != periods.state || periods.idle_since == 0))
-    start_over (recorder);
-  return recorder;
+  self = get_own ();
+  return G_LIKELY (self != NULL && state == self->state && self->idle_since != 0)
+             ? self
+             : start_over (recorder);
 }
 
 void
 flame_periods_wake (void)
 {
-  guint64 now = end_period ();
-  gboolean was_busy = now != 0 && now == periods.idle_since;
+  FlamePeriods *self = get_own ();
+  guint64 now = end_period (self);
+  gboolean was_busy = now != 0 && now == self->idle_since;
   gboolean has_slept;
 
-  if (follow_loop () == NULL)
+  if ((self = follow_loop ()) == NULL)
     {
-      if (periods.stored != NULL)
-        FLAME_STORE (periods.stored->busy_since, 0);
+      if (get_own () != NULL)
+        FLAME_STORE (get_own ()->stored->busy_since, 0);
       return;
     }
 
-  if (now < periods.idle_since)
-    now = flame_runtime_now_after (periods.idle_since);
-  if (now - periods.cpu_read_at > periods.cpu_reading_life)
+  if (now < self->idle_since)
+    now = flame_runtime_now_after (self->idle_since);
+  if (now - self->cpu_read_at > self->cpu_reading_life)
     {
-      periods.cpu_ns = read_cpu ();
-      periods.cpu_read_at = now;
+      self->cpu_ns = read_cpu ();
+      self->cpu_read_at = now;
     }
 
-  has_slept = !was_busy && now - periods.idle_since > periods.min_sleep;
+  has_slept = !was_busy && now - self->idle_since > self->min_sleep;
   if (has_slept)
-    flame_spin_notice_pause (&periods.spin, periods.recorder);
-  if (has_slept || periods.stretch.start == 0)
-    begin_stretch (now);
+    flame_spin_notice_pause (&self->spin, self->recorder);
+  if (has_slept || self->stretch.start == 0)
+    begin_stretch (self, now);
 
-  periods.busy_since = now;
-  FLAME_ADD (periods.stored->idle, now - periods.idle_since);
-  FLAME_STORE (periods.stored->left_at, 0);
+  if (G_UNLIKELY (self->stored->n_iterations == 0 && !self->stored->is_doubtful))
+    FLAME_STORE (self->recorder->ring.storage->header->has_loop, TRUE);
+
+  self->busy_since = now;
+  FLAME_ADD (self->stored->idle, now - self->idle_since);
+  FLAME_STORE (self->stored->left_at, 0);
   if (!was_busy)
     {
-      __atomic_store_n (&periods.stored->busy_since, periods.stretch.start, __ATOMIC_SEQ_CST);
+      __atomic_store_n (&self->stored->busy_since, self->stretch.start, __ATOMIC_SEQ_CST);
       flame_watcher_wake (now);
     }
 }
@@ -277,81 +298,184 @@ flame_periods_wake (void)
 void
 flame_periods_serve (void)
 {
-  if (periods.busy_since != 0)
-    begin_stretch (periods.busy_since);
+  FlamePeriods *self = get_own ();
+
+  if (self != NULL && self->busy_since != 0)
+    begin_stretch (self, self->busy_since);
 }
 
 void
 flame_periods_sleep (void)
 {
-  if (end_period () != 0)
-    FLAME_RELEASE (periods.stored->busy_since, 0);
+  FlamePeriods *self = get_own ();
+
+  if (end_period (self) != 0)
+    FLAME_RELEASE (self->stored->busy_since, 0);
 }
 
 void
-flame_periods_prepare (void)
+flame_periods_prepare (gboolean is_chief)
 {
+  FlamePeriods *self = get_own ();
   guint64 left_at;
 
-  if (G_UNLIKELY (periods.busy_since == 0))
+  if (self == NULL || self->busy_since == 0)
     {
-      flame_startup_reach_loop (follow_loop ());
+      if ((self = follow_loop ()) != NULL && G_UNLIKELY (self->startup.phase == FLAME_BEFORE_LOOP))
+        flame_startup_reach_loop (&self->startup, self->recorder, is_chief);
       return;
     }
 
-  if ((left_at = FLAME_LOAD (periods.stored->left_at)) == 0)
+  if ((left_at = FLAME_LOAD (self->stored->left_at)) == 0)
     return;
 
-  if (flame_runtime_now () - left_at < periods.min_absence)
-    FLAME_STORE (periods.stored->left_at, 0);
+  if (flame_runtime_now () - left_at < self->min_absence)
+    FLAME_STORE (self->stored->left_at, 0);
   else
     flame_periods_sleep ();
+}
+
+static void
+hold (gboolean is_held)
+{
+  if (get_own () != NULL)
+    FLAME_STORE (get_own ()->stored->is_held, is_held);
+}
+
+void
+flame_periods_rest (void)
+{
+  flame_periods_prepare (FALSE);
+  flame_periods_sleep ();
+  hold (FALSE);
+}
+
+void
+flame_periods_work (void)
+{
+  flame_periods_prepare (FALSE);
+  hold (TRUE);
+  flame_periods_wake ();
+  flame_periods_serve ();
+}
+
+void
+flame_periods_doubt (gboolean is_doubtful)
+{
+  FlamePeriods *self = follow_loop ();
+
+  /* An earlier loop of the thread has counted, and stays so. */
+  if (self != NULL && (!is_doubtful || self->stored->n_iterations == 0))
+    FLAME_STORE (self->stored->is_doubtful, is_doubtful);
+  if (self != NULL && !is_doubtful)
+    FLAME_STORE (self->recorder->ring.storage->header->has_loop, TRUE);
+}
+
+void
+flame_periods_end_unseen (gboolean counted, gboolean show_loop)
+{
+  FlamePeriods *self = get_own ();
+
+  if (self == NULL)
+    return;
+
+  if (self->busy_since != 0)
+    {
+      if (show_loop && flame_runtime_now () - self->busy_since > flame_runtime.stall)
+        flame_watcher_settle ();
+      FLAME_STORE (self->stored->left_at,
+                   MAX (self->busy_since, show_loop ? FLAME_LOAD (self->stored->inside_at) : 0));
+    }
+  flame_periods_finish (FALSE);
+  hold (FALSE);
+
+  if (!counted && self->stored->is_doubtful)
+    {
+      flame_stall_log_forget (self->recorder);
+      flame_startup_resume (&self->startup);
+      reset_sums (self->stored);
+      FLAME_STORE (self->stored->state, 0);
+      FLAME_STORE (self->stored->is_doubtful, FALSE);
+      self->idle_since = 0;
+    }
 }
 
 void
 flame_periods_join_late (void)
 {
-  flame_startup_reach_loop (NULL);
+  FlamePeriods *self = follow_loop ();
+
+  if (self != NULL)
+    flame_startup_give_up (&self->startup);
   flame_periods_wake ();
 }
 
 void
 flame_periods_leave (void)
 {
-  if (is_our_thread () && periods.busy_since != 0 && FLAME_LOAD (periods.stored->left_at) == 0)
-    FLAME_STORE (periods.stored->left_at, flame_runtime_now ());
+  FlamePeriods *self = get_own ();
+
+  if (self != NULL && self->busy_since != 0 && !self->stored->is_held &&
+      FLAME_LOAD (self->stored->left_at) == 0)
+    FLAME_STORE (self->stored->left_at, flame_runtime_now ());
+}
+
+guint
+flame_periods_take_over (guint former)
+{
+  FlameRecorder *recorder = flame_thread_recorder;
+  FlameStoredThread *other;
+  guint64 none = 0;
+
+  if (recorder == NULL)
+    return former;
+  if (former == 0 || former == recorder->ring.thread + 1 ||
+      former > FLAME_ACQUIRE (recorder->ring.storage->header->n_threads))
+    return recorder->ring.thread + 1;
+
+  /* When it left is not known, so its last period counts for nothing. */
+  other = flame_storage_get (recorder->ring.storage, FLAME_REGION_THREADS, former - 1);
+  if (!FLAME_LOAD (other->loop.is_held))
+    FLAME_SWAP (other->loop.left_at, none, FLAME_LOAD (other->loop.busy_since));
+  return recorder->ring.thread + 1;
 }
 
 void
 flame_periods_notice_frame (void)
 {
-  if (is_our_thread () && periods.busy_since != 0 && flame_startup_reach_frame (periods.recorder))
+  FlamePeriods *self = get_own ();
+
+  if (self != NULL && self->busy_since != 0 &&
+      flame_startup_reach_frame (&self->startup, self->recorder))
     {
-      periods.cpu_ns = read_cpu ();
-      periods.spin = (FlameSpin){ 0 };
-      begin_stretch (flame_runtime_now ());
+      self->cpu_ns = read_cpu ();
+      self->spin = (FlameSpin){ 0 };
+      begin_stretch (self, flame_runtime_now ());
     }
 }
 
 void
 flame_periods_finish (gboolean may_have_left)
 {
-  if (!is_our_thread ())
+  FlamePeriods *self = get_own ();
+
+  if (self == NULL)
     return;
 
   /* The samples that are still to be read may show that the loop returned long ago. */
-  if (periods.busy_since != 0 && may_have_left && FLAME_LOAD (periods.stored->left_at) == 0 &&
-      flame_runtime_now () - periods.stretch.start > flame_runtime.stall)
+  if (self->busy_since != 0 && may_have_left && FLAME_LOAD (self->stored->left_at) == 0 &&
+      flame_runtime_now () - self->stretch.start > flame_runtime.stall)
     flame_watcher_settle ();
 
   flame_periods_sleep ();
-  if (!is_cleared (flame_runtime_get_state ()))
-    flame_spin_end (&periods.spin, periods.recorder);
-  periods.stretch.start = 0;
+  if (!is_cleared (self, flame_runtime_get_state ()))
+    flame_spin_end (&self->spin, self->recorder);
+  self->stretch.start = 0;
 }
 
 void
-flame_periods_after_fork (void)
+flame_periods_notice_return (void)
 {
-  memset (&periods, 0, sizeof periods);
+  if (get_own () != NULL && !get_own ()->stored->is_held)
+    flame_periods_finish (TRUE);
 }

@@ -8,6 +8,7 @@
 #include "libflame/record/flame-hooks.h"
 #include "libflame/record/flame-modules.h"
 #include "libflame/record/flame-sandbox.h"
+#include "libflame/record/loop/flame-contexts.h"
 #include "libflame/record/loop/flame-loop.h"
 #include "libflame/record/loop/flame-requests.h"
 
@@ -86,7 +87,7 @@ request (FlameRequest what)
     return;
 
   flame_requests_add (what);
-  flame_loop_interrupt ();
+  flame_contexts_interrupt ();
 }
 
 /**
@@ -96,7 +97,7 @@ request (FlameRequest what)
  * What was recorded before is kept.
  *
  * Any thread may make requests. They are applied at the top of the next iteration of the default
- * main loop, in the order clear, start, stop.
+ * main loop or of another that the program has told of, in the order clear, start, stop.
  */
 void
 flame_request_start (void)
@@ -132,7 +133,8 @@ flame_request_clear (void)
  *
  * Applies the pending requests now.
  *
- * Only a program that does not run GLib's default main loop needs this.
+ * Only a program that neither runs GLib's default main loop nor calls
+ * [func@Flame.loop_wake] needs this.
  */
 void
 flame_apply_requests (void)

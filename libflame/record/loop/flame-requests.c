@@ -2,6 +2,7 @@
 
 #include "libflame/record/loop/flame-requests.h"
 
+#include "libflame/record/flame-glib.h"
 #include "libflame/record/flame-hooks.h"
 #include "libflame/record/scopes/flame-threads.h"
 
@@ -54,7 +55,7 @@ flame_requests_apply (void)
 
   pthread_mutex_lock (&listeners_lock);
   for (GSList *listener = listeners; listener != NULL; listener = listener->next)
-    g_source_set_ready_time (listener->data, 0);
+    flame_glib_get ()->g_source_set_ready_time (listener->data, 0);
   pthread_mutex_unlock (&listeners_lock);
 }
 
@@ -77,7 +78,7 @@ static gboolean
 listener_dispatch (GSource *source, GSourceFunc func, gpointer user_data)
 {
   ((Listener *) source)->told = flame_runtime_get_state ();
-  g_source_set_ready_time (source, -1);
+  flame_glib_get ()->g_source_set_ready_time (source, -1);
   return func (user_data);
 }
 
@@ -85,7 +86,7 @@ static void
 listener_dispose (GSource *source)
 {
   pthread_mutex_lock (&listeners_lock);
-  listeners = g_slist_remove (listeners, source);
+  listeners = flame_glib_get ()->g_slist_remove (listeners, source);
   pthread_mutex_unlock (&listeners_lock);
 }
 
@@ -93,19 +94,24 @@ guint
 flame_hooks_add_state_watch (GSourceFunc func, gpointer user_data)
 {
   static GSourceFuncs funcs = { .check = listener_check, .dispatch = listener_dispatch };
-  g_autoptr (GSource) source = NULL;
+  const FlameGlib *glib = flame_glib_find ();
+  GSource *source;
+  guint id;
 
   if (flame_runtime.control == NULL)
     return 0;
 
-  source = g_source_new (&funcs, sizeof (Listener));
+  source = glib->g_source_new (&funcs, sizeof (Listener));
   ((Listener *) source)->told = flame_runtime_get_state ();
-  g_source_set_static_name (source, "(profiler)");
-  g_source_set_callback (source, func, user_data, NULL);
-  g_source_set_dispose_function (source, listener_dispose);
+  glib->g_source_set_static_name (source, "(profiler)");
+  glib->g_source_set_callback (source, func, user_data, NULL);
+  glib->g_source_set_dispose_function (source, listener_dispose);
 
   pthread_mutex_lock (&listeners_lock);
-  listeners = g_slist_prepend (listeners, source);
+  listeners = glib->g_slist_prepend (listeners, source);
   pthread_mutex_unlock (&listeners_lock);
-  return g_source_attach (source, NULL);
+
+  id = glib->g_source_attach (source, NULL);
+  glib->g_source_unref (source);
+  return id;
 }

@@ -51,7 +51,7 @@ log_spin (FlameSpin *self, FlameRecorder *recorder)
                              .n_iterations = self->n_periods,
                              .flags = FLAME_STORED_SPIN };
 
-  flame_stall_log_count (&stall, &self->logged_until);
+  flame_stall_log_count (recorder, &stall, &self->logged_until);
   flame_stall_log_put (recorder, &stall,
                        &(FlameStoredScope){ self->start, self->end, 0, self->path },
                        self->path != 0);
@@ -63,7 +63,7 @@ flame_spin_end (FlameSpin *self, FlameRecorder *recorder)
   if (self->logged_until != 0)
     log_spin (self, recorder);
 
-  FLAME_STORE (recorder->ring.storage->header->loop.is_spinning, FALSE);
+  FLAME_STORE (recorder->thread->loop.is_spinning, FALSE);
   *self = (FlameSpin){ 0 };
 }
 
@@ -92,7 +92,7 @@ prolong (FlameSpin *self, FlameRecorder *recorder, guint64 start, guint64 end)
     return;
 
   /* It is brought up to date now and then, in case the process is killed. */
-  FLAME_STORE (recorder->ring.storage->header->loop.is_spinning, TRUE);
+  FLAME_STORE (recorder->thread->loop.is_spinning, TRUE);
   if (self->wasted > threshold && end - self->logged_until > threshold / 2)
     {
       if (self->path == 0 && self->logged_until == 0)

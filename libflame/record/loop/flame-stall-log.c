@@ -34,13 +34,13 @@ get_worth (const FlameStoredStall *stall, FlameState state)
 {
   if (flame_state_get_epoch (stall->state) != flame_state_get_epoch (state) || stall->start == 0)
     return 0;
-  return stall->flags & FLAME_STORED_STARTUP ? G_MAXUINT64 : stall->end - stall->start;
+  return stall->flags & FLAME_STORED_LAUNCH ? G_MAXUINT64 : stall->end - stall->start;
 }
 
 static gboolean
 is_same (const FlameStoredStall *a, const FlameStoredStall *b)
 {
-  return a->start == b->start &&
+  return a->start == b->start && a->thread == b->thread &&
          ((a->flags ^ b->flags) & (FLAME_STORED_SPIN | FLAME_STORED_STARTUP)) == 0;
 }
 
@@ -73,9 +73,11 @@ find_place (const FlameStoredStall *wanted)
 }
 
 void
-flame_stall_log_count (const FlameStoredStall *stall, guint64 *logged_until)
+flame_stall_log_count (FlameRecorder *recorder,
+                       const FlameStoredStall *stall,
+                       guint64 *logged_until)
 {
-  FlameStoredLoop *loop = &flame_runtime.storage->header->loop;
+  FlameStoredLoop *loop = &recorder->thread->loop;
 
   FLAME_ADD (loop->n_stalls, *logged_until == 0);
   FLAME_ADD (loop->stalled, stall->end - MAX (stall->start, *logged_until));
@@ -113,9 +115,9 @@ flame_stall_log_put (FlameRecorder *recorder,
 }
 
 void
-flame_stall_log_forget_stalls (void)
+flame_stall_log_forget (FlameRecorder *recorder)
 {
-  FlameStoredLoop *loop = &flame_runtime.storage->header->loop;
+  FlameStoredLoop *loop = &recorder->thread->loop;
   FlameStoredStallBody *stall;
 
   FLAME_STORE (loop->n_stalls, 0);
@@ -123,7 +125,7 @@ flame_stall_log_forget_stalls (void)
 
   pthread_mutex_lock (&lock);
   for (guint32 i = 0; (stall = get_stall (i)) != NULL; i++)
-    if ((stall->head.flags & FLAME_STORED_STARTUP) == 0)
+    if (stall->head.thread == recorder->ring.thread)
       {
         begin_change (stall);
         FLAME_STORE (stall->head.start, 0);

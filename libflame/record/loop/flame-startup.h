@@ -2,20 +2,39 @@
 
 #include "libflame/record/scopes/flame-recorder.h"
 
-/* The start-up lasts from launch to the end of the first frame or, with no frames, to the loop's
- * first iteration. It is measured only if one recording has run all that time. For the loop's
- * thread. */
+/* A loop's start-up lasts to the end of its first frame or, with no frames, to its first iteration.
+ * It begins at the launch for the main thread's loop and GLib's default one, and for any other with
+ * its thread. It is measured only if one recording has run since the launch. All zeros at first. */
+typedef struct
+{
+  enum
+  {
+    FLAME_BEFORE_LOOP,
+    FLAME_BEFORE_FRAME,
+    FLAME_STARTED,
+  } phase;
+  guint64 start;
+  FlameLongScopes kept;
+} FlameStartup;
 
-/* Whether the loop has yet to run. Any thread may ask. */
+/* Whether the main thread is in a start-up that is being measured. Any thread may ask. */
 gboolean flame_startup_is_before_loop (void);
 
-/* An iteration begins. @recorder is NULL if that is not being recorded, or others went unseen. */
-void flame_startup_reach_loop (FlameRecorder *recorder);
+/* The rest are for the loop's thread. */
+
+/* The first iteration begins. */
+void flame_startup_reach_loop (FlameStartup *self, FlameRecorder *recorder, gboolean is_chief);
+
+/* What was taken for the loop was none. */
+void flame_startup_resume (FlameStartup *self);
+
+/* The first iterations went unseen. */
+void flame_startup_give_up (FlameStartup *self);
 
 /* A frame ends. Returns TRUE if it ends the start-up, which then takes the place of all stalls. */
-gboolean flame_startup_reach_frame (FlameRecorder *recorder);
+gboolean flame_startup_reach_frame (FlameStartup *self, FlameRecorder *recorder);
 
-/* These scopes are about to be forgotten, and may belong to the start-up. */
-void flame_startup_keep_scopes (const FlameLongScopes *scopes);
+/* Empties the recorder's long scopes, and keeps those that belong to the start-up. */
+void flame_startup_take_scopes (FlameStartup *self, FlameRecorder *recorder);
 
 void flame_startup_after_fork (void);

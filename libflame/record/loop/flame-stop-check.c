@@ -10,43 +10,20 @@
 
 #include "libflame/base/flame-units.h"
 #include "libflame/record/loop/flame-stall-log.h"
+#include "libflame/record/stacks/flame-sampler.h"
 #include "libflame/record/stacks/flame-waits.h"
 
 /* At work, the watcher may also wait for a lock whose holder has no processor. */
 #define MIN_STOP_ASLEEP_NS (20 * FLAME_NS_PER_MS)
 #define MIN_STOP_AT_WORK_NS (250 * FLAME_NS_PER_MS)
 
-void
-flame_stop_check_run (FlameStopCheck *self,
-                      FlameTarget *target,
-                      guint64 began_at,
-                      guint64 due_at,
-                      gboolean has_slept)
+static void
+add_stop (FlameTarget *target, guint64 began_at, guint64 due_at, guint64 now, gint64 used_ns)
 {
-  FlameStopCheck before = *self;
-  guint64 now = flame_runtime_now_after (due_at);
-  gint64 late_ns = flame_runtime_to_ns (now - due_at);
-  guint64 busy_since, start;
-  struct rusage usage;
-  gint64 used_ns;
+  guint64 busy_since = FLAME_ACQUIRE (flame_target_get_loop (target)->busy_since);
+  guint64 start;
 
-  if (target == NULL || getrusage (RUSAGE_THREAD, &usage) != 0)
-    return;
-
-  *self = (FlameStopCheck){ usage.ru_nvcsw, usage.ru_majflt,
-                            flame_read_system_clock (flame_target_get_clock (target)) };
-  used_ns = self->loop_cpu_ns - before.loop_cpu_ns;
-
-  if (before.loop_cpu_ns == 0 || due_at == 0 ||
-      late_ns < (has_slept ? MIN_STOP_ASLEEP_NS : MIN_STOP_AT_WORK_NS) ||
-      self->n_sleeps <= before.n_sleeps + has_slept ||
-      self->n_disk_faults != before.n_disk_faults ||
-      flame_runtime_to_ns (now - began_at) - used_ns < late_ns * 3 / 4)
-    return;
-
-  /* It began at some time in the turn. If the loop was at work then, it was not before that began.
-   */
-  busy_since = FLAME_ACQUIRE (flame_runtime.storage->header->loop.busy_since);
+  /* It began at some time in the turn. If the loop was at work, it was not before that began. */
   if (busy_since == 0 || busy_since > due_at)
     busy_since = flame_stall_log_find_start (target->recorder->ring.thread, due_at);
   start = MAX (began_at, busy_since);
@@ -54,5 +31,35 @@ flame_stop_check_run (FlameStopCheck *self,
   flame_sample_log_add (
       (FlameStoredTotal){ .path = target->recorder->root, .activity = FLAME_STORED_STOPPED }, start,
       flame_runtime_to_ns (now - start) - used_ns);
-  flame_waits_skip (now);
+  flame_waits_skip (target, now);
+}
+
+void
+flame_stop_check_run (FlameStopCheck *self, guint64 began_at, guint64 due_at, gboolean has_slept)
+{
+  FlameStopCheck before = *self;
+  guint64 now = flame_runtime_now_after (due_at);
+  gint64 late_ns = flame_runtime_to_ns (now - due_at);
+  struct rusage usage;
+  gboolean was_stopped;
+
+  if (getrusage (RUSAGE_THREAD, &usage) != 0)
+    return;
+
+  *self = (FlameStopCheck){ usage.ru_nvcsw, usage.ru_majflt };
+  was_stopped = due_at != 0 && late_ns >= (has_slept ? MIN_STOP_ASLEEP_NS : MIN_STOP_AT_WORK_NS) &&
+                self->n_sleeps > before.n_sleeps + has_slept &&
+                self->n_disk_faults == before.n_disk_faults;
+
+  FLAME_FOR_EACH_LOOP (target)
+    {
+      gint64 before_ns = target->checked_cpu_ns;
+      gint64 used_ns;
+
+      target->checked_cpu_ns = flame_read_system_clock (flame_target_get_clock (target));
+      used_ns = target->checked_cpu_ns - before_ns;
+      if (was_stopped && before_ns != 0 && used_ns >= 0 &&
+          flame_runtime_to_ns (now - began_at) - used_ns >= late_ns * 3 / 4)
+        add_stop (target, began_at, due_at, now, used_ns);
+    }
 }

@@ -1,20 +1,16 @@
 #pragma once
 
-#include "libflame/record/stacks/flame-target.h"
+#include <glib.h>
 
 /* The watcher's counts at its last check. All zeros at first. */
 typedef struct
 {
   long n_sleeps;
   long n_disk_faults;
-  gint64 loop_cpu_ns;
 } FlameStopCheck;
 
 /* For the watcher, after a sleep or some work that began at @began_at and should have ended at
  * @due_at, which is 0 if that is not known. If the process was stopped meanwhile, this stores a
- * sample of that for @target, the loop's thread. */
-void flame_stop_check_run (FlameStopCheck *self,
-                           FlameTarget *target,
-                           guint64 began_at,
-                           guint64 due_at,
-                           gboolean has_slept);
+ * sample of that for each thread with a loop. */
+void
+flame_stop_check_run (FlameStopCheck *self, guint64 began_at, guint64 due_at, gboolean has_slept);

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "libflame/record/flame-glib.h"
 #include "libflame/record/flame-helper.h"
 #include "libflame/record/flame-sandbox.h"
 
@@ -41,7 +42,7 @@ make_context_with_high_descriptor (void)
         held[n_held++] = fd;
       }
 
-  g_main_context_default ();
+  flame_glib_get ()->g_main_context_default ();
   while (n_held > 0)
     close (held[--n_held]);
 }
@@ -49,6 +50,7 @@ make_context_with_high_descriptor (void)
 void
 flame_wakeup_make (void)
 {
+  const FlameGlib *glib = flame_glib_get ();
   GPollFD fds[2];
   int timeout_ms;
 
@@ -57,14 +59,14 @@ flame_wakeup_make (void)
     return;
 
   make_context_with_high_descriptor ();
-  if (g_main_context_is_owner (NULL) || !g_main_context_acquire (NULL))
+  if (glib->g_main_context_is_owner (NULL) || !glib->g_main_context_acquire (NULL))
     return;
 
-  if (g_main_context_query (g_main_context_default (), G_MAXINT, &timeout_ms, fds,
-                            G_N_ELEMENTS (fds)) == 1 &&
+  if (glib->g_main_context_query (glib->g_main_context_default (), G_MAXINT, &timeout_ms, fds,
+                                  G_N_ELEMENTS (fds)) == 1 &&
       fcntl (fds[0].fd, F_SETSIG, MARK) == 0)
     g_atomic_int_set (&wakeup_fd, fds[0].fd);
-  g_main_context_release (NULL);
+  glib->g_main_context_release (NULL);
 }
 
 gboolean

@@ -37,10 +37,13 @@
 
 #define MAX_SETTLE_MS 200
 
+/* A script starts hundreds of processes that end sooner, and none is worth a capture. */
+#define MIN_CPU_TO_JOIN_NS (10 * FLAME_NS_PER_MS)
+
 static struct
 {
   sem_t wake;
-  GPid loop_tid;
+  gboolean has_new_loop;
   gboolean is_parked;
   guint64 woken_at;
   gboolean expects_thread;
@@ -48,32 +51,49 @@ static struct
   guint n_settled;
 
   /* These are the watcher's own. */
+  gboolean has_own_files;
   gboolean is_set_up;
+  gint64 dozing_cpu_ns;
   gboolean samples_all;
-  guint64 n_iterations;
+  guint64 looked_at;
   guint64 active_at;
-  guint64 sampled_since; /* the stretch in which the loop's thread was last sampled */
 } watcher;
-
-static FlameStoredLoop *
-get_loop (void)
-{
-  return &flame_runtime.storage->header->loop;
-}
 
 /* Since when the loop has not served input, or 0 if it is idle or has returned to its caller. */
 static guint64
-get_busy_since (void)
+get_busy_since (const FlameTarget *target)
 {
-  guint64 since = FLAME_ACQUIRE (get_loop ()->busy_since);
+  const FlameStoredLoop *loop = flame_target_get_loop (target);
+  guint64 since = __atomic_load_n (&loop->busy_since, __ATOMIC_SEQ_CST);
 
-  return FLAME_LOAD (get_loop ()->left_at) == 0 ? since : 0;
+  return FLAME_LOAD (loop->left_at) == 0 && FLAME_LOAD (loop->state) == flame_runtime_get_state ()
+             ? since
+             : 0;
 }
 
-static FlameTarget *
-get_loop_target (void)
+static void
+follow_loops (void)
 {
-  return flame_sampler_follow (FLAME_LOAD (watcher.loop_tid) ?: getpid ());
+  FlameStorage *storage = flame_runtime.storage;
+  gboolean is_due = g_atomic_int_and ((guint *) &watcher.has_new_loop, 0);
+
+  for (guint32 i = 0; is_due && i < FLAME_ACQUIRE (storage->header->n_threads); i++)
+    {
+      const FlameStoredThread *thread = flame_storage_get (storage, FLAME_REGION_THREADS, i);
+
+      if (FLAME_LOAD (thread->loop.state) != 0 && FLAME_LOAD (thread->is_running))
+        flame_sampler_follow (FLAME_LOAD (thread->tid));
+    }
+
+  if (flame_startup_is_before_loop () && flame_runtime_get_sample_rate () > 0)
+    flame_sampler_follow (getpid ());
+}
+
+/* Of two pauses, of which -1 is for ever. */
+static gint64
+get_shorter (gint64 a_ns, gint64 b_ns)
+{
+  return (gint64) MIN ((guint64) a_ns, (guint64) b_ns);
 }
 
 static void
@@ -82,15 +102,17 @@ poke (void)
   sem_post (&watcher.wake);
 }
 
-/* A program that does not go through the preload module leaves its loop without a word. That shows
- * only in its stack, or in the end of its thread. */
+/* A program that does not go through the preload module leaves GLib's loop without a word. That
+ * shows only in its stack, or in the end of its thread. */
 static void
 note_busy_loop (const FlameTarget *target, guint64 since, guint64 now)
 {
-  FlameStoredLoop *loop = get_loop ();
+  FlameStoredLoop *loop = flame_target_get_loop (target);
   guint64 none = 0;
 
-  if (!target->has_ended && target->seen_outside_loop_at <= MAX (target->seen_in_loop_at, since))
+  FLAME_STORE (loop->inside_at, target->seen_in_loop_at);
+  if (!target->has_ended && (FLAME_LOAD (loop->is_held) ||
+                             target->seen_outside_loop_at <= MAX (target->seen_in_loop_at, since)))
     {
       FLAME_STORE (loop->seen_cpu_ns, target->cpu_ns);
       FLAME_STORE (loop->seen_at, now);
@@ -110,24 +132,24 @@ static gint64
 sample_stalls (FlameTarget *target, gboolean is_settling)
 {
   gint64 period_ns = MAX (flame_runtime.settings.stall_ns / SAMPLES_PER_THRESHOLD, MIN_PAUSE_NS);
-  FlameStoredLoop *loop = get_loop ();
-  guint64 since = get_busy_since ();
+  FlameStoredLoop *loop = flame_target_get_loop (target);
+  guint64 since = get_busy_since (target);
   guint64 now = flame_runtime_now_after (since);
-  gboolean has_moved = watcher.n_iterations != FLAME_LOAD (loop->n_iterations);
+  gboolean has_moved = target->n_iterations != FLAME_LOAD (loop->n_iterations);
   gboolean is_long = since != 0 && now - since >= flame_runtime.stall / 2;
   gboolean is_wanted = is_long || (has_moved && FLAME_LOAD (loop->is_spinning));
 
-  watcher.n_iterations = FLAME_LOAD (loop->n_iterations);
+  target->n_iterations = FLAME_LOAD (loop->n_iterations);
 
   /* The first sample of a stall also stands for its first half. */
-  if (is_long && since != watcher.sampled_since && target->period_ns == 0)
+  if (is_long && since != target->sampled_since && target->period_ns == 0)
     {
       target->cpu_ns = MIN (FLAME_LOAD (loop->busy_cpu_ns),
                             flame_read_system_clock (flame_target_get_clock (target)));
       flame_target_look (target, now);
       target->owed_ns = target->step_ns;
       target->is_catching_up = TRUE;
-      watcher.sampled_since = since;
+      target->sampled_since = since;
     }
   else if (is_wanted || target->period_ns > 0)
     flame_target_look (target, now);
@@ -139,46 +161,67 @@ sample_stalls (FlameTarget *target, gboolean is_settling)
   if (is_long)
     note_busy_loop (target, since, now);
   if (target->has_ended)
-    flame_target_close (target);
+    {
+      flame_target_close (target);
+      return -1;
+    }
 
   if (is_wanted)
     return get_waiting_pause (target->ran_at, now, period_ns);
   if (since == 0)
     return has_moved ? flame_runtime.settings.stall_ns / 2 : -1;
-  return flame_runtime_to_ns (since + flame_runtime.stall / 2 - now);
+  return MAX (flame_runtime_to_ns (since + flame_runtime.stall / 2 - now), 0);
+}
+
+/* Gives for how long the program may be quiet before this loop needs no more looks. */
+static gint64
+sample_waits (FlameTarget *target, guint64 now, gboolean is_settling)
+{
+  FlameStoredLoop *loop = flame_target_get_loop (target);
+  gboolean is_starting = target->tid == getpid () && flame_startup_is_before_loop ();
+  guint64 since = is_starting ? flame_runtime.launched_at : get_busy_since (target);
+  gint64 waited_ns =
+      flame_waits_sample (target, since != 0 && !is_settling ? MIN (since, now) : now, now, TRUE);
+
+  if (!is_settling)
+    FLAME_STORE (loop->waited_ns, waited_ns);
+  if (since != 0 && since < now && !is_starting)
+    note_busy_loop (target, since, now);
+
+  if (since == 0)
+    return QUIET_NS;
+  return is_starting || FLAME_LOAD (loop->is_doubtful) ? QUIET_STARTUP_NS : G_MAXINT64;
 }
 
 static gint64
-sample_all (FlameTarget *target, gint64 rate, gboolean is_settling)
+sample_all (gint64 rate, gboolean is_settling)
 {
   gint64 period_ns = FLAME_NS_PER_S / rate;
   gint64 turn_ns = MIN (SAMPLES_PER_TURN * period_ns, FLAME_LONGEST_TURN_NS);
-  gboolean is_starting = flame_startup_is_before_loop ();
-  guint64 since = is_starting ? flame_runtime.launched_at : get_busy_since ();
-  guint64 now = flame_runtime_now_after (since);
+  guint64 now = watcher.looked_at = flame_runtime_now_after (watcher.looked_at);
   gboolean expects_thread = g_atomic_int_and ((guint *) &watcher.expects_thread, 0);
   gint64 used_ns = flame_sampler_look_at_all (now, expects_thread || !watcher.samples_all);
   FlameStoredSampling *figures = flame_sample_log_get_figures ();
-  gint64 waited_ns;
+  gint64 patience_ns = QUIET_NS;
 
   /* Each sample that is stored takes its weight off again. */
   FLAME_STORE (figures->rate, rate);
-  if (watcher.samples_all || is_starting)
+  if (watcher.samples_all || flame_startup_is_before_loop ())
     FLAME_ADD (figures->unsampled_ns, used_ns);
   watcher.samples_all = TRUE;
 
-  waited_ns = flame_waits_sample (target, since != 0 && !is_settling ? since : now, now, TRUE);
-  if (!is_settling)
-    FLAME_STORE (get_loop ()->waited_ns, waited_ns);
-  if (since != 0 && !is_starting)
-    note_busy_loop (target, since, now);
+  FLAME_FOR_EACH_LOOP (target)
+    {
+      gint64 its_patience_ns = sample_waits (target, now, is_settling);
+
+      patience_ns = MAX (patience_ns, its_patience_ns);
+    }
   flame_sampler_sample_all (period_ns);
 
-  FLAME_FOR_EACH_TARGET (other)
-    watcher.active_at = MAX (watcher.active_at, other->ran_at);
+  FLAME_FOR_EACH_TARGET (target)
+    watcher.active_at = MAX (watcher.active_at, target->ran_at);
 
-  if ((since == 0 || is_starting) &&
-      flame_runtime_to_ns (now - watcher.active_at) > (is_starting ? QUIET_STARTUP_NS : QUIET_NS))
+  if (flame_runtime_to_ns (now - watcher.active_at) > patience_ns)
     return -1;
   return get_waiting_pause (watcher.active_at, now, turn_ns);
 }
@@ -187,20 +230,43 @@ sample_all (FlameTarget *target, gint64 rate, gboolean is_settling)
 static gint64
 keep_time (void)
 {
+  gint64 pause_ns = -1;
+
   g_atomic_int_or (&flame_runtime.storage->header->sampling.flags, FLAME_SAMPLING_SANDBOXED);
-  if (get_busy_since () == 0)
+  FLAME_FOR_EACH_LOOP (target)
+    if (get_busy_since (target) != 0)
+      {
+        /* It waits, for all that is known. */
+        FLAME_STORE (flame_target_get_loop (target)->waited_ns, G_MAXINT64);
+        FLAME_STORE (flame_target_get_loop (target)->seen_at, flame_runtime_now ());
+        pause_ns = MAX_PAUSE_NS;
+      }
+  return pause_ns;
+}
+
+/* Before the process is part of the recording. Returns 0 once it has become so. */
+static gint64
+doze (void)
+{
+  gint64 before_ns = watcher.dozing_cpu_ns;
+
+  if (flame_sandbox_has_grown ())
     return -1;
 
-  FLAME_STORE (get_loop ()->waited_ns, G_MAXINT64); /* for all that is known */
-  FLAME_STORE (get_loop ()->seen_at, flame_runtime_now ());
-  return MAX_PAUSE_NS;
+  watcher.dozing_cpu_ns = flame_read_system_clock (CLOCK_PROCESS_CPUTIME_ID) -
+                          flame_read_system_clock (CLOCK_THREAD_CPUTIME_ID);
+  if (watcher.dozing_cpu_ns >= MIN_CPU_TO_JOIN_NS &&
+      flame_state_is_recording (flame_runtime_get_state ()))
+    return flame_runtime_ensure_storage () != NULL ? 0 : -1;
+  return watcher.dozing_cpu_ns - before_ns > MIN_PAUSE_NS ? MIN_CPU_TO_JOIN_NS / 2 : -1;
 }
 
 static void
-set_up (gboolean may_keep_files)
+set_up (void)
 {
   flame_timers_init (poke);
-  flame_sampler_init (may_keep_files);
+  flame_sampler_init (watcher.has_own_files);
+  g_atomic_int_set (&watcher.has_new_loop, TRUE);
   watcher.is_set_up = TRUE;
 }
 
@@ -212,10 +278,13 @@ flame_watcher_step (void)
   guint n_asked = g_atomic_int_get (&watcher.n_asked);
   gboolean is_settling = n_asked != watcher.n_settled;
   gint64 pause_ns = -1;
-  FlameTarget *target;
 
-  if (!watcher.is_set_up)
-    set_up (FALSE);
+  if (FLAME_ACQUIRE (flame_runtime.storage) == NULL && (pause_ns = doze ()) != 0)
+    return pause_ns;
+
+  pause_ns = -1;
+  if (!watcher.is_set_up && !flame_sandbox_has_grown ())
+    set_up ();
 
   if (flame_sandbox_has_grown ())
     pause_ns = is_recording ? keep_time () : -1;
@@ -226,26 +295,37 @@ flame_watcher_step (void)
       flame_sampler_sample_all (0);
       watcher.samples_all = FALSE;
     }
-  else if ((target = get_loop_target ()) != NULL)
-    pause_ns =
-        rate > 0 ? sample_all (target, rate, is_settling) : sample_stalls (target, is_settling);
+  else if (rate > 0)
+    {
+      follow_loops ();
+      pause_ns = sample_all (rate, is_settling);
+    }
+  else
+    {
+      follow_loops ();
+      FLAME_FOR_EACH_LOOP (target)
+        pause_ns = get_shorter (pause_ns, sample_stalls (target, is_settling));
+    }
 
   g_atomic_int_set (&watcher.n_settled, n_asked);
   return pause_ns;
 }
 
-/* Either this sees that the loop is busy, or the loop sees that it has to wake us. */
+/* Either this sees that a loop is busy, or that loop sees that it has to wake us. */
 static void
 park (void)
 {
+  gboolean is_needed = FALSE;
+
   FLAME_STORE (watcher.woken_at, 0);
   g_atomic_int_set (&watcher.is_parked, TRUE);
-  if (watcher.samples_all && !flame_sandbox_has_grown ())
+  if ((watcher.samples_all || !watcher.is_set_up) && !flame_sandbox_has_grown ())
     flame_alarm_set ();
 
-  if (__atomic_load_n (&get_loop ()->busy_since, __ATOMIC_SEQ_CST) == 0 ||
-      FLAME_LOAD (get_loop ()->left_at) != 0 ||
-      !flame_state_is_recording (flame_runtime_get_state ()))
+  FLAME_FOR_EACH_LOOP (target)
+    is_needed |=
+        get_busy_since (target) != 0 && !FLAME_LOAD (flame_target_get_loop (target)->is_doubtful);
+  if (!is_needed)
     TEMP_FAILURE_RETRY (sem_wait (&watcher.wake));
   g_atomic_int_set (&watcher.is_parked, FALSE);
 }
@@ -264,7 +344,8 @@ run (gpointer data)
 {
   FlameStopCheck stops = { 0 };
 
-  set_up (flame_helper_isolate ("flame-watcher"));
+  watcher.has_own_files = flame_helper_isolate ("flame-watcher");
+  watcher.is_set_up = FALSE;
 
   while (!flame_helper_should_stop ())
     {
@@ -273,7 +354,7 @@ run (gpointer data)
       guint64 due_at;
 
       if (!flame_sandbox_has_grown ())
-        flame_stop_check_run (&stops, get_loop_target (), began_at, began_at, FALSE);
+        flame_stop_check_run (&stops, began_at, began_at, FALSE);
 
       if (pause_ns >= 0)
         {
@@ -294,7 +375,7 @@ run (gpointer data)
       /* First of all, since any other system call may now be fatal. */
       if (!flame_sandbox_has_grown () &&
           !flame_sandbox_check (flame_thread_files_read_own_status ()))
-        flame_stop_check_run (&stops, get_loop_target (), began_at, due_at, TRUE);
+        flame_stop_check_run (&stops, began_at, due_at, TRUE);
     }
 
   if (!flame_sandbox_has_grown ())
@@ -323,15 +404,18 @@ flame_watcher_start (void)
     flame_alarm_start (poke);
   flame_helper_start (FLAME_HELPER_WATCHER, run, interrupt, NULL);
 
+  if (FLAME_ACQUIRE (flame_runtime.storage) == NULL)
+    return;
+
   if (flame_sandbox_has_grown ())
     g_atomic_int_or (&flame_runtime.storage->header->sampling.flags, FLAME_SAMPLING_SANDBOXED);
   poke ();
 }
 
 void
-flame_watcher_follow (GPid tid)
+flame_watcher_notice_loop (void)
 {
-  FLAME_STORE (watcher.loop_tid, tid);
+  g_atomic_int_set (&watcher.has_new_loop, TRUE);
   flame_watcher_start ();
 }
 
@@ -358,7 +442,7 @@ flame_watcher_settle (void)
   for (int i = 0; i < 10 * MAX_SETTLE_MS && flame_helper_is_running (FLAME_HELPER_WATCHER) &&
                   (int) (g_atomic_int_get (&watcher.n_settled) - mine) < 0;
        i++)
-    g_usleep (100);
+    usleep (100);
 }
 
 gboolean
@@ -390,6 +474,5 @@ flame_watcher_reset (void)
   sem_init (&watcher.wake, 0, 0);
   flame_alarm_init ();
   flame_sampler_after_fork ();
-  flame_waits_after_fork ();
   flame_stall_log_after_fork ();
 }

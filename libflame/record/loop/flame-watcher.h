@@ -2,15 +2,16 @@
 
 #include <glib.h>
 
-/* The watcher is the thread that takes samples: of every thread if a rate is set, and else of the
+/* The watcher is the thread that takes samples: of every thread if a rate is set, and else of each
  * loop's thread once that has been busy for half of what makes a stall. While the program is idle,
  * or nothing is recorded, it sleeps without a timer. */
 
-/* Once the process has a storage. Does nothing if sampling is off. */
+/* If the process has no storage yet, the watcher makes it once the process has computed for a
+ * while. Does nothing if sampling is off. */
 void flame_watcher_start (void);
 
-/* The same, and the loop runs on that thread from now on. */
-void flame_watcher_follow (GPid tid);
+/* The same, and a thread has just stored that it has a loop. */
+void flame_watcher_notice_loop (void);
 
 /* After storing that the loop is busy since @now, in sequentially consistent order. */
 void flame_watcher_wake (guint64 now);

@@ -204,7 +204,11 @@ flame_hooks_now (void)
 }
 
 static void
-add_frame_part (FlameRecordKind kind, const char *name, guint64 start, gint64 interval_ns)
+add_frame_part (FlameRecordKind kind,
+                const char *name,
+                guint64 start,
+                gint64 excused_ns,
+                gint64 interval_ns)
 {
   FlameRecorder *recorder = start != 0 ? get_recorder () : NULL;
   guint64 end;
@@ -214,6 +218,8 @@ add_frame_part (FlameRecordKind kind, const char *name, guint64 start, gint64 in
 
   if ((end = flame_recorder_now (recorder)) < start)
     return;
+
+  end -= MIN (end - start, flame_runtime_to_ticks (excused_ns));
   flame_ring_writer_add (
       &recorder->ring, kind, flame_catalog_intern (&(FlameEntry){ .name = name }), start, end,
       interval_ns > 0 && flame_runtime_to_ns (end - start) > interval_ns ? FLAME_STORED_LATE : 0,
@@ -223,13 +229,23 @@ add_frame_part (FlameRecordKind kind, const char *name, guint64 start, gint64 in
 void
 flame_hooks_add_frame (guint64 start, gint64 refresh_interval_us)
 {
-  add_frame_part (FLAME_RECORD_FRAME, "frame", start, refresh_interval_us * 1000);
+  add_frame_part (FLAME_RECORD_FRAME, "frame", start, 0, refresh_interval_us * 1000);
   if (start != 0)
     flame_loop_notice_frame ();
 }
 
 void
+flame_hooks_add_present (guint64 start, gint64 excused_ns, gint64 refresh_interval_us)
+{
+  if (FLAME_LOAD (flame_runtime.marks_frames))
+    return;
+
+  add_frame_part (FLAME_RECORD_FRAME, "frame", start, excused_ns, refresh_interval_us * 1000);
+  flame_loop_notice_frame ();
+}
+
+void
 flame_hooks_add_phase (guint64 start, const char *name)
 {
-  add_frame_part (FLAME_RECORD_PHASE, name, start, 0);
+  add_frame_part (FLAME_RECORD_PHASE, name, start, 0, 0);
 }

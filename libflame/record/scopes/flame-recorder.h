@@ -3,8 +3,8 @@
 #include "libflame/record/flame-runtime.h"
 #include "libflame/record/scopes/flame-ring.h"
 
-/* The longest scopes since the main loop last served input, for the stall that they may turn out to
- * be in. */
+/* The longest scopes since the thread's loop last served input, for the stall that they may turn
+ * out to be in. */
 typedef struct
 {
   guint n_scopes;
@@ -20,6 +20,8 @@ typedef struct
   guint32 path;
   guintptr limit; /* see FlameScopeOrigin */
 } FlameSighting;
+
+typedef struct _FlamePeriods FlamePeriods;
 
 /* One thread's recording. Only that thread changes it, but for what is marked as the watcher's. */
 typedef struct
@@ -51,6 +53,8 @@ typedef struct
   FlameStoredCpu *cpu; /* NULL unless CPU time is recorded */
   guint32 root;
   guint64 last_now;
+  guint64 frame_start;   /* of flame_frame_begin(), or 0 */
+  FlamePeriods *periods; /* NULL until the thread has a loop */
   FlameLongScopes long_scopes;
 } __attribute__ ((aligned (128))) FlameRecorder;
 

@@ -20,7 +20,10 @@ flame_site_new (guint32 kind, const char *name)
 {
   FLAME_KEEP_ERRNO ();
   gsize size = strlen (name) + 1;
-  FlameSite *site = g_malloc0 (sizeof *site + size);
+  FlameSite *site = calloc (1, sizeof *site + size);
+
+  if (site == NULL)
+    return NULL;
 
   site->kind = kind;
   site->name = memcpy (site + 1, name, size);
@@ -32,7 +35,8 @@ flame_site_new_for_function (guint32 kind, gconstpointer function)
 {
   FlameSite *site = flame_site_new (kind, "");
 
-  FUNCTION_OF (site) = function;
+  if (site != NULL)
+    FUNCTION_OF (site) = function;
   return site;
 }
 

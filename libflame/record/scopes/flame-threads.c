@@ -3,6 +3,7 @@
 
 #include "libflame/record/scopes/flame-threads.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include "libflame/base/flame-units.h"
 #include "libflame/capture/flame-mapping.h"
 #include "libflame/record/flame-signal-stack.h"
+#include "libflame/record/loop/flame-periods.h"
 
 /* Up to this many threads get a slot of their own, however short their lives. After that, a thread
  * carries on in that of one with its name that has ended: their scopes cannot overlap. */
@@ -57,6 +59,7 @@ thread_ended (gpointer data)
   FlameRecorder *recorder = data;
   Name name = get_name ();
 
+  flame_periods_finish (TRUE);
   flame_recorder_sync (recorder, flame_runtime_get_state ());
   flame_recorder_cut (recorder, flame_recorder_now (recorder));
   flame_ring_writer_seal (&recorder->ring);
@@ -152,6 +155,7 @@ take_recorder (FlameStorage *storage, GPid tid, Name name)
   flame_storage_write (recorder->thread->name, &name, sizeof name);
   recorder->next_token = (guint64) (threads.serial++ % MAX_THREAD_SERIAL + 1) << TOKEN_SHIFT;
   recorder->has_joined = FALSE;
+  recorder->frame_start = 0;
   return recorder;
 }
 
@@ -160,7 +164,7 @@ make_name (GPid tid, const char *text)
 {
   Name name = { "" };
 
-  g_strlcpy (name.text, tid == getpid () ? "main" : text, sizeof name.text);
+  snprintf (name.text, sizeof name.text, "%s", tid == getpid () ? "main" : text);
   return name;
 }
 

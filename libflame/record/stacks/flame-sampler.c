@@ -104,6 +104,8 @@ flame_sampler_follow (GPid tid)
 
   if (target == NULL && (target = add_target (tid, flame_thread_files_find (tid))) != NULL)
     find_source (target, TRUE);
+  if (target != NULL)
+    target->is_followed = TRUE;
   return target;
 }
 

@@ -8,7 +8,7 @@
 void flame_sampler_init (gboolean may_keep_files);
 void flame_sampler_close_all (void);
 
-/* The target of a thread, which is added if it is new. NULL if there is no room. */
+/* Marks a thread as one with a loop, and adds it if it is new. NULL if there is no room. */
 FlameTarget *flame_sampler_follow (GPid tid);
 
 /* NULL if that thread is none. */
@@ -19,6 +19,10 @@ FlameTarget *flame_sampler_get_next (FlameTarget *previous);
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define FLAME_FOR_EACH_TARGET(name) \
   for (FlameTarget *name = NULL; (name = flame_sampler_get_next (name));)
+
+#define FLAME_FOR_EACH_LOOP(name) \
+  FLAME_FOR_EACH_TARGET (name)    \
+    if ((name)->is_followed)
 
 /* Looks at every thread, and finds new ones if @expects_new or the process's CPU time shows that
  * there must be some. Returns the CPU time that the program has used since the last call. */

@@ -33,7 +33,10 @@ flame_target_get_clock (const FlameTarget *self)
 static const char *
 read_name (GPid directory)
 {
-  return g_strchomp ((char *) flame_thread_files_read (directory, "comm"));
+  char *text = (char *) flame_thread_files_read (directory, "comm");
+
+  text[strcspn (text, "\n")] = '\0';
+  return text;
 }
 
 gboolean

@@ -4,6 +4,29 @@
 #include "libflame/record/stacks/flame-sample-log.h"
 #include "libflame/record/stacks/flame-timer.h"
 
+/* What flame-waits.c remembers of a thread. */
+typedef struct
+{
+  guint64 looked_at;
+  guint64 since;
+  gint64 asleep_ns; /* since then */
+  gint64 credit_ns; /* time off the processor that no sample stands for yet */
+
+  /* At the last look that found the loop busy: how long it had been either idle or computing. */
+  guint64 found_busy_at;
+  gint64 explained_ns;
+
+  /* The wait that the thread was in at the last look, if the activity is not 0. */
+  FlameStoredTotal kind;
+  guint64 began_at;
+  gint64 waited_ns;
+  gint64 next_inquiry_ns;
+  GPid owner; /* a guess, until a thread with that id is found */
+  gboolean knows_owner;
+  gboolean has_timeout;
+  FlameStoredTotal suspect; /* the one thread that ran last, if the activity is not 0 */
+} FlameWaits;
+
 /* A thread whose CPU time the watcher samples. */
 typedef struct
 {
@@ -39,7 +62,20 @@ typedef struct
   guint32 blocking_stack; /* its last while the loop's thread was still blocked */
   guint64 seen_in_loop_at;
   guint64 seen_outside_loop_at;
+
+  /* If it has a loop, or is on its way to one. */
+  gboolean is_followed;
+  guint64 n_iterations;
+  guint64 sampled_since; /* the stretch in which it was last sampled */
+  gint64 checked_cpu_ns; /* at the last check for a stop */
+  FlameWaits waits;
 } FlameTarget;
+
+static inline FlameStoredLoop *
+flame_target_get_loop (const FlameTarget *self)
+{
+  return &self->recorder->thread->loop;
+}
 
 gboolean flame_target_open (FlameTarget *self, GPid tid, GPid directory);
 void flame_target_close (FlameTarget *self);

@@ -3,8 +3,7 @@
 
 #include "libflame/record/stacks/flame-unwinder.h"
 
-#include <dlfcn.h>
-
+#include "libflame/record/stacks/flame-loop-functions.h"
 #include "libflame/record/stacks/flame-unwind-rule.h"
 
 #define CACHE_BITS 12
@@ -43,32 +42,6 @@ typedef struct
 
 static Spot cache[1 << CACHE_BITS];
 static guint64 generation;
-
-/* One of these is on the stack for as long as a main loop is at work. */
-static const char *const loop_function_names[] = {
-  "g_main_loop_run",      "g_main_context_iteration", "g_main_context_prepare",
-  "g_main_context_check", "g_main_context_dispatch",  "g_main_context_pending",
-};
-static guintptr loop_functions[G_N_ELEMENTS (loop_function_names)];
-
-void
-flame_unwinder_init (void)
-{
-  /* They are looked up in GLib itself, since the preload module stands in for some. */
-  void *glib = dlopen ("libglib-2.0.so.0", RTLD_LAZY | RTLD_NOLOAD);
-
-  for (guint i = 0; glib != NULL && i < G_N_ELEMENTS (loop_functions); i++)
-    loop_functions[i] = (guintptr) dlsym (glib, loop_function_names[i]);
-}
-
-static gboolean
-is_loop_function (guintptr function)
-{
-  for (guint i = 0; i < G_N_ELEMENTS (loop_functions); i++)
-    if (function == loop_functions[i])
-      return TRUE;
-  return FALSE;
-}
 
 static void
 learn_spot (const FlameLoadedModule *module, gpointer data)
@@ -194,7 +167,7 @@ walk (const FlameSnapshot *snapshot, Registers registers, FlameBacktrace *backtr
       /* Only the function that a thread begins in declares that it has no return address. */
       result = (Walk){ spot->rule.registers[FLAME_REGISTER_CODE].base == FLAME_BASE_LOST, FALSE,
                        spot->function, *stack_pointer };
-      has_loop |= is_loop_function (spot->function);
+      has_loop |= flame_loop_functions_contain (spot->function);
       was_interrupted = spot->rule.is_signal_return;
       if (!step_out (&spot->rule, snapshot, &registers))
         break;
@@ -212,7 +185,7 @@ walk (const FlameSnapshot *snapshot, Registers registers, FlameBacktrace *backtr
       result.last_stack_pointer >= snapshot->scope.limit - snapshot->scope.limit % 8
           ? backtrace->n_frames - n_inner
           : 0;
-  backtrace->is_outside_loop = result.is_complete && !has_loop && loop_functions[0] != 0;
+  backtrace->is_outside_loop = result.is_complete && !has_loop;
   return result;
 }
 

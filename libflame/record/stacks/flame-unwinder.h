@@ -15,9 +15,6 @@ typedef struct
   gboolean is_outside_loop;      /* the whole stack was read, and no main loop is on it */
 } FlameBacktrace;
 
-/* At launch. */
-void flame_unwinder_init (void);
-
 /* Turns a snapshot into frames. The thread may have moved on: of the program's memory, this reads
  * only the loaded modules. It allocates nothing. For one thread to call. */
 void flame_unwind (const FlameSnapshot *snapshot, FlameBacktrace *backtrace);

@@ -20,28 +20,6 @@
 /* What earlier dispatches may hand on to the next wait that is seen. */
 #define MAX_CREDIT_NS (2 * FLAME_LONGEST_TURN_NS)
 
-static struct
-{
-  guint64 looked_at;
-  guint64 since;
-  gint64 asleep_ns; /* since then */
-  gint64 credit_ns; /* time off the processor that no sample stands for yet */
-
-  /* At the last look that found the loop busy: how long it had been either idle or computing. */
-  guint64 found_busy_at;
-  gint64 explained_ns;
-
-  /* The wait that the thread was in at the last look, if the activity is not 0. */
-  FlameStoredTotal kind;
-  guint64 began_at;
-  gint64 waited_ns;
-  gint64 next_inquiry_ns;
-  GPid owner; /* a guess, until a thread with that id is found */
-  gboolean knows_owner;
-  gboolean has_timeout;
-  FlameStoredTotal suspect; /* the one thread that ran last, if the activity is not 0 */
-} waits;
-
 /* The activity is 0 if the thread is awake. */
 static FlameStoredTotal
 describe_sleep (FlameTarget *target, guint64 now, FlameSleep *sleep)
@@ -90,148 +68,150 @@ find_owner (const FlameSleep *sleep)
 }
 
 static FlameStoredTotal
-describe_blocker (const FlameTarget *blocker, FlameStoredActivity activity)
+describe_blocker (const FlameWaits *waits, const FlameTarget *blocker, FlameStoredActivity activity)
 {
-  return (FlameStoredTotal){ blocker->blocking_stack, blocker->tid, waits.kind.path, activity };
+  return (FlameStoredTotal){ blocker->blocking_stack, blocker->tid, waits->kind.path, activity };
 }
 
 /* The waiter may get a processor only some looks after it was woken, so this is done at each. */
 static void
-update_suspect (const FlameTarget *waiter)
+update_suspect (FlameTarget *waiter)
 {
+  FlameWaits *waits = &waiter->waits;
   guint n_suspects = 0;
 
   FLAME_FOR_EACH_TARGET (other)
     if (other != waiter && (other->step_ns > 0 || other->has_ended))
-      waits.suspect = describe_blocker (other, n_suspects++ == 0 ? FLAME_STORED_LIKELY_BLOCKER : 0);
+      waits->suspect =
+          describe_blocker (waits, other, n_suspects++ == 0 ? FLAME_STORED_LIKELY_BLOCKER : 0);
 }
 
 /* The wait goes on: notes where the other threads are, as any may turn out to be the blocker. */
 static void
 inquire (FlameTarget *waiter, guint64 now, gint64 weight_ns)
 {
-  gboolean is_due = waits.waited_ns >= waits.next_inquiry_ns;
+  FlameWaits *waits = &waiter->waits;
+  gboolean is_due = waits->waited_ns >= waits->next_inquiry_ns;
   FlameTarget *owner;
   FlameSleep sleep;
 
   if (is_due)
     {
-      waits.next_inquiry_ns = 4 * waits.waited_ns;
+      waits->next_inquiry_ns = 4 * waits->waited_ns;
       flame_sampler_look_closer (now);
     }
 
-  owner = flame_sampler_find (waits.owner);
-  waits.knows_owner |= owner != NULL;
+  owner = flame_sampler_find (waits->owner);
+  waits->knows_owner |= owner != NULL;
   update_suspect (waiter);
 
   FLAME_FOR_EACH_TARGET (other)
     if (other != waiter && (owner == NULL || other == owner))
       {
-        if (is_due && (owner != NULL || !waits.has_timeout))
+        if (is_due && (owner != NULL || !waits->has_timeout))
           describe_sleep (other, now, &sleep);
         other->blocking_stack = other->last_stack;
       }
 
-  if (owner != NULL && owner != waiter && waits.waited_ns >= FIRST_INQUIRY_NS)
-    flame_sample_log_add (describe_blocker (owner, FLAME_STORED_BLOCKER), now, weight_ns);
+  if (owner != NULL && owner != waiter && waits->waited_ns >= FIRST_INQUIRY_NS)
+    flame_sample_log_add (describe_blocker (waits, owner, FLAME_STORED_BLOCKER), now, weight_ns);
 }
 
 static void
-end_wait (const FlameTarget *waiter, guint64 now)
+end_wait (FlameTarget *waiter, guint64 now)
 {
-  if (waits.kind.activity != FLAME_STORED_BLOCKED || waits.has_timeout || waits.knows_owner ||
-      waits.waited_ns < FIRST_INQUIRY_NS)
+  FlameWaits *waits = &waiter->waits;
+
+  if (waits->kind.activity != FLAME_STORED_BLOCKED || waits->has_timeout || waits->knows_owner ||
+      waits->waited_ns < FIRST_INQUIRY_NS)
     return;
 
   flame_sampler_look_closer (now);
   update_suspect (waiter);
-  if (waits.suspect.activity != 0)
-    flame_sample_log_add (waits.suspect, waits.began_at, waits.waited_ns);
+  if (waits->suspect.activity != 0)
+    flame_sample_log_add (waits->suspect, waits->began_at, waits->waited_ns);
 }
 
 /* For how long the loop has been busy but off the processor, since a look last found it busy. */
 static gint64
-measure_absence (const FlameTarget *target, guint64 now)
+measure_absence (FlameTarget *target, guint64 now)
 {
+  FlameWaits *waits = &target->waits;
   gint64 explained_ns =
-      target->cpu_ns + flame_runtime_to_ns (FLAME_LOAD (flame_runtime.storage->header->loop.idle));
+      target->cpu_ns + flame_runtime_to_ns (FLAME_LOAD (flame_target_get_loop (target)->idle));
   gint64 absence_ns =
-      flame_runtime_to_ns (now - waits.found_busy_at) - (explained_ns - waits.explained_ns);
+      flame_runtime_to_ns (now - waits->found_busy_at) - (explained_ns - waits->explained_ns);
 
-  waits.found_busy_at = now;
-  waits.explained_ns = explained_ns;
+  waits->found_busy_at = now;
+  waits->explained_ns = explained_ns;
   return absence_ns;
 }
 
 gint64
 flame_waits_sample (FlameTarget *target, guint64 since, guint64 now, gboolean knows_others)
 {
-  gint64 passed_ns = flame_runtime_to_ns (now - MAX (since, waits.looked_at));
+  FlameWaits *waits = &target->waits;
+  gint64 passed_ns = flame_runtime_to_ns (now - MAX (since, waits->looked_at));
   gint64 absence_ns = since < now ? measure_absence (target, now) : 0;
   gint64 weight_ns;
   FlameSleep sleep;
 
   /* Most short waits fall between two looks, so one that is seen stands for those too. */
-  if (knows_others && since > waits.looked_at)
+  if (knows_others && since > waits->looked_at)
     {
       if (since < now)
         passed_ns = MAX (passed_ns,
-                         MIN (flame_runtime_to_ns (now - waits.looked_at), FLAME_LONGEST_TURN_NS));
-      waits.credit_ns = CLAMP (waits.credit_ns + absence_ns, 0, passed_ns + MAX_CREDIT_NS);
+                         MIN (flame_runtime_to_ns (now - waits->looked_at), FLAME_LONGEST_TURN_NS));
+      waits->credit_ns = CLAMP (waits->credit_ns + absence_ns, 0, passed_ns + MAX_CREDIT_NS);
     }
   else
-    waits.credit_ns =
-        MAX (0, (since > waits.looked_at ? 0 : waits.credit_ns) + passed_ns - target->step_ns);
-  waits.asleep_ns = since == waits.since ? waits.asleep_ns : 0;
-  waits.since = since;
-  waits.looked_at = now;
+    waits->credit_ns =
+        MAX (0, (since > waits->looked_at ? 0 : waits->credit_ns) + passed_ns - target->step_ns);
+  waits->asleep_ns = since == waits->since ? waits->asleep_ns : 0;
+  waits->since = since;
+  waits->looked_at = now;
 
   /* A thread that has not run is still in the same wait. One that has hardly paused is in none. */
-  if (target->step_ns > 0 || waits.kind.activity == 0)
+  if (target->step_ns > 0 || waits->kind.activity == 0)
     {
       if (knows_others)
         end_wait (target, now);
-      waits.kind.activity = 0;
-      if (since >= now || waits.credit_ns < passed_ns / 8)
-        return waits.asleep_ns;
+      waits->kind.activity = 0;
+      if (since >= now || waits->credit_ns < passed_ns / 8)
+        return waits->asleep_ns;
 
-      waits.kind = describe_sleep (target, now, &sleep);
-      waits.began_at = now;
-      waits.waited_ns = 0;
-      waits.suspect.activity = waits.knows_owner = 0;
-      waits.next_inquiry_ns = FIRST_INQUIRY_NS;
-      waits.owner = waits.kind.activity == FLAME_STORED_BLOCKED ? find_owner (&sleep) : 0;
-      waits.has_timeout = waits.kind.activity != 0 && sleep.arguments[3] != 0;
+      waits->kind = describe_sleep (target, now, &sleep);
+      waits->began_at = now;
+      waits->waited_ns = 0;
+      waits->suspect.activity = waits->knows_owner = 0;
+      waits->next_inquiry_ns = FIRST_INQUIRY_NS;
+      waits->owner = waits->kind.activity == FLAME_STORED_BLOCKED ? find_owner (&sleep) : 0;
+      waits->has_timeout = waits->kind.activity != 0 && sleep.arguments[3] != 0;
     }
   else if (target->seen_in_loop_at > target->seen_outside_loop_at)
     target->seen_in_loop_at = now;
   else
     target->seen_outside_loop_at = now;
 
-  if (waits.kind.activity == 0)
-    return waits.asleep_ns;
+  if (waits->kind.activity == 0)
+    return waits->asleep_ns;
 
   /* A look stands for all the time since the last, as far as the thread was off the processor. */
-  weight_ns = MIN (passed_ns, waits.credit_ns);
-  waits.credit_ns -= weight_ns;
-  waits.waited_ns += weight_ns;
-  if (target->seen_in_loop_at == now || since == flame_runtime.launched_at)
-    flame_sample_log_add (waits.kind, now, weight_ns);
+  weight_ns = MIN (passed_ns, waits->credit_ns);
+  waits->credit_ns -= weight_ns;
+  waits->waited_ns += weight_ns;
+  if (target->seen_in_loop_at == now || FLAME_LOAD (flame_target_get_loop (target)->is_held) ||
+      since == flame_runtime.launched_at)
+    flame_sample_log_add (waits->kind, now, weight_ns);
 
-  if (knows_others && waits.kind.activity == FLAME_STORED_BLOCKED)
+  if (knows_others && waits->kind.activity == FLAME_STORED_BLOCKED)
     inquire (target, now, weight_ns);
-  return waits.asleep_ns += weight_ns;
+  return waits->asleep_ns += weight_ns;
 }
 
 void
-flame_waits_skip (guint64 now)
+flame_waits_skip (FlameTarget *target, guint64 now)
 {
-  waits.looked_at = now;
-  waits.credit_ns = 0;
-}
-
-void
-flame_waits_after_fork (void)
-{
-  memset (&waits, 0, sizeof waits);
+  target->waits.looked_at = now;
+  target->waits.credit_ns = 0;
 }

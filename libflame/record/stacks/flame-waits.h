@@ -3,7 +3,7 @@
 #include "libflame/base/flame-units.h"
 #include "libflame/record/stacks/flame-target.h"
 
-/* Samples the loop's thread while it waits. For the watcher alone. */
+/* Samples a loop's thread while it waits. For the watcher alone. */
 
 /* With a rate, a program that runs is looked at this often or more. */
 #define FLAME_LONGEST_TURN_NS (8 * FLAME_NS_PER_MS)
@@ -14,6 +14,4 @@
 gint64 flame_waits_sample (FlameTarget *target, guint64 since, guint64 now, gboolean knows_others);
 
 /* The time until now is no waiting: the process was stopped. */
-void flame_waits_skip (guint64 now);
-
-void flame_waits_after_fork (void);
+void flame_waits_skip (FlameTarget *target, guint64 now);
