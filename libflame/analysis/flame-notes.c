@@ -157,6 +157,11 @@ flame_profile_get_notes (FlameProfile *self)
         notes,
         g_strdup (
             _ ("A process added a seccomp filter, so its stacks were not sampled from then on.")));
+  if (self->info.flags & FLAME_PROFILE_UNKNOWN_INTERPRETER)
+    take_note (
+        notes,
+        g_strdup (_ ("A process has a version of Python or GJS that this profiler does not know, "
+                     "so it shows the interpreter's functions and not those of the scripts.")));
   if (has_other (self))
     take_note (notes, g_strdup (_ ("Calls past the limits on names, call paths and depth are "
                                    "counted under (other).")));

@@ -28,8 +28,9 @@ flame_module_is_system (const char *path)
 {
   static const char *const directories[] = { "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/" };
   static const char *const libraries[] = {
-    "ld-linux", "libc.so",     "libcairo", "libffi",  "libflame-", "libgdk",    "libgio-",
-    "libglib-", "libgobject-", "libgtk-",  "libm.so", "libpango",  "libstdc++", "linux-vdso",
+    "ld-linux",  "libc.so",    "libcairo",    "libffi",     "libflame-", "libgdk",
+    "libgio-",   "libglib-",   "libgobject-", "libgtk-",    "libm.so",   "libpango",
+    "libstdc++", "linux-vdso", "gjs-console", "libpython3", "python3",   "_gi.",
   };
   const char *slash = strrchr (path, '/');
   const char *name = slash != NULL ? slash + 1 : path;
@@ -40,7 +41,7 @@ flame_module_is_system (const char *path)
   for (guint i = 0; i < G_N_ELEMENTS (libraries); i++)
     if (strstr (name, libraries[i]) == name)
       return TRUE;
-  return FALSE;
+  return strstr (path, "/lib-dynload/") != NULL; /* Python's standard library */
 }
 
 const FlameFunctionRow *

@@ -14,3 +14,6 @@
 
 #define FLAME_PREFIX_SLOT "[SLOT] "
 #define FLAME_PREFIX_SIGNAL "[SIG] "
+
+/* A callback that a language binding made at run time, and that has no name of its own. */
+#define FLAME_NAME_ANONYMOUS "(anonymous callback)"

@@ -63,6 +63,7 @@ typedef enum
   FLAME_SAMPLED_BY_PERF = 1 << 0,
   FLAME_SAMPLED_BY_TIMERS = 1 << 1,
   FLAME_SAMPLING_SANDBOXED = 1 << 2, /* it ended when the program added a seccomp filter */
+  FLAME_SAMPLING_UNKNOWN_INTERPRETER = 1 << 8,
 } FlameSamplingFlags;
 
 /* Only the watcher writes it, but for the flags. */
@@ -122,6 +123,7 @@ typedef enum
   FLAME_ENTRY_KIND_MASK = 0xff,
   FLAME_ENTRY_DYNAMIC = 1 << 8,  /* the parent, if any, has its file and line */
   FLAME_ENTRY_FUNCTION = 1 << 9, /* has no name: the parent is its module, the line its address */
+  FLAME_ENTRY_SCRIPT = 1 << 10,  /* a function that an interpreter runs */
 } FlameEntryKind;
 
 /* One name in the catalog. Its number is its offset there, in words. It never changes. */
@@ -258,7 +260,7 @@ typedef enum
 typedef struct
 {
   guint32 parent; /* 0 for an outermost one */
-  guint32 module;
+  guint32 module; /* or the function of a script */
   guint32 address;
   guint32 unused;
 } FlameStoredFrame;

@@ -2,6 +2,8 @@
 
 #include "libflame/collect/flame-labeller.h"
 
+#include "libflame/symbols/flame-script-files.h"
+
 typedef struct
 {
   guint32 kind;
@@ -104,6 +106,17 @@ add_label (FlameLabeller *self, guint32 kind, const char *name, const char *file
   return flame_builder_add_label (self->builder, full_name, file, line, 0);
 }
 
+static guint32
+add_script_label (FlameLabeller *self, guint32 kind, const Entry *function)
+{
+  g_autofree char *name = g_strconcat (get_prefix (kind), function->name, NULL);
+  g_autofree char *file = flame_script_get_path (function->file);
+
+  return flame_builder_add_label (
+      self->builder, name, file, function->line,
+      function->line == 0 || flame_script_is_system (file) ? FLAME_LABEL_SYSTEM : 0);
+}
+
 /* Gives the frames of the function at @code's address and of those that are inlined there, and sets
  * @label to that of the first. Code outside all modules has a label, but no frame. */
 static GArray *
@@ -151,6 +164,8 @@ make_label (FlameLabeller *self, FlameSymbols *symbols, guint32 id)
 
   if (!get_entry (self, entry.parent, &site))
     site = entry;
+  if (site.kind & FLAME_ENTRY_SCRIPT)
+    return add_script_label (self, entry.kind, &site);
   return add_label (self, entry.kind, entry.name, site.file, site.line);
 }
 
@@ -175,6 +190,11 @@ flame_labeller_add_stack (FlameLabeller *self,
 {
   guint64 key = (guint64) stored->module << 32 | stored->address;
   GArray *frames = g_hash_table_lookup (self->frames, &key);
+  Entry entry;
+
+  if (frames == NULL && get_entry (self, stored->module, &entry) && entry.kind & FLAME_ENTRY_SCRIPT)
+    return flame_builder_add_named_stack (self->builder, stack,
+                                          flame_labeller_get_label (self, symbols, stored->module));
 
   if (frames == NULL)
     {

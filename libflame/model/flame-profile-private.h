@@ -78,6 +78,7 @@ typedef enum
   FLAME_PROFILE_INCOMPLETE = 1 << 6,  /* an importer could not read all of its file */
   FLAME_PROFILE_COUNTS = 1 << 8,      /* imported weights were no times; each is a microsecond */
   FLAME_PROFILE_ESTIMATED = 1 << 9,   /* their worth in time follows from the samples' spacing */
+  FLAME_PROFILE_UNKNOWN_INTERPRETER = 1 << 16, /* the frames of its scripts could not be read */
 } FlameProfileFlags;
 
 typedef struct

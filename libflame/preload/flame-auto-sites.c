@@ -3,6 +3,7 @@
 #include "libflame/preload/flame-auto-sites.h"
 
 #include "libflame/base/flame-reserved-names.h"
+#include "libflame/preload/flame-bindings.h"
 #include "libflame/preload/flame-memo.h"
 #include "libflame/preload/flame-segment.h"
 #include "libflame/preload/flame-unloading.h"
@@ -14,13 +15,12 @@
     .name = (site_name), .file = "", .kind = (site_kind) \
   }
 
-/* For callbacks that a language binding made at run time. */
-#define NAME_ANONYMOUS "(anonymous callback)"
-
 static FlameSite profiler_site = SITE (FLAME_SITE_PROFILER, FLAME_NAME_PROFILER);
 static FlameSite other_site = SITE (FLAME_SITE_SCOPE, FLAME_NAME_OTHER);
-static FlameSite anonymous_site = SITE (FLAME_SITE_SCOPE, NAME_ANONYMOUS);
-static FlameSite anonymous_slot_site = SITE (FLAME_SITE_SLOT, NAME_ANONYMOUS);
+static FlameSite anonymous_site = SITE (FLAME_SITE_SCOPE, FLAME_NAME_ANONYMOUS);
+static FlameSite anonymous_slot_site = SITE (FLAME_SITE_SLOT, FLAME_NAME_ANONYMOUS);
+
+static FlameSite muted_site = { .id = FLAME_SITE_MUTED };
 
 /* Never begun: it stands for a signal that does not exist, and for a name that says nothing. */
 static FlameSite no_site;
@@ -45,9 +45,12 @@ static gpointer
 make_function_site (FlameMemoKey key, gconstpointer function)
 {
   guint32 kind = (guint32) key.b;
-  FlameSegment segment;
+  FlameSegment segment = { NULL };
 
-  if (!flame_segment_find (function, &segment))
+  flame_segment_find (function, &segment);
+  if (flame_bindings_will_name (segment.path, kind == FLAME_SITE_SLOT))
+    return &muted_site;
+  if (segment.path == NULL)
     return kind == FLAME_SITE_SLOT ? &anonymous_slot_site : &anonymous_site;
   if (flame_segment_is_ours (function))
     return &profiler_site;

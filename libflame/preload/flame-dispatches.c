@@ -4,13 +4,11 @@
 
 #include <errno.h>
 #include <glib-unix.h>
-#include <pthread.h>
-#include <sys/mman.h>
 
 #include "libflame/base/flame-message.h"
 #include "libflame/preload/flame-auto-sites.h"
 #include "libflame/preload/flame-features.h"
-#include "libflame/preload/flame-segment.h"
+#include "libflame/preload/flame-patch.h"
 
 typedef gboolean (*Dispatch) (GSource *source, GSourceFunc callback, gpointer user_data);
 
@@ -34,9 +32,6 @@ FOR_EACH_TRAMPOLINE (DEFINE_TRAMPOLINE)
 
 static const Dispatch trampolines[] = { FOR_EACH_TRAMPOLINE (LIST_TRAMPOLINE) };
 static Dispatch originals[G_N_ELEMENTS (trampolines)];
-
-/* Keeps one thread from protecting a page that another is about to write to. */
-static pthread_mutex_t patch_lock = PTHREAD_MUTEX_INITIALIZER;
 
 G_GNUC_NO_INLINE static gboolean
 dispatch (GSource *source, GSourceFunc callback, gpointer user_data, guint index)
@@ -78,39 +73,6 @@ get_trampoline (Dispatch function)
 }
 
 static void
-lock_patches (void)
-{
-  pthread_mutex_lock (&patch_lock);
-}
-
-static void
-unlock_patches (void)
-{
-  pthread_mutex_unlock (&patch_lock);
-}
-
-static gboolean
-patch (Dispatch *member, Dispatch trampoline)
-{
-  FlameSegment segment = { .protection = PROT_READ | PROT_WRITE };
-  char *page = (char *) member - (guintptr) member % getpagesize ();
-  gboolean is_constant;
-  gboolean can_write;
-
-  flame_segment_find (member, &segment);
-  is_constant = !(segment.protection & PROT_WRITE);
-
-  lock_patches ();
-  can_write = !is_constant || mprotect (page, 1, segment.protection | PROT_WRITE) == 0;
-  if (can_write)
-    g_atomic_pointer_set (member, trampoline);
-  if (can_write && is_constant)
-    mprotect (page, 1, segment.protection);
-  unlock_patches ();
-  return can_write;
-}
-
-static void
 watch_table (GSourceFuncs *table)
 {
   static int has_warned;
@@ -118,7 +80,8 @@ watch_table (GSourceFuncs *table)
   Dispatch function = g_atomic_pointer_get (&table->dispatch);
   Dispatch trampoline = function != NULL ? get_trampoline (function) : NULL;
 
-  if (trampoline != function && (trampoline == NULL || !patch (&table->dispatch, trampoline)) &&
+  if (trampoline != function &&
+      (trampoline == NULL || !flame_patch ((gpointer *) &table->dispatch, trampoline)) &&
       g_atomic_int_compare_and_exchange (&has_warned, FALSE, TRUE))
     flame_message ("some sources will not be recorded: %s",
                    trampoline == NULL ? "there are too many kinds" : g_strerror (errno));
@@ -158,7 +121,6 @@ flame_dispatches_install (FlameCalls *calls)
       return;
     }
 
-  pthread_atfork (lock_patches, unlock_patches, unlock_patches);
   for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
     watch_table (tables[i]);
 

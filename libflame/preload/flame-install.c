@@ -1,5 +1,6 @@
 /* The entry point of the hooks, and those that tell the recorder when a main loop runs. */
 
+#include "libflame/preload/flame-bindings.h"
 #include "libflame/preload/flame-features.h"
 
 FlameCalls flame_real;
@@ -73,6 +74,7 @@ hook_module_symbol (GModule *module, const char *symbol_name, gpointer *symbol)
 {
   if (symbol_name != NULL && g_str_has_prefix (symbol_name, "g_main_"))
     flame_hooks_attach ();
+  flame_bindings_install ();
   return flame_real.g_module_symbol (module, symbol_name, symbol);
 }
 
@@ -102,4 +104,5 @@ flame_preload_install (FlameCalls *calls)
     }
 
   flame_toolkit_install (calls);
+  flame_bindings_install ();
 }

@@ -24,11 +24,18 @@ if get_option('preload').allowed()
   )
 
   preload_hooks = shared_library('flame-preload-hooks',
+    'flame-bindings.c',
     'flame-emissions.c',
+    'flame-gjs.c',
     'flame-guards.c',
     'flame-handlers.c',
+    'flame-imports.c',
     'flame-install.c',
     'flame-memo.c',
+    'flame-patch.c',
+    'flame-pygobject.c',
+    'flame-python.c',
+    'flame-spidermonkey.c',
     'flame-auto-sites.c',
     'flame-segment.c',
     'flame-dispatches.c',

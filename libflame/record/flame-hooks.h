@@ -13,6 +13,9 @@ enum
   FLAME_SITE_PROFILER = 100, /* no scope inside it is recorded */
 };
 
+/* The id of a site that is never recorded. No path has it. */
+#define FLAME_SITE_MUTED ((1u << 20) - 1)
+
 /* Records the rest of the block as "(profiler)". */
 #define FLAME_PROFILER_SCOPE() FLAME_MACRO_SCOPE (__COUNTER__, FLAME_SITE_PROFILER, "(profiler)")
 

@@ -9,6 +9,7 @@
 #include "libflame/base/flame-errno.h"
 #include "libflame/capture/flame-mapping.h"
 #include "libflame/record/flame-sandbox.h"
+#include "libflame/record/stacks/flame-scripts.h"
 
 /* Ample, since any handler of the program's that asks for such a stack gets this one. */
 #define STACK_SIZE ((gsize) 256 * 1024)
@@ -32,6 +33,12 @@ flame_signal_stacks_init (void)
   pthread_key_create (&key, remove_stack);
 }
 
+gboolean
+flame_signal_stacks_are_needed (void)
+{
+  return !flame_sandbox_allows_perf () || flame_scripts_are_possible ();
+}
+
 void
 flame_signal_stack_install (void)
 {
@@ -39,7 +46,7 @@ flame_signal_stack_install (void)
   stack_t present;
   gpointer memory;
 
-  if (flame_sandbox_allows_perf () || flame_sandbox_binds_program () ||
+  if (!flame_signal_stacks_are_needed () || flame_sandbox_binds_program () ||
       pthread_getspecific (key) != NULL || sigaltstack (NULL, &present) != 0 ||
       (present.ss_flags & SS_DISABLE) == 0 || (memory = flame_map_private (STACK_SIZE)) == NULL)
     return;

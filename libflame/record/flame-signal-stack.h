@@ -3,6 +3,7 @@
 #include <glib.h>
 
 void flame_signal_stacks_init (void);
+gboolean flame_signal_stacks_are_needed (void);
 
 /* Where threads are sampled with a signal, this gives the calling thread a stack to handle it on,
  * unless it has one: the thread may be on a fiber's stack, with no room for the kernel's frame. */

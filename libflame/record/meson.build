@@ -32,6 +32,7 @@ libflame_record_sources = files(
   'stacks/flame-perf.c',
   'stacks/flame-sample-log.c',
   'stacks/flame-sampler.c',
+  'stacks/flame-scripts.c',
   'stacks/flame-target.c',
   'stacks/flame-thread-files.c',
   'stacks/flame-timer.c',

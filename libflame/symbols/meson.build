@@ -1,4 +1,5 @@
-libflame_sources += files('flame-symbolize.c', 'flame-symbols.c')
+libflame_sources += files('flame-script-files.c',
+  'flame-symbolize.c', 'flame-symbols.c')
 
 if libdw_dep.found()
   libflame_deps += [lzma_dep, libiberty_dep]

@@ -448,7 +448,7 @@ flame_watcher_settle (void)
 gboolean
 flame_hooks_wants_thread_start (void)
 {
-  return flame_runtime.control != NULL && !flame_sandbox_allows_perf () &&
+  return flame_runtime.control != NULL && flame_signal_stacks_are_needed () &&
          flame_runtime.settings.sampling != FLAME_SAMPLING_OFF;
 }
 

@@ -1,5 +1,6 @@
 /* Scopes: the fast path, and the way off it. */
 
+#include "libflame/record/flame-interpreter.h"
 #include "libflame/record/loop/flame-loop.h"
 #include "libflame/record/scopes/flame-sites.h"
 #include "libflame/record/scopes/flame-threads.h"
@@ -103,6 +104,21 @@ flame_hooks_begin (FlameSite *site, gconstpointer frame, gboolean ends_with_call
     return 0;
   return begin_while_recording (site, state, position, position - (ends_with_call ? 2 : 1),
                                 __builtin_return_address (0));
+}
+
+FlameToken
+flame_hooks_begin_script (guint32 function, gconstpointer frame)
+{
+  FlameScopeOrigin origin = { (guintptr) frame - 2, __builtin_return_address (0) };
+  FlameRecorder *recorder = function != 0 ? get_recorder_for_scope () : NULL;
+  guint32 entry;
+
+  if (recorder == NULL)
+    return 0;
+
+  flame_recorder_close_abandoned (recorder, (guintptr) frame, origin.caller);
+  entry = flame_site_intern_script (function, recorder->paths[recorder->current].entry);
+  return flame_recorder_open (recorder, flame_recorder_find_path (recorder, entry), origin);
 }
 
 static FlameToken

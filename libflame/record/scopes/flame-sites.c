@@ -3,6 +3,7 @@
 #include "libflame/record/scopes/flame-sites.h"
 
 #include "libflame/base/flame-errno.h"
+#include "libflame/record/flame-interpreter.h"
 #include "libflame/record/flame-modules.h"
 #include "libflame/record/flame-runtime.h"
 
@@ -11,6 +12,8 @@ G_STATIC_ASSERT ((int) FLAME_SITE_SCOPE == FLAME_ENTRY_SCOPE &&
                  (int) FLAME_SITE_SLOT == FLAME_ENTRY_SLOT &&
                  (int) FLAME_SITE_SIGNAL == FLAME_ENTRY_SIGNAL &&
                  (int) FLAME_SITE_PROFILER == FLAME_ENTRY_PROFILER);
+
+G_STATIC_ASSERT (FLAME_SITE_MUTED == FLAME_ID_MASK);
 
 /* A site that is named after a function has no name, and the function here. */
 #define FUNCTION_OF(site) ((site)->reserved[0])
@@ -48,6 +51,28 @@ flame_hooks_get_module (gconstpointer function)
 
   /* Storage is made on first use, and in a forked child made again. */
   return flame_runtime_ensure_storage () != NULL ? flame_module_locate (function, &address) : 0;
+}
+
+guint32
+flame_hooks_add_script_function (const char *name, const char *file, guint32 line)
+{
+  FLAME_KEEP_ERRNO ();
+  FlameEntry entry = { FLAME_ENTRY_SCRIPT | FLAME_ENTRY_DYNAMIC, 0, line, NULL, name, file };
+
+  return flame_runtime_ensure_storage () != NULL ? flame_catalog_intern (&entry) : 0;
+}
+
+guint32
+flame_site_intern_script (guint32 function, guint32 outer)
+{
+  if (outer == 0 || flame_catalog_get (outer)->kind != FLAME_ENTRY_SIGNAL)
+    return function;
+
+  return flame_catalog_intern (&(FlameEntry){
+      .kind = FLAME_ENTRY_SLOT | FLAME_ENTRY_DYNAMIC,
+      .parent = function,
+      .name = flame_catalog_get (function)->text,
+  });
 }
 
 static G_GNUC_NO_INLINE guint32

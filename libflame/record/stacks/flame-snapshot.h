@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libflame/record/flame-interpreter.h"
 #include "libflame/record/scopes/flame-recorder.h"
 
 /* Elsewhere, a sample has the scopes that were open and no stack. */
@@ -33,4 +34,6 @@ typedef struct
   gsize mask;
   gsize size;
   gboolean is_cut; /* the stack may go on past the copy */
+
+  const FlameScriptStack *script; /* NULL if the thread is in no interpreter */
 } FlameSnapshot;

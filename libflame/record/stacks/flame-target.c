@@ -43,7 +43,8 @@ gboolean
 flame_target_open (FlameTarget *self, GPid tid, GPid directory)
 {
   *self = (FlameTarget){ flame_threads_claim (tid, read_name (directory)), tid, directory,
-                         .timer.copy = self->timer.copy };
+                         .timer.copy = self->timer.copy,
+                         .timer.scripts.stack = self->timer.scripts.stack };
   self->cpu_ns = flame_read_system_clock (flame_target_get_clock (self));
   self->ran_at = flame_runtime_now ();
   return self->recorder != NULL;
@@ -65,7 +66,8 @@ flame_target_close (FlameTarget *self)
   flame_threads_release (g_steal_pointer (&self->recorder));
 }
 
-/* Where perf events are allowed, threads have no stack for a signal, so they get no timer. */
+/* Where perf events are allowed, threads have no stack for a signal, so they get no timer. A
+ * process with an interpreter is the exception: see prefer_timer(). */
 void
 flame_target_find_source (FlameTarget *self, gboolean may_use_perf, guint rank)
 {
@@ -104,6 +106,7 @@ flame_target_describe (FlameTarget *self,
   FlameStoredTotal kind;
 
   flame_unwind (snapshot, &backtrace);
+  flame_scripts_merge (&self->timer.scripts, snapshot, &backtrace);
   kind = flame_sample_log_describe (&backtrace, snapshot->scope.path, activity);
 
   /* A thread begins with its maker's name, and mostly takes its own soon after. */
@@ -212,6 +215,11 @@ may_signal (FlameTarget *self)
 static gboolean
 arm_timer (FlameTarget *self)
 {
+  /* The thread may still be in the handler, where it blocks the signal. */
+  if (flame_timer_has_snapshot (&self->timer))
+    return TRUE;
+
+  flame_scripts_find_thread (&self->timer.scripts, self->tid);
   if (may_signal (self))
     return flame_timer_arm (&self->timer, self->period_ns);
 
@@ -219,11 +227,29 @@ arm_timer (FlameTarget *self)
   return FALSE;
 }
 
+/* Only a signal's handler can read the stack of a script. The perf event stays if the signal is not
+ * to be had. */
+static void
+prefer_timer (FlameTarget *self)
+{
+  if (self->perf.control == NULL || !flame_scripts_find_thread (&self->timer.scripts, self->tid) ||
+      !flame_timer_open (&self->timer, self->recorder, self->tid, flame_target_get_clock (self)))
+    return;
+
+  if (arm_timer (self))
+    {
+      flame_perf_close (&self->perf, self->has_ended);
+      g_atomic_int_or (&flame_runtime.storage->header->sampling.flags, FLAME_SAMPLED_BY_TIMERS);
+    }
+  else
+    flame_timer_close (&self->timer);
+}
+
 void
 flame_target_sample (FlameTarget *self, gint64 period_ns)
 {
   guint32 path = FLAME_ACQUIRE (self->recorder->current);
-  const FlameSnapshot *snapshot = flame_timer_take (&self->timer);
+  const FlameSnapshot *snapshot = flame_timer_take (&self->timer, self->cpu_ns);
   gboolean was_on = self->period_ns > 0;
   gboolean has_changed = period_ns != self->period_ns;
 
@@ -240,6 +266,8 @@ flame_target_sample (FlameTarget *self, gint64 period_ns)
   self->period_ns = period_ns;
   if (period_ns == 0)
     self->owed_ns = 0;
+  else if (has_changed || self->step_ns > 0)
+    prefer_timer (self);
 
   if (self->perf.control != NULL)
     {

@@ -119,6 +119,7 @@ handle_signal (int signal_number, siginfo_t *info, void *context)
   copy_registers (snapshot, context);
   snapshot->size = copy_stack (self->copy, snapshot->registers[FLAME_REGISTER_STACK]);
   snapshot->is_cut = snapshot->size == FLAME_MAX_STACK_COPY;
+  snapshot->script = flame_scripts_read_own (&self->scripts, timers.notify);
 
   FLAME_RELEASE (self->state, FULL);
   timers.notify ();
@@ -221,11 +222,19 @@ flame_timer_arm (FlameTimer *self, gint64 period_ns)
   return has_signal;
 }
 
+gboolean
+flame_timer_has_snapshot (FlameTimer *self)
+{
+  return FLAME_ACQUIRE (self->state) == FULL;
+}
+
 const FlameSnapshot *
-flame_timer_take (FlameTimer *self)
+flame_timer_take (FlameTimer *self, gint64 cpu_ns)
 {
   int state = FULL;
 
+  if (!flame_timer_has_snapshot (self) || flame_scripts_are_awaited (&self->scripts, cpu_ns))
+    return NULL;
   return FLAME_SWAP (self->state, state, IDLE) ? &self->snapshot : NULL;
 }
 

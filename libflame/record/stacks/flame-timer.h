@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "libflame/record/stacks/flame-snapshot.h"
+#include "libflame/record/stacks/flame-scripts.h"
 
 /* Where there are no perf events, a timer on a thread's CPU time sends it this signal, and the
  * handler takes a snapshot. The kernel raises it only on the way back to user space, so no system
@@ -16,6 +16,7 @@ typedef struct
   timer_t id;
   FlameRecorder *recorder;
   guint8 *copy; /* stays when it is closed */
+  FlameScripts scripts;
   FlameSnapshot snapshot;
 } FlameTimer;
 
@@ -30,5 +31,8 @@ void flame_timer_close (FlameTimer *self);
 gboolean flame_timer_arm (FlameTimer *self, gint64 period_ns);
 void flame_timer_disarm (FlameTimer *self);
 
-/* The snapshot, once, or NULL. It holds until the timer is armed again. */
-const FlameSnapshot *flame_timer_take (FlameTimer *self);
+/* It may not be ready to be taken, if the stack of a script is still to come. */
+gboolean flame_timer_has_snapshot (FlameTimer *self);
+
+/* The snapshot, once, or NULL. It holds until the timer is armed again. @cpu_ns is the thread's. */
+const FlameSnapshot *flame_timer_take (FlameTimer *self, gint64 cpu_ns);

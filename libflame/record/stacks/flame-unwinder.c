@@ -159,6 +159,7 @@ walk (const FlameSnapshot *snapshot, Registers registers, FlameBacktrace *backtr
       /* A return address may already belong to the next line, or function. */
       const Spot *spot = find_spot (registers.values[FLAME_REGISTER_CODE] - !was_interrupted);
 
+      backtrace->stack_pointers[backtrace->n_frames] = *stack_pointer;
       if (spot->frame.module != 0)
         backtrace->frames[backtrace->n_frames++] = spot->frame;
       if (!spot->has_rule)

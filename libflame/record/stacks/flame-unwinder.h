@@ -9,6 +9,7 @@ typedef struct
 {
   /* Innermost first; module and address only. Where callers are missing, the last is a marker. */
   FlameStoredFrame frames[FLAME_MAX_STACK_DEPTH + 1];
+  guintptr stack_pointers[FLAME_MAX_STACK_DEPTH]; /* in each of those */
   guint n_frames;
   guint n_outer; /* of the function in which the scope began, and its callers; or 0 */
   gboolean is_after_system_call; /* the thread had just come back from one */

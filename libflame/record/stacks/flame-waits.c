@@ -40,6 +40,7 @@ describe_sleep (FlameTarget *target, guint64 now, FlameSleep *sleep)
       snapshot.registers[FLAME_REGISTER_CODE] = sleep->program_counter;
       snapshot.size = flame_thread_files_read_memory (sleep->stack_pointer, copy, sizeof copy);
       snapshot.is_cut = snapshot.size == sizeof copy;
+      snapshot.script = flame_scripts_read_asleep (&target->timer.scripts, target->tid);
     }
 
   /* The copy is good only if the thread did not run while it was made. */
