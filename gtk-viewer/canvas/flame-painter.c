@@ -123,6 +123,7 @@ static void
 mix_colors (FlamePainter *self, GdkRGBA text)
 {
   gboolean dark = 0.3 * text.red + 0.59 * text.green + 0.11 * text.blue > 0.5;
+  GdkRGBA *phases = &self->inks[FLAME_INK_PHASES];
 
   self->inks[FLAME_INK_TEXT] = text;
   self->inks[FLAME_INK_DIM_TEXT] = fade (text, 0.68f);
@@ -134,6 +135,11 @@ mix_colors (FlamePainter *self, GdkRGBA text)
   self->inks[FLAME_INK_GOOD] = make_fill (140, 0.9f, dark);
   self->inks[FLAME_INK_BAD] = dark ? (GdkRGBA){ 0.72f, 0.2f, 0.2f, 1 } : make_fill (2, 1.4f, dark);
   self->inks[FLAME_INK_BAD_WASH] = fade (self->inks[FLAME_INK_BAD], 0.35f);
+  phases[FLAME_PHASE_DELAY] = make_fill (36, 1.7f, dark);
+  phases[FLAME_PHASE_UPDATE] = make_fill (150, 1.3f, dark);
+  phases[FLAME_PHASE_LAYOUT] = make_fill (285, 1.1f, dark);
+  phases[FLAME_PHASE_PAINT] = make_fill (208, 1.5f, dark);
+  phases[FLAME_PHASE_OTHER] = self->inks[FLAME_INK_FAINT];
 
   for (guint i = 0; i < N_HUES; i++)
     {

@@ -3,6 +3,7 @@
 #include <gtk/gtk.h>
 
 #include "gtk-viewer/layout/flame-box.h"
+#include "libflame/analysis/flame-frame-times.h"
 
 /* Draws boxes and text for one widget. */
 typedef struct _FlamePainter FlamePainter;
@@ -21,7 +22,8 @@ typedef enum
   FLAME_INK_GOOD,
   FLAME_INK_BAD,
   FLAME_INK_BAD_WASH,
-  FLAME_N_INKS,
+  FLAME_INK_PHASES, /* add a FlamePhase to it */
+  FLAME_N_INKS = FLAME_INK_PHASES + FLAME_N_PHASES,
 } FlameInk;
 
 FlamePainter *flame_painter_new (GtkWidget *widget);

@@ -190,7 +190,11 @@ flame_view_explain_empty_tree (FlameView *self, FlameDigest *digest, FlameExcuse
   if (digest->table->n_rows > 0)
     return;
 
-  if (!flame_profile_shows_scopes (digest->profile))
+  if (digest->subject != NULL)
+    *excuse = (FlameExcuse){ FLAME_INFO_ICON, _ ("Nothing Tells Where the Time Went"),
+                             _ ("No scope was open, and no stack was sampled."),
+                             _ ("Show It in the Timeline"), "view.next-occurrence" };
+  else if (!flame_profile_shows_scopes (digest->profile))
     *excuse = (FlameExcuse){ FLAME_INFO_ICON,
                              _ ("No Samples"),
                              _ ("Nothing was sampled here, or only during stalls."),

@@ -2,6 +2,9 @@
 
 #include "gtk-viewer/canvas/flame-widgets.h"
 
+/* A longer word may not fit a line of a narrow panel. */
+#define MAX_UNBROKEN_LENGTH 32
+
 static void
 remove_children (GtkWidget *widget)
 {
@@ -37,8 +40,41 @@ flame_widget_focus_children (GtkWidget *widget, GtkDirectionType direction)
 void
 flame_label_show_text (GtkLabel *label, const char *text)
 {
+  if (gtk_label_get_wrap (label) && text != NULL &&
+      !g_str_equal (text, gtk_label_get_label (label)))
+    {
+      g_autoptr (PangoAttrList) attributes = flame_sentence_make_attributes (text);
+
+      gtk_label_set_attributes (label, attributes);
+    }
+
   gtk_label_set_label (label, text != NULL ? text : "");
   gtk_widget_set_visible (GTK_WIDGET (label), text != NULL && *text != '\0');
+}
+
+PangoAttrList *
+flame_sentence_make_attributes (const char *text)
+{
+  PangoAttrList *attributes = pango_attr_list_new ();
+
+  /* Where a name has to be broken, a hyphen would seem part of it. */
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  for (const char *word = text; *word != '\0'; word += strspn (word, " "))
+    {
+      gsize length = strcspn (word, " ");
+
+      if (length <= MAX_UNBROKEN_LENGTH && strcspn (word, "-+/ ") < length)
+        {
+          PangoAttribute *unbroken = pango_attr_allow_breaks_new (FALSE);
+
+          unbroken->start_index = word - text;
+          unbroken->end_index = unbroken->start_index + length;
+          pango_attr_list_insert (attributes, unbroken);
+        }
+      word += length;
+    }
+
+  return attributes;
 }
 
 GActionGroup *

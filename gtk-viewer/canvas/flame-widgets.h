@@ -15,6 +15,9 @@ gboolean flame_widget_focus_children (GtkWidget *widget, GtkDirectionType direct
 /* Sets the text, and hides the label if that is NULL or empty. */
 void flame_label_show_text (GtkLabel *label, const char *text);
 
+/* Attributes with which @text wraps between its words, and not at the dots and dashes of names. */
+PangoAttrList *flame_sentence_make_attributes (const char *text);
+
 /* The actions get @widget as their user data, and it owns the group. */
 GActionGroup *
 flame_widget_add_actions (gpointer widget, const char *prefix, const GActionEntry *entries, int n);

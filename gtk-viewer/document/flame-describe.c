@@ -178,6 +178,28 @@ add_stack (FlameText *text, FlameProfile *profile, FlameSpot spot)
 }
 
 static void
+add_phases (FlameText *text, const FlameFrameTime *time)
+{
+  g_autofree char *interval = flame_format_duration (time->interval_ns);
+
+  for (FlamePhase phase = 0; phase < FLAME_N_PHASES; phase++)
+    if (time->phase_ns[phase] > 0)
+      {
+        g_autofree char *duration = flame_format_duration (time->phase_ns[phase]);
+
+        if (phase == FLAME_PHASE_DELAY)
+          add_line (text, _ ("• %s, delay: it was due, and the loop was busy"), duration);
+        else
+          add_line (text, "• %s, %s", duration, _ (flame_phase_get_name (phase)));
+      }
+
+  add_line (text,
+            time->is_interval_assumed ? _ ("Refresh interval assumed to be %s")
+                                      : _ ("Refresh interval %s"),
+            interval);
+}
+
+static void
 begin_event (FlameText *text, FlameProfile *profile, FlameSpot spot)
 {
   const FlameLabel *label = &profile->labels[flame_lane_get_label (spot.lane, spot.event)];
@@ -232,6 +254,9 @@ flame_describe_spot (FlameDigest *digest, FlameSpot spot, FlameText *text)
           add_line (text, "• %s", line);
         }
     }
+
+  if (flame_lanes_get_frame (digest->lanes, spot) != NULL)
+    add_phases (text, flame_lanes_get_frame (digest->lanes, spot));
 
   add_start (text, spot.lane, spot.event->start_ns);
   if (culprit != NULL || (is_scope && flame_profile_knows_waiting (profile)))

@@ -93,23 +93,48 @@ add_timeline (FlameDigest *self, const FlameDigest *previous)
     flame_lanes_add_peaks (self->lanes);
 }
 
+static gboolean
+has_same_range (FlameDigest *self, const FlameDigest *previous)
+{
+  return previous != NULL && previous->lanes == self->lanes &&
+         flame_ranges_are_equal (previous->query.range, self->query.range);
+}
+
+static void
+add_summary (FlameDigest *self, const FlameDigest *previous)
+{
+  if (has_same_range (self, previous))
+    self->summary = flame_summary_ref (previous->summary);
+  else
+    {
+      g_autoptr (FlameProfile) narrowed = flame_profile_narrow (self->profile, self->query.range);
+
+      self->summary = flame_summary_new (narrowed);
+    }
+
+  self->subject =
+      flame_subject_find (&self->query.subject, self->lanes, self->summary, self->culprits);
+}
+
 static void
 add_table (FlameDigest *self, const FlameDigest *previous)
 {
   const FlameRange *range = flame_query_get_range (&self->query);
 
-  self->has_percentiles =
-      !self->query.growing || range != NULL || self->lanes->n_scopes <= MAX_SCOPES_WHILE_GROWING;
+  self->has_percentiles = !self->query.growing || range != NULL || self->subject != NULL ||
+                          self->lanes->n_scopes <= MAX_SCOPES_WHILE_GROWING;
 
-  if (previous != NULL && previous->lanes == self->lanes &&
-      previous->has_percentiles == self->has_percentiles &&
-      memcmp (&previous->query.range, &self->query.range, sizeof (FlameRange)) == 0)
+  if (has_same_range (self, previous) && previous->has_percentiles == self->has_percentiles &&
+      previous->query.subject.serial == self->query.subject.serial)
     self->table = flame_table_ref (previous->table);
-  else if (self->has_percentiles)
+  else if (self->has_percentiles && self->subject == NULL)
     self->table = flame_table_new (self->profile, range);
   else
     {
-      g_autoptr (FlameTree) tree = flame_tree_new (self->profile, NULL);
+      g_autoptr (FlameTree) tree =
+          self->subject != NULL
+              ? flame_subject_build_tree (self->subject, self->lanes, self->summary)
+              : flame_tree_new (self->profile, NULL);
 
       self->table = flame_table_new_for_tree (tree);
     }
@@ -153,7 +178,7 @@ add_matches (FlameDigest *self, const FlameDigest *previous)
 
   self->matches = flame_matches_new (self->lanes, self->table->tree, self->query.search,
                                      same_text ? previous->matches : NULL);
-  flame_matches_add_stalls (self->matches, self->culprits, self->query.search);
+  flame_matches_add_stalls (self->matches, self->culprits, self->query.search, &self->query.range);
 }
 
 static gboolean
@@ -265,17 +290,18 @@ flame_digest_new (const FlameQuery *query, const FlameDigest *previous)
 
   flame_query_copy (&self->query, query);
   add_timeline (self, previous);
+  add_summary (self, previous);
   add_table (self, previous);
   add_graph (self, previous);
   add_heaviest_nodes (self);
   add_matches (self, previous);
-  if (query->baseline != NULL && flame_query_get_range (query) == NULL)
+  if (query->baseline != NULL && flame_query_get_range (query) == NULL && self->subject == NULL)
     add_baseline (self);
 
   add_model (self);
   add_hottest (self);
   self->notes = flame_profile_get_notes (self->profile);
-  self->has_only_short_scopes = has_only_short_scopes (self->table);
+  self->has_only_short_scopes = self->subject == NULL && has_only_short_scopes (self->table);
   self->cost_us = g_get_monotonic_time () - start_us;
   return self;
 }
@@ -290,6 +316,8 @@ flame_digest_clear (FlameDigest *self)
   g_clear_pointer (&self->baseline_table, flame_table_unref);
   g_free (self->baseline_totals_ns);
   g_free (self->node_of_row);
+  g_clear_pointer (&self->subject, flame_subject_free);
+  flame_summary_unref (self->summary);
   g_array_unref (self->culprits);
   flame_tree_unref (self->graph);
   flame_table_unref (self->table);
@@ -307,6 +335,25 @@ flame_digest_find_node (const FlameDigest *self, guint32 name)
   guint32 node = row != NULL ? self->node_of_row[row - self->table->rows] : 0;
 
   return node != 0 ? node : FLAME_NO_NODE;
+}
+
+guint32
+flame_digest_find_cause (const FlameDigest *self)
+{
+  const GArray *path = self->subject != NULL ? self->subject->cause->path : NULL;
+  guint32 label = path != NULL && path->len > 0 ? g_array_index (path, guint32, path->len - 1) : 0;
+  const FlameRow *row = flame_table_find_label (self->table, label)
+                            ?: flame_table_find_label (self->table, label | FLAME_FUNCTION);
+
+  return row != NULL ? row->name : 0;
+}
+
+gboolean
+flame_digest_is_of_frame (const FlameDigest *self, FlameSpot spot)
+{
+  const FlameFrameTime *time = flame_lanes_get_frame (self->lanes, spot);
+
+  return time != NULL && flame_ranges_are_equal (time->range, self->query.range);
 }
 
 const FlameCulprit *

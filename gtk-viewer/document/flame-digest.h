@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gtk-viewer/document/flame-call-tree.h"
+#include "gtk-viewer/document/flame-subject.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-table.h"
 
@@ -14,7 +15,8 @@ typedef struct
   char *processes;  /* "main", "workers" or a pid; NULL for all */
   char *thread;
   FlameRange range; /* empty for the whole profile */
-  char *search;     /* NULL for none */
+  FlameSubjectId subject;
+  char *search; /* NULL for none */
   gboolean bottom_up;
   FlameShow show;
   gboolean folds_libraries;
@@ -43,7 +45,9 @@ typedef struct
   FlameQuery query;
   FlameProfile *profile; /* with only the chosen threads, and showing what was chosen */
   FlameLanes *lanes;
-  FlameTable *table;
+  FlameSummary *summary;    /* of the range, if there is one */
+  FlameSubject *subject;    /* may be NULL */
+  FlameTable *table;        /* of the subject or the range, if there is one */
   gboolean has_percentiles; /* and slowest calls; FALSE while a large profile is growing */
   FlameTree *graph;         /* the table's tree, or that tree bottom-up */
   guint32 *node_of_row;     /* for each row of the table, its heaviest node in the graph, or 0 */
@@ -55,7 +59,7 @@ typedef struct
   gboolean has_only_short_scopes; /* the application has scopes, but none in the timeline */
   gint64 cost_us;                 /* how long it took to make */
 
-  /* NULL with no baseline, and for a range, which has nothing to be compared with. */
+  /* NULL with no baseline, and for a range or a subject, which has nothing to be compared with. */
   FlameTable *baseline_table;
   gint64 *baseline_totals_ns; /* for each node of the graph */
 } FlameDigest;
@@ -71,6 +75,12 @@ FlameProfile *flame_query_select (const FlameQuery *self, FlameProfile *profile)
 
 /* The heaviest node of the graph that has @name, or FLAME_NO_NODE. */
 guint32 flame_digest_find_node (const FlameDigest *self, guint32 name);
+
+/* The name in the table of the subject's cause, or 0. */
+guint32 flame_digest_find_cause (const FlameDigest *self);
+
+/* Whether @spot is a frame, and the range is that frame. */
+gboolean flame_digest_is_of_frame (const FlameDigest *self, FlameSpot spot);
 
 /* For a spot in a lane of stalls; otherwise NULL. */
 const FlameCulprit *flame_digest_find_culprit (const FlameDigest *self, FlameSpot spot);

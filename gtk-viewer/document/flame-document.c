@@ -25,6 +25,7 @@ struct _FlameDocument
   FlameQuery query;
   FlameDigest *digest;
   guint n_recordings;
+  guint n_subjects;
   gboolean active;
   gboolean stale;      /* the query has changed since the last job began */
   gboolean is_awaited; /* the user made that change, and is waiting for the answer */
@@ -108,6 +109,11 @@ set_digest (FlameDocument *self, FlameDigest *digest)
 
   if (digest == NULL || previous == NULL || digest->query.recording != previous->query.recording)
     clear_selection (self);
+
+  /* A finding opens with its cause selected. */
+  if (previous != NULL && digest != NULL && !flame_document_has_selection (self) &&
+      digest->query.subject.serial != previous->query.subject.serial)
+    self->selection.name = flame_digest_find_cause (digest);
 
   self->digest = digest;
   locate_selection (self);
@@ -266,6 +272,7 @@ begin_recording (FlameDocument *self)
 {
   self->query.recording = ++self->n_recordings;
   self->query.range = (FlameRange){ 0 };
+  self->query.subject = (FlameSubjectId){ 0 };
   g_clear_pointer (&self->query.processes, g_free);
   g_clear_pointer (&self->query.thread, g_free);
   g_clear_pointer (&self->query.branches, g_hash_table_unref);
@@ -333,8 +340,11 @@ flame_document_set_threads (FlameDocument *self, const char *processes, const ch
 {
   gboolean processes_changed = set_text (&self->query.processes, processes);
 
-  if (set_text (&self->query.thread, thread) || processes_changed)
-    ask (self, TRUE);
+  if (!set_text (&self->query.thread, thread) && !processes_changed)
+    return;
+
+  self->query.subject = (FlameSubjectId){ 0 };
+  ask (self, TRUE);
 }
 
 void
@@ -344,6 +354,7 @@ flame_document_set_range (FlameDocument *self, const FlameRange *range)
     return;
 
   self->query.range = range != NULL ? *range : (FlameRange){ 0 };
+  self->query.subject = (FlameSubjectId){ 0 };
   ask (self, TRUE);
 }
 
@@ -531,4 +542,45 @@ flame_document_reveal_slowest (FlameDocument *self, guint32 name)
       self->name_to_reveal = name;
       flame_document_stop_growing (self);
     }
+}
+
+static void
+open_subject (FlameDocument *self, FlameSpot spot, gboolean is_one_stall)
+{
+  if (spot.event == NULL)
+    return;
+
+  self->query.subject =
+      (FlameSubjectId){ ++self->n_subjects, is_one_stall, spot.lane->id, spot.event->start_ns };
+  ask (self, TRUE);
+
+  /* With no spot, it is the graph that shows. */
+  flame_document_reveal_spot (self, is_one_stall ? spot : (FlameSpot){ NULL });
+}
+
+/* Known by its last occurrence, which a full buffer drops last. */
+void
+flame_document_open_finding (FlameDocument *self, const FlameFinding *finding)
+{
+  open_subject (self,
+                flame_lanes_find_occurrence (self->digest->lanes, finding->kind,
+                                             &finding->occurrences[finding->count - 1]),
+                FALSE);
+}
+
+void
+flame_document_open_stall (FlameDocument *self, const FlameCulprit *culprit)
+{
+  open_subject (self, flame_lanes_find_stall (self->digest->lanes, culprit->thread, culprit->stall),
+                TRUE);
+}
+
+void
+flame_document_close_subject (FlameDocument *self)
+{
+  if (self->query.subject.serial == 0)
+    return;
+
+  self->query.subject = (FlameSubjectId){ 0 };
+  ask (self, TRUE);
 }

@@ -42,6 +42,12 @@ void flame_document_set_call_tree (FlameDocument *self, gboolean shows_call_tree
 /* For a node of the digest's graph in the call tree. Its ancestors are opened. */
 void flame_document_set_branch (FlameDocument *self, guint32 node, gboolean is_open);
 
+/* Makes the subject of a finding of the digest's summary, or of one of its culprits, and reveals
+ * that. Another range, or other threads, close it too. */
+void flame_document_open_finding (FlameDocument *self, const FlameFinding *finding);
+void flame_document_open_stall (FlameDocument *self, const FlameCulprit *culprit);
+void flame_document_close_subject (FlameDocument *self);
+
 /* Selects a name, a node of the digest's graph, or a spot in its timeline. A spot also selects its
  * node, and a node its name. Name 0, FLAME_NO_NODE and an empty spot select nothing. */
 void flame_document_select_name (FlameDocument *self, guint32 name);

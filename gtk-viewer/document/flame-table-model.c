@@ -22,7 +22,7 @@ tree_has_column (const FlameTableModel *self, guint column)
   if (column == FLAME_COLUMN_SELF)
     return !self->is_bottom_up;
   return column != FLAME_COLUMN_SELF_PER_CALL && column != FLAME_COLUMN_TOTAL_PER_CALL &&
-         column != FLAME_COLUMN_P50 && column != FLAME_COLUMN_P95;
+         column != FLAME_COLUMN_P50 && column != FLAME_COLUMN_P95 && column != FLAME_COLUMN_LOCATION;
 }
 
 gboolean

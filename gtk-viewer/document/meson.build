@@ -5,6 +5,8 @@ libflame_gtk_sources += files(
   'flame-document.c',
   'flame-job.c',
   'flame-live.c',
+  'flame-report.c',
+  'flame-subject.c',
   'flame-table-model.c',
   'flame-tasks.c',
 )

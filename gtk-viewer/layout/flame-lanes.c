@@ -61,6 +61,35 @@ list_stalls (FlameProfile *profile, const FlameThread *thread, guint lane)
   return series;
 }
 
+/* Frames overlap only where a loop runs inside a frame. Each goes in the first lane with room. */
+static void
+add_frames (FlameLanes *self, GArray *lanes, FlameLane lane)
+{
+  GPtrArray *series = self->own_series;
+  guint first = series->len;
+
+  for (guint i = 0; i < self->frame_times->len; i++)
+    {
+      const FlameFrameTime *time = &g_array_index (self->frame_times, FlameFrameTime, i);
+      FlameEvent event = { time->range.start_ns, time->range.end_ns, { i }, time->event->id };
+      guint index = first;
+
+      if (time->thread != lane.thread)
+        continue;
+
+      event.flags =
+          (time->event->flags & ~FLAME_EVENT_LATE) | (time->is_late ? FLAME_EVENT_LATE : 0);
+      while (index < series->len && flame_series_get_end (series->pdata[index]) > event.start_ns)
+        index++;
+      if (index == series->len)
+        g_ptr_array_add (series, flame_series_new ());
+      flame_series_append (series->pdata[index], &event);
+    }
+
+  for (; first + lane.id.index < series->len; lane.id.index++)
+    add_lane (self, lanes, &lane, series->pdata[first + lane.id.index]);
+}
+
 static void
 add_tracks (FlameLanes *self, GArray *lanes, FlameLane lane, gboolean of_the_loop)
 {
@@ -71,8 +100,13 @@ add_tracks (FlameLanes *self, GArray *lanes, FlameLane lane, gboolean of_the_loo
     {
       lane.id.index = i > 0 && tracks[i - 1].kind == tracks[i].kind ? lane.id.index + 1 : 0;
       lane.id.track = tracks[i].kind;
-      if ((tracks[i].kind <= FLAME_TRACK_PHASES) == of_the_loop)
+      if ((tracks[i].kind <= FLAME_TRACK_PHASES) != of_the_loop)
+        continue;
+
+      if (tracks[i].kind != FLAME_TRACK_FRAMES)
         add_lane (self, lanes, &lane, tracks[i].events);
+      else if (lane.id.index == 0)
+        add_frames (self, lanes, lane);
     }
 }
 
@@ -157,6 +191,7 @@ flame_lanes_new (FlameProfile *profile)
   gboolean dropped = FALSE;
 
   self->profile = g_object_ref (profile);
+  self->frame_times = flame_frame_times_list (profile);
   self->own_series = g_ptr_array_new_with_free_func ((GDestroyNotify) flame_series_free);
   self->extent = (FlameRange){ profile->info.duration_ns, profile->info.duration_ns };
 
@@ -236,6 +271,7 @@ flame_lanes_clear (FlameLanes *self)
     g_clear_pointer (&self->lanes[i].peaks, g_ptr_array_unref);
 
   g_free (self->lanes);
+  g_array_unref (self->frame_times);
   g_ptr_array_unref (self->own_series);
   g_object_unref (self->profile);
 }
@@ -296,4 +332,44 @@ flame_lanes_find_stall (const FlameLanes *self, const FlameThread *thread, const
                      get_stall_lane (thread, stall) };
 
   return flame_lanes_find (self, &id, stall->event.start_ns);
+}
+
+static FlameSpot
+find_frame (const FlameLanes *self, const FlameThread *thread, gint64 start_ns)
+{
+  for (const FlameLane *lane = self->lanes; lane < self->lanes + self->n_lanes; lane++)
+    if (flame_lane_is_track (lane, FLAME_TRACK_FRAMES) && lane->id.pid == thread->info.pid &&
+        lane->id.tid == thread->info.tid)
+      {
+        FlameSpot spot = flame_lanes_find (self, &lane->id, start_ns);
+
+        if (spot.event != NULL)
+          return spot;
+      }
+
+  return (FlameSpot){ NULL };
+}
+
+FlameSpot
+flame_lanes_find_frame (const FlameLanes *self, const FlameFrameTime *time)
+{
+  return find_frame (self, time->thread, time->range.start_ns);
+}
+
+FlameSpot
+flame_lanes_find_occurrence (const FlameLanes *self,
+                             FlameFindingKind kind,
+                             const FlameOccurrence *occurrence)
+{
+  static const guint stall_lanes[FLAME_N_FINDING_KINDS] = {
+    [FLAME_FINDING_STARTUP] = FLAME_STALL_LANE_STARTUP,
+    [FLAME_FINDING_STALL] = FLAME_STALL_LANE_PLAIN,
+    [FLAME_FINDING_SPIN] = FLAME_STALL_LANE_SPINS,
+  };
+  const FlameThread *thread = occurrence->thread;
+  FlameLaneId id = { thread->info.pid, thread->info.tid, FLAME_LANE_STALLS, 0, stall_lanes[kind] };
+
+  if (kind == FLAME_FINDING_LATE_FRAMES)
+    return find_frame (self, thread, occurrence->range.start_ns);
+  return flame_lanes_find (self, &id, occurrence->range.start_ns);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libflame/analysis/flame-tree.h"
+#include "libflame/analysis/flame-findings.h"
 
 typedef enum
 {
@@ -64,7 +64,8 @@ typedef struct
   guint n_lanes;
   guint n_rows;
   gsize n_scopes;
-  FlameRange extent; /* from 0 or, if the buffer was full, from the oldest event left */
+  GArray *frame_times; /* as from flame_frame_times_list() */
+  FlameRange extent;   /* from 0 or, if the buffer was full, from the oldest event left */
 
   /*< private >*/
   GPtrArray *own_series;
@@ -95,6 +96,13 @@ flame_lanes_find_scope (const FlameLanes *self, const FlameThread *thread, const
 FlameSpot
 flame_lanes_find_stall (const FlameLanes *self, const FlameThread *thread, const FlameStall *stall);
 
+FlameSpot flame_lanes_find_frame (const FlameLanes *self, const FlameFrameTime *time);
+
+/* @occurrence may be of a narrowed copy of the profile. */
+FlameSpot flame_lanes_find_occurrence (const FlameLanes *self,
+                                       FlameFindingKind kind,
+                                       const FlameOccurrence *occurrence);
+
 /* The index of the first event in @events that starts at or after @time_ns, or their number. */
 gsize flame_events_find_start (const FlameSeries *events, gint64 time_ns);
 
@@ -120,6 +128,16 @@ static inline gboolean
 flame_lane_is_track (const FlameLane *self, FlameTrackKind kind)
 {
   return self->id.kind == FLAME_LANE_TRACK && self->id.track == kind;
+}
+
+/* An event in a lane of frames includes the delay before its frame, and has the index of its time
+ * in place of CPU time. For any other spot this is NULL. */
+static inline const FlameFrameTime *
+flame_lanes_get_frame (const FlameLanes *self, FlameSpot spot)
+{
+  if (spot.event == NULL || !flame_lane_is_track (spot.lane, FLAME_TRACK_FRAMES))
+    return NULL;
+  return &g_array_index (self->frame_times, FlameFrameTime, spot.event->cpu_ns);
 }
 
 static inline FlameRange

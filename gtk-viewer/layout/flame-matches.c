@@ -191,13 +191,17 @@ culprit_matches (const FlameMatches *self, const FlameCulprit *culprit, const ch
 }
 
 void
-flame_matches_add_stalls (FlameMatches *self, GArray *culprits, const char *text)
+flame_matches_add_stalls (FlameMatches *self, GArray *culprits, const char *text, const FlameRange *range)
 {
   for (guint i = 0; i < culprits->len; i++)
     if (culprit_matches (self, &g_array_index (culprits, FlameCulprit, i), text))
-      g_hash_table_add (self->stalls, (gpointer) g_array_index (culprits, FlameCulprit, i).stall);
+      {
+        const FlameStall *stall = g_array_index (culprits, FlameCulprit, i).stall;
 
-  self->n_stalls = g_hash_table_size (self->stalls);
+        g_hash_table_add (self->stalls, (gpointer) stall);
+        self->n_stalls += flame_range_touches (range, stall->event.start_ns, stall->event.end_ns);
+      }
+
   for (guint i = 0; i < self->lanes->n_lanes; i++)
     {
       const FlameLane *lane = &self->lanes->lanes[i];

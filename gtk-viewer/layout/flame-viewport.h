@@ -8,6 +8,12 @@ flame_ranges_overlap (FlameRange a, FlameRange b)
   return a.start_ns < b.end_ns && a.end_ns > b.start_ns;
 }
 
+static inline gboolean
+flame_ranges_are_equal (FlameRange a, FlameRange b)
+{
+  return a.start_ns == b.start_ns && a.end_ns == b.end_ns;
+}
+
 /* The part of an axis of nanoseconds that is spread over @width pixels. */
 typedef struct
 {

@@ -6,6 +6,7 @@ flame_layout_dep = declare_dependency(
     files(
       'flame-box.c',
       'flame-density.c',
+      'flame-frame-bars.c',
       'flame-graph-layout.c',
       'flame-lanes.c',
       'flame-matches.c',

@@ -170,9 +170,9 @@ update_figures (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
 
       gtk_label_set_label (GTK_LABEL (value), text);
       if (figure_columns[i] == FLAME_COLUMN_CPU)
-        gtk_widget_set_visible (value, flame_profile_knows_waiting (digest->profile));
+        gtk_widget_set_visible (value, flame_profile_knows_waiting (digest->graph->profile));
       else
-        gtk_widget_set_visible (value, !(row->name & FLAME_FUNCTION) ||
+        gtk_widget_set_visible (value, row->n_calls > 0 ||
                                            figure_columns[i] == FLAME_COLUMN_TOTAL ||
                                            figure_columns[i] == FLAME_COLUMN_SELF);
     }
@@ -226,7 +226,9 @@ fill (FlameDetails *self, FlameDigest *digest)
   update_culprits (self, digest, flame_digest_find_culprit (digest, spot));
   update_figures (self, digest, row);
   update_neighbours (self, digest, row);
-  update_hottest (self, digest, !flame_document_has_selection (document));
+  update_hottest (self, digest,
+                  !flame_document_has_selection (document) ||
+                      flame_digest_is_of_frame (digest, spot));
 }
 
 static gboolean

@@ -2,6 +2,7 @@
  * not. */
 
 #include "gtk-viewer/canvas/flame-compat.h"
+#include "gtk-viewer/document/flame-report.h"
 #include "gtk-viewer/panel/flame-panel-private.h"
 #include "gtk-viewer/panel/flame-transfer.h"
 
@@ -200,8 +201,13 @@ flame_panel_take_pending_step (FlamePanel *self)
     return;
 
   self->pending_step = 0;
-  if (step != 0)
-    flame_view_step_match (flame_panel_get_view (self), step > 0);
+  if (step == 0 || digest == NULL || digest->matches == NULL)
+    return;
+
+  if (FLAME_VIEW_GET_CLASS (flame_panel_get_view (self))->step_match == NULL)
+    gtk_stack_set_visible_child_name (self->stack,
+                                      digest->lanes->n_lanes > 0 ? "timeline" : "graph");
+  flame_view_step_match (flame_panel_get_view (self), step > 0);
 }
 
 static void
@@ -232,6 +238,62 @@ activate_clear_range (GSimpleAction *action, GVariant *parameter, gpointer user_
 
   flame_panel_focus_view (self);
   flame_document_set_range (self->document, NULL);
+}
+
+static FlameSubject *
+get_subject (FlamePanel *self)
+{
+  FlameDigest *digest = flame_document_get_digest (self->document);
+
+  return digest != NULL ? digest->subject : NULL;
+}
+
+static void
+activate_occurrence (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+  gboolean forward = g_str_equal (g_action_get_name (G_ACTION (action)), "next-occurrence");
+
+  if (get_subject (self) != NULL)
+    flame_document_reveal_spot (
+        self->document,
+        flame_subject_step (get_subject (self), flame_document_get_spot (self->document), forward));
+}
+
+static void
+activate_copy_subject (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+
+  if (get_subject (self) != NULL)
+    flame_report_copy_subject (GTK_WIDGET (self), flame_document_get_digest (self->document));
+}
+
+static void
+activate_close_subject (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  FLAME_PROFILER_SCOPE ();
+  FlamePanel *self = user_data;
+
+  if (get_subject (self) != NULL && g_str_equal (g_action_get_name (G_ACTION (action)), "back"))
+    {
+      gtk_stack_set_visible_child_name (self->stack,
+                                        get_subject (self)->finding != NULL ? "summary" : "stalls");
+      flame_document_select_name (self->document, 0);
+    }
+
+  flame_panel_focus_view (self);
+  flame_document_close_subject (self->document);
+}
+
+static void
+activate_tell (GSimpleAction *action, GVariant *message, gpointer user_data)
+{
+  FlamePanel *self = user_data;
+
+  flame_activity_bar_tell (self->activity_bar, g_variant_get_string (message, NULL));
 }
 
 static void
@@ -270,6 +332,12 @@ flame_panel_add_actions (FlamePanel *self)
     { "previous-match", activate_step },
     { "page", activate_page, "s" },
     { "clear-range", activate_clear_range },
+    { "next-occurrence", activate_occurrence },
+    { "previous-occurrence", activate_occurrence },
+    { "copy-subject", activate_copy_subject },
+    { "close-subject", activate_close_subject },
+    { "back", activate_close_subject },
+    { "tell", activate_tell, "s" },
     { "export-as", activate_export, "s" },
     { "shortcuts", activate_shortcuts },
   };
@@ -294,6 +362,8 @@ escape (GtkWidget *widget, GVariant *args, gpointer user_data)
     flame_document_select_name (self->document, 0);
   else if (flame_view_is_zoomed (flame_panel_get_view (self)))
     flame_view_zoom (flame_panel_get_view (self), FLAME_ZOOM_RESET);
+  else if (get_subject (self) != NULL)
+    flame_document_close_subject (self->document);
   else if (flame_query_get_range (query) != NULL)
     flame_document_set_range (self->document, NULL);
   else
@@ -318,6 +388,10 @@ flame_panel_class_add_keys (GtkWidgetClass *widget_class)
     { GDK_KEY_f, GDK_CONTROL_MASK, "view.find" },
     { GDK_KEY_g, GDK_CONTROL_MASK, "view.next-match" },
     { GDK_KEY_g, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "view.previous-match" },
+    { GDK_KEY_n, 0, "view.next-occurrence" },
+    { GDK_KEY_p, 0, "view.previous-occurrence" },
+    { GDK_KEY_c, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "view.copy-subject" },
+    { GDK_KEY_Left, GDK_ALT_MASK, "view.back" },
     { GDK_KEY_0, 0, "flame.zoom-reset" },
     { GDK_KEY_KP_0, 0, "flame.zoom-reset" },
     { GDK_KEY_F9, 0, "view.details" },

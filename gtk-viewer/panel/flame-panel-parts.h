@@ -13,8 +13,14 @@ G_DECLARE_FINAL_TYPE (FlameSearchBar, flame_search_bar, FLAME, SEARCH_BAR, Flame
 /* Opening it takes the focus; closing it ends the search. */
 void flame_search_bar_set_open (FlameSearchBar *self, gboolean open);
 
+#define FLAME_TYPE_SUBJECT_BAR (flame_subject_bar_get_type ())
+G_DECLARE_FINAL_TYPE (FlameSubjectBar, flame_subject_bar, FLAME, SUBJECT_BAR, FlameView)
+
 #define FLAME_TYPE_STATUS_BAR (flame_status_bar_get_type ())
 G_DECLARE_FINAL_TYPE (FlameStatusBar, flame_status_bar, FLAME, STATUS_BAR, FlameView)
 
 /* What the status line begins with: a string that lasts, or NULL. */
 void flame_status_bar_set_state (FlameStatusBar *self, const char *state);
+
+/* The summary has the notes itself. */
+void flame_status_bar_set_shows_notes (FlameStatusBar *self, gboolean shows_notes);

@@ -16,6 +16,7 @@ struct _FlamePanel
   FlameLive *live;
   gboolean is_live;
   gboolean is_low;
+  gboolean owes_focus; /* the view had nothing yet that could take it */
   guint height_source; /* tells the views of a change in is_low, which allocation is too late for */
   GActionGroup *flame_actions; /* the public ones */
   GActionGroup *view_actions;
@@ -33,6 +34,7 @@ struct _FlamePanel
   GtkMenuButton *export_button;
   FlameSearchBar *search_bar;
   FlameActivityBar *activity_bar;
+  FlameSubjectBar *subject_bar;
   FlameSplit *split;
   GtkStack *stack;
   FlameTimeline *timeline;

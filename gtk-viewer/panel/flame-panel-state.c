@@ -2,6 +2,10 @@
 
 #include "gtk-viewer/panel/flame-panel-private.h"
 
+static const char *const subject_actions[] = {
+  "next-occurrence", "previous-occurrence", "copy-subject", "close-subject", "back",
+};
+
 gboolean
 flame_panel_is_on (FlamePanel *self, const char *view_action)
 {
@@ -28,6 +32,10 @@ update_actions (FlamePanel *self, gboolean is_recording, gboolean has_data)
                           g_variant_new_string (flame_show_get_id (query->show)));
   flame_action_set_state (self->view_actions, "fold-libraries",
                           g_variant_new_boolean (query->folds_libraries));
+  for (guint i = 0; i < G_N_ELEMENTS (subject_actions); i++)
+    flame_action_set_enabled (self->view_actions, subject_actions[i],
+                              gtk_widget_get_visible (GTK_WIDGET (self->subject_bar)));
+
   flame_action_set_enabled (self->view_actions, "pause", is_recording);
   if (!is_recording)
     flame_action_set_state (self->view_actions, "pause", g_variant_new_boolean (FALSE));
@@ -117,6 +125,7 @@ flame_panel_update (FlamePanel *self)
   gboolean is_recording = self->is_live && flame_live_is_recording (self->live);
   gboolean is_paused;
   FlameDigest *digest = flame_document_get_digest (self->document);
+  gboolean has_subject = digest != NULL && digest->subject != NULL;
   gboolean has_data =
       digest != NULL &&
       (digest->table->n_rows > 0 ||
@@ -134,11 +143,19 @@ flame_panel_update (FlamePanel *self)
 
   flame_view_set_low (flame_panel_get_view (self), self->is_low);
   flame_view_set_low (FLAME_VIEW (self->status_bar), self->is_low);
+  flame_view_set_low (FLAME_VIEW (self->subject_bar), self->is_low);
+  gtk_widget_set_visible (GTK_WIDGET (self->subject_bar), has_subject);
+  flame_status_bar_set_shows_notes (
+      self->status_bar, !has_data || !FLAME_IS_SUMMARY_VIEW (flame_panel_get_view (self)));
   flame_notice_show (self->notice, &excuse);
   update_actions (self, is_recording, has_data);
   update_record_button (self, is_recording);
   flame_split_set_pane (self->split, get_pane (self, has_data));
   flame_status_bar_set_state (self->status_bar, get_state (self, is_recording, has_data));
+
+  self->owes_focus &= gtk_widget_is_focus (self->search_button);
+  if (self->owes_focus && excuse.title == NULL)
+    flame_panel_focus_view (self);
 
   is_paused = flame_panel_is_on (self, "pause");
   flame_live_set_following (self->live, self->is_live && !is_paused);
@@ -149,6 +166,7 @@ flame_panel_update (FlamePanel *self)
 void
 flame_panel_focus_view (FlamePanel *self)
 {
-  if (!gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack)))
+  self->owes_focus = !gtk_widget_grab_focus (gtk_stack_get_visible_child (self->stack));
+  if (self->owes_focus)
     gtk_widget_grab_focus (self->search_button);
 }

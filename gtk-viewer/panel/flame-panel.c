@@ -10,8 +10,9 @@
  *
  * A widget that records this process and shows where its time went.
  *
- * It has a timeline, a merged flame graph, a table and a list of the main loop's stalls, and fits
- * any width from 360 pixels up. While it is hidden, or nothing is being recorded, it does no work.
+ * It has a summary of what was slow, a timeline, a merged flame graph, a table, a list of the main
+ * loop's stalls and a chart of frames, and fits any width from 360 pixels up. While it is hidden,
+ * or nothing is being recorded, it does no work.
  *
  * ## Actions
  *
@@ -34,17 +35,19 @@
 
 #define LOW_HEIGHT 440
 
-/* The first is shown at the start, and the nth has the key Alt+n. */
+/* The first is shown at the start, and has the key Alt+0; the next has Alt+1. */
 static const struct
 {
   const char *name;
   const char *title;
   GType (*get_type) (void);
 } pages[] = {
+  { "summary", N_ ("Summary"), flame_summary_view_get_type },
   { "timeline", N_ ("Timeline"), flame_timeline_get_type },
   { "graph", N_ ("Graph"), flame_graph_view_get_type },
   { "table", N_ ("Table"), flame_table_view_get_type },
   { "stalls", N_ ("Stalls"), flame_stalls_view_get_type },
+  { "frames", N_ ("Frames"), flame_frames_view_get_type },
 };
 
 G_DEFINE_FINAL_TYPE (FlamePanel, flame_panel, GTK_TYPE_WIDGET)
@@ -203,6 +206,7 @@ bind_template (GtkWidgetClass *widget_class)
   g_type_ensure (FLAME_TYPE_SEARCH_BAR);
   g_type_ensure (FLAME_TYPE_SPLIT);
   g_type_ensure (FLAME_TYPE_STATUS_BAR);
+  g_type_ensure (FLAME_TYPE_SUBJECT_BAR);
   g_type_ensure (FLAME_TYPE_TOOLBAR);
 
   gtk_widget_class_set_template_from_resource (widget_class, FLAME_RESOURCE ("flame-panel.ui"));
@@ -215,6 +219,7 @@ bind_template (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, export_button);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, search_bar);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, activity_bar);
+  gtk_widget_class_bind_template_child (widget_class, FlamePanel, subject_bar);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, split);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, stack);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, notice);
@@ -258,7 +263,7 @@ flame_panel_class_init (FlamePanelClass *klass)
 
   flame_panel_class_add_keys (widget_class);
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
-    gtk_widget_class_add_binding_action (widget_class, GDK_KEY_1 + i, GDK_ALT_MASK, "view.page",
+    gtk_widget_class_add_binding_action (widget_class, GDK_KEY_0 + i, GDK_ALT_MASK, "view.page",
                                          "s", pages[i].name);
 }
 
@@ -286,6 +291,7 @@ add_views (FlamePanel *self)
 
   self->timeline = FLAME_TIMELINE (gtk_stack_get_child_by_name (self->stack, "timeline"));
   flame_view_set_document (FLAME_VIEW (self->search_bar), self->document);
+  flame_view_set_document (FLAME_VIEW (self->subject_bar), self->document);
   flame_view_set_document (FLAME_VIEW (self->details), self->document);
   flame_view_set_document (FLAME_VIEW (self->status_bar), self->document);
 }

@@ -8,9 +8,10 @@
     <file>flame-panel.css</file>
     <file>flame-panel.ui</file>
     <file>flame-search-bar.ui</file>
+    <file>flame-sentence-view.ui</file>
     <file>flame-shortcuts.ui</file>
-    <file>flame-stalls-view.ui</file>
     <file>flame-status-bar.ui</file>
+    <file>flame-subject-bar.ui</file>
     <file>flame-table-view.ui</file>
   </gresource>
 </gresources>

@@ -5,6 +5,7 @@
 
 #define ALL "all"
 #define MAX_MENU_ITEMS 200
+#define MAX_NOTES_LENGTH 260
 
 struct _FlameStatusBar
 {
@@ -19,6 +20,7 @@ struct _FlameStatusBar
 
   GActionGroup *actions;
   const char *state;
+  gboolean shows_notes;
 };
 
 G_DEFINE_FINAL_TYPE (FlameStatusBar, flame_status_bar, FLAME_TYPE_VIEW)
@@ -52,10 +54,13 @@ update_status (FlameStatusBar *self, FlameDigest *digest)
   gtk_label_set_label (self->status, line->str);
 }
 
+/* As many whole notes as there is room for. */
 static void
 update_notes (FlameStatusBar *self, FlameDigest *digest)
 {
   g_autoptr (GString) text = g_string_new (NULL);
+  gboolean is_low = flame_view_is_low (self);
+  gboolean has_more = FALSE;
   GStrv lists[] = { digest != NULL ? digest->notes : NULL,
                     digest != NULL ? digest->query.profile->warnings : NULL };
 
@@ -76,11 +81,26 @@ update_notes (FlameStatusBar *self, FlameDigest *digest)
       {
         g_autofree char *shown = flame_text_make_printable (*note);
 
-        append_part (text, " ", shown);
+        has_more |= is_low || text->len + strlen (shown) > MAX_NOTES_LENGTH;
+        if (!has_more)
+          append_part (text, " ", shown);
       }
 
-  flame_label_show_text (self->notes, text->str);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->notes), text->str);
+  if (has_more)
+    append_part (text, " ",
+                 text->len > 0 ? _ ("The summary has more notes.")
+                               : _ ("The summary has notes on this profile."));
+  flame_label_show_text (self->notes, self->shows_notes ? text->str : NULL);
+}
+
+void
+flame_status_bar_set_shows_notes (FlameStatusBar *self, gboolean shows_notes)
+{
+  if (self->shows_notes == shows_notes)
+    return;
+
+  self->shows_notes = shows_notes;
+  update_notes (self, flame_view_get_digest (self));
 }
 
 static void

@@ -11,6 +11,7 @@ libflame_gtk_sources += files(
   'flame-rows.c',
   'flame-search-bar.c',
   'flame-status-bar.c',
+  'flame-subject-bar.c',
   'flame-transfer.c',
 )
 

@@ -83,7 +83,7 @@ get_caption (FlameDigest *digest)
   if (digest->baseline_table != NULL)
     sentences[n++] = _ ("Red takes longer than in the baseline, blue less long.");
   else if (digest->query.baseline != NULL)
-    sentences[n++] = _ ("A range is not compared with the baseline.");
+    sentences[n++] = _ ("Only the whole recording is compared with the baseline.");
 
   if (digest->profile->show != digest->query.show)
     sentences[n++] = _ ("Only one of the profiles has samples, so only scopes are shown.");
@@ -93,7 +93,7 @@ get_caption (FlameDigest *digest)
 
   if (digest->graph->truncated)
     sentences[n++] = _ ("The longest chains of callers are cut short.");
-  if (flame_profile_knows_waiting (digest->profile))
+  if (flame_profile_knows_waiting (digest->graph->profile))
     sentences[n++] = _ ("The bar under a name is the share of its time spent waiting.");
 
   return g_strjoinv (" ", (GStrv) sentences);

@@ -12,6 +12,7 @@ struct _FlameGraph
   guint32 root;
   GArray *root_path; /* NULL for the whole tree */
   gboolean is_bottom_up;
+  guint subject_serial;
   gboolean upside_down;
 };
 
@@ -94,12 +95,18 @@ flame_graph_update (FlameView *view, FlameDigest *digest, gboolean is_new)
   if (self->root_path != NULL)
     self->root = flame_tree_find_path (digest->graph, self->root_path);
 
-  if (is_new || self->is_bottom_up != digest->query.bottom_up || self->root == FLAME_NO_NODE)
+  if (is_new || self->is_bottom_up != digest->query.bottom_up ||
+      self->subject_serial != digest->query.subject.serial || self->root == FLAME_NO_NODE)
     flame_graph_set_root (self, 0);
   else
     follow_root (self, digest->graph);
 
+  if (self->subject_serial != digest->query.subject.serial && get_selection (self) != FLAME_NO_NODE)
+    flame_canvas_reveal (self, flame_canvas_get_viewport (self)->extent,
+                         digest->graph->nodes[get_selection (self)].depth - 1);
+
   self->is_bottom_up = digest->query.bottom_up;
+  self->subject_serial = digest->query.subject.serial;
 }
 
 static void
@@ -144,7 +151,7 @@ draw_row (FlameCanvas *canvas, FlameDigest *digest, guint row)
 
       flame_painter_draw_box (painter, box, get_color (painter, digest, box),
                               flame_profile_get_name_label (digest->profile, box->name)->name);
-      if (flame_profile_knows_waiting (digest->profile))
+      if (flame_profile_knows_waiting (digest->graph->profile))
         flame_painter_draw_waiting (painter, box);
     }
 }

@@ -4,9 +4,11 @@
 #include "gtk-viewer/views/flame-list-row.h"
 
 #include "gtk-viewer/canvas/flame-compat.h"
+#include "gtk-viewer/canvas/flame-widgets.h"
 #include "gtk-viewer/document/flame-tasks.h"
 
 #define DIM_ALPHA 0.6f
+#define BAR_ALPHA 0.25f
 #define ARROW_WIDTH 16
 #define MAX_INDENT_STEP 12
 #define MAX_INDENT_SHARE 0.55 /* of the first cell */
@@ -114,6 +116,18 @@ flame_list_row_has_arrow_at (FlameListRow *self, double x)
          x < get_arrow_x (self) + ARROW_WIDTH;
 }
 
+/* A short name may also be a part of a longer word. */
+static const char *
+find_word (const char *text, const char *word)
+{
+  gsize length = strlen (word);
+
+  for (const char *start = text; length > 0 && (start = strstr (start, word)) != NULL; start++)
+    if ((start == text || start[-1] == ' ') && strchr (" ;,", start[length]) != NULL)
+      return start;
+  return NULL;
+}
+
 static PangoLayout *
 create_layout (FlameListRow *self, guint index)
 {
@@ -121,7 +135,7 @@ create_layout (FlameListRow *self, guint index)
   const char *text = self->texts[index];
   const char *slash = cell->is_path ? strrchr (text, '/') : NULL;
   const char *emphasis = index == 0 ? self->look.emphasis : NULL;
-  const char *start = emphasis != NULL ? strstr (text, emphasis) : NULL;
+  const char *start = emphasis != NULL ? find_word (text, emphasis) : NULL;
   PangoLayout *layout =
       gtk_widget_create_pango_layout (GTK_WIDGET (self), slash != NULL ? slash + 1 : text);
   g_autoptr (PangoAttrList) attributes = NULL;
@@ -134,9 +148,7 @@ create_layout (FlameListRow *self, guint index)
       return layout;
     }
 
-  /* A name that is longer than the line has to be broken, and a hyphen would seem part of it. */
-  attributes = pango_attr_list_new ();
-  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  attributes = flame_sentence_make_attributes (text);
   if (start != NULL)
     {
       PangoAttribute *bold = pango_attr_weight_new (PANGO_WEIGHT_BOLD);
@@ -233,8 +245,8 @@ draw_bar (FlameListRow *self, GtkSnapshot *snapshot)
   int width = MAX (1, (int) (self->look.weight * cell->width));
   GdkRGBA color;
 
-  flame_compat_get_accent (GTK_WIDGET (self), &color);
-  color.alpha *= DIM_ALPHA;
+  flame_compat_get_color (GTK_WIDGET (self), &color);
+  color.alpha *= BAR_ALPHA;
   gtk_snapshot_append_color (
       snapshot, &color,
       &GRAPHENE_RECT_INIT (cell->x + (is_rtl (self) ? cell->width - width : 0),
@@ -265,7 +277,8 @@ flame_list_row_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
         pango_layout_get_pixel_extents (layout, NULL, &extents);
         x = cell->is_figure != is_rtl (self) ? cell->width - indent - extents.width : indent;
         put_layout (self, snapshot, layout,
-                    GRAPHENE_POINT_INIT (cell->x + x - extents.x, top + cell->y), cell->is_dim);
+                    GRAPHENE_POINT_INIT (cell->x + x - extents.x, top + cell->y),
+                    cell->is_dim || self->look.is_dim);
         if (cell->wraps)
           top += cell->y + extents.height;
       }

@@ -117,8 +117,8 @@ static FlameListRow *
 fill_row (FlameList *self, guint position)
 {
   FlameListRow *row = find_row (self, position) ?: find_row (self, NOWHERE);
-  char *texts[FLAME_MAX_CELLS];
-  FlameRowLook look = { FLAME_BRANCH_NONE };
+  char *texts[FLAME_MAX_CELLS] = { NULL };
+  FlameRowLook look = self->funcs->describe (self->view, position, texts);
 
   if (row == NULL)
     {
@@ -134,13 +134,10 @@ fill_row (FlameList *self, guint position)
 
   for (guint i = 0; i < self->funcs->n_cells; i++)
     {
-      g_autofree char *text = self->funcs->get_text (self->view, position, i);
+      g_autofree char *text = texts[i];
 
       texts[i] = text != NULL ? tidy_text (&self->cells[i], text) : NULL;
     }
-
-  if (self->funcs->get_look != NULL)
-    look = self->funcs->get_look (self->view, position);
 
   if (self->heights != NULL &&
       (row->position != position || !g_str_equal (row->texts[0], texts[0])))

@@ -16,16 +16,13 @@ typedef struct
   /* Places the cells in a row of @width, and returns the row's height; if they wrap, a guess. */
   int (*lay_out) (gpointer view, FlameCell *cells, int width, int line_height);
 
-  /* NULL for a cell that is not shown. */
-  char *(*get_text) (gpointer view, guint position, guint cell);
+  /* Fills in @texts, and leaves NULL for a cell that is not shown. The list frees all strings. */
+  FlameRowLook (*describe) (gpointer view, guint position, char **texts);
 
   /* The user chose a row, or GTK_INVALID_LIST_POSITION. If select is NULL, rows cannot be selected
    * and a single click activates them. */
   void (*select) (gpointer view, guint position);
   void (*activate) (gpointer view, guint position);
-
-  /* Optional. The list frees the emphasis. */
-  FlameRowLook (*get_look) (gpointer view, guint position);
 
   /* For a tree: the user opens or closes a branch, or asks for the position of a row's parent. */
   void (*set_open) (gpointer view, guint position, gboolean is_open);

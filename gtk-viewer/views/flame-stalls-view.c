@@ -1,41 +1,24 @@
 /* The Stalls tab: the worst stalls, each as a sentence. */
 
-#include "gtk-viewer/views/flame-list.h"
 #include "gtk-viewer/views/flame-views.h"
 #include "libflame/analysis/flame-notes.h"
 
-#define MAX_ROWS 100
-#define MARGIN_X 12
-#define MARGIN_Y 6
-
 struct _FlameStallsView
 {
-  FlameView parent_instance;
+  FlameSentenceView parent_instance;
 
-  GtkLabel *summary;
-  FlameList *list;
-  const FlameCulprit *culprits[MAX_ROWS]; /* the digest's */
+  const FlameCulprit *culprits[FLAME_MAX_SENTENCES]; /* the digest's */
 };
 
-G_DEFINE_FINAL_TYPE (FlameStallsView, flame_stalls_view, FLAME_TYPE_VIEW)
+G_DEFINE_FINAL_TYPE (FlameStallsView, flame_stalls_view, FLAME_TYPE_SENTENCE_VIEW)
 
 static gboolean
 is_listed (FlameDigest *digest, const FlameCulprit *culprit)
 {
-  const FlameRange *range = flame_query_get_range (&digest->query);
+  const FlameEvent *event = &culprit->stall->event;
 
-  return range == NULL ||
-         flame_ranges_overlap (*range, flame_event_get_range (&culprit->stall->event));
-}
-
-static int
-lay_out (gpointer view, FlameCell *cells, int width, int line_height)
-{
-  int room = MAX (1, width - 2 * MARGIN_X);
-
-  cells[0] = (FlameCell){ MARGIN_X, MARGIN_Y, room, .wraps = TRUE };
-  cells[1] = (FlameCell){ MARGIN_X, 2, room, .wraps = TRUE, .is_dim = TRUE };
-  return 2 * line_height + 2 * MARGIN_Y;
+  return flame_range_touches (&digest->query.range, event->start_ns, event->end_ns) &&
+         (digest->matches == NULL || flame_matches_has_stall (digest->matches, culprit->stall));
 }
 
 static char *
@@ -52,50 +35,52 @@ describe_start (FlameProfile *profile, const FlameCulprit *culprit)
   return g_strjoin (" · ", when, worker, NULL);
 }
 
-static char *
-get_text (gpointer view, guint position, guint cell)
+static FlameSentence
+flame_stalls_view_describe (FlameSentenceView *view, FlameDigest *digest, guint position)
 {
-  FlameProfile *profile = flame_view_get_digest (view)->profile;
   const FlameCulprit *culprit = FLAME_STALLS_VIEW (view)->culprits[position];
 
-  return cell == 0 ? flame_culprit_describe (profile, culprit) : describe_start (profile, culprit);
+  return (FlameSentence){ flame_culprit_describe (digest->profile, culprit),
+                          describe_start (digest->profile, culprit), &culprit->main };
 }
 
 static void
-activate_row (gpointer view, guint position)
+flame_stalls_view_activate (FlameSentenceView *view, FlameDigest *digest, guint position)
 {
-  const FlameCulprit *culprit = FLAME_STALLS_VIEW (view)->culprits[position];
+  flame_document_open_stall (flame_view_get_document (view),
+                             FLAME_STALLS_VIEW (view)->culprits[position]);
+}
 
-  flame_document_reveal_spot (flame_view_get_document (view),
-                              flame_lanes_find_stall (flame_view_get_digest (view)->lanes,
-                                                      culprit->thread, culprit->stall));
+static char *
+describe_list (FlameDigest *digest, guint n_rows)
+{
+  g_autofree char *loop = flame_profile_describe_loop (digest->profile);
+  const char *left_out = NULL;
+
+  if (digest->matches != NULL)
+    left_out = _ ("Only those that the search finds are listed.");
+  else if (flame_query_get_range (&digest->query) != NULL)
+    left_out = _ ("Only those in the range are listed.");
+  else if (n_rows < flame_stalls_count (digest->profile, NULL))
+    left_out = _ ("Only the worst are listed.");
+
+  return g_strchug (g_strjoin (" ", loop != NULL ? loop : "", left_out, NULL));
 }
 
 static void
 flame_stalls_view_update (FlameView *view, FlameDigest *digest, gboolean is_new)
 {
   FlameStallsView *self = FLAME_STALLS_VIEW (view);
-  g_autofree char *loop = NULL;
-  g_autofree char *left_out = NULL;
-  g_autofree char *summary = NULL;
+  g_autofree char *heading = NULL;
   guint n_rows = 0;
 
-  for (guint i = 0; digest != NULL && i < digest->culprits->len && n_rows < MAX_ROWS; i++)
+  for (guint i = 0; digest != NULL && i < digest->culprits->len && n_rows < FLAME_MAX_SENTENCES;
+       i++)
     if (is_listed (digest, &g_array_index (digest->culprits, FlameCulprit, i)))
       self->culprits[n_rows++] = &g_array_index (digest->culprits, FlameCulprit, i);
 
-  flame_list_refill (self->list, n_rows);
-  if (digest == NULL)
-    return;
-
-  loop = flame_profile_describe_loop (digest->profile);
-  if (flame_query_get_range (&digest->query) != NULL)
-    left_out = g_strdup (_ ("Only those in the range are listed."));
-  else if (n_rows < flame_stalls_count (digest->profile, NULL))
-    left_out = g_strdup (_ ("Only the worst are listed."));
-
-  summary = g_strjoin (" ", loop != NULL ? loop : "", left_out, NULL);
-  flame_label_show_text (self->summary, g_strstrip (summary));
+  heading = digest != NULL ? describe_list (digest, n_rows) : NULL;
+  flame_sentence_view_refill (self, heading, n_rows, is_new);
 }
 
 static void
@@ -113,41 +98,28 @@ flame_stalls_view_explain (FlameView *view, FlameDigest *digest, FlameExcuse *ex
   if (!flame_stalls_were_watched (digest->profile))
     *excuse = (FlameExcuse){ FLAME_INFO_ICON, _ ("No Main Loop"),
                              _ ("No main loop was watched in these threads.") };
+  else if (digest->matches != NULL && digest->culprits->len > 0)
+    *excuse = (FlameExcuse){ "edit-find-symbolic", _ ("No Matches"),
+                             _ ("No stall here has that text in its sentence or its stack.") };
   else
     *excuse = (FlameExcuse){ "object-select-symbolic",
                              has_range ? _ ("No Stalls in This Range") : _ ("No Stalls"),
                              g_intern_string (text) };
 }
 
-static gboolean
-flame_stalls_view_grab_focus (GtkWidget *widget)
-{
-  flame_view_sync (FLAME_VIEW (widget));
-  return gtk_widget_grab_focus (GTK_WIDGET (FLAME_STALLS_VIEW (widget)->list));
-}
-
 static void
 flame_stalls_view_class_init (FlameStallsViewClass *klass)
 {
-  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  FlameSentenceViewClass *sentence_class = FLAME_SENTENCE_VIEW_CLASS (klass);
 
-  widget_class->focus = flame_widget_focus_children;
-  widget_class->grab_focus = flame_stalls_view_grab_focus;
   FLAME_VIEW_CLASS (klass)->update = flame_stalls_view_update;
   FLAME_VIEW_CLASS (klass)->explain = flame_stalls_view_explain;
-
-  g_type_ensure (FLAME_TYPE_LIST);
-  gtk_widget_class_set_template_from_resource (widget_class,
-                                               FLAME_RESOURCE ("flame-stalls-view.ui"));
-  gtk_widget_class_bind_template_child (widget_class, FlameStallsView, summary);
-  gtk_widget_class_bind_template_child (widget_class, FlameStallsView, list);
+  sentence_class->title = N_ ("Stalls, worst first");
+  sentence_class->describe = flame_stalls_view_describe;
+  sentence_class->activate = flame_stalls_view_activate;
 }
 
 static void
 flame_stalls_view_init (FlameStallsView *self)
 {
-  static const FlameListFuncs funcs = { 2, 2, lay_out, get_text, NULL, activate_row };
-
-  gtk_widget_init_template (GTK_WIDGET (self));
-  flame_list_set_up (self->list, &funcs, self, NULL);
 }

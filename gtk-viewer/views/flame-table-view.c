@@ -68,14 +68,6 @@ lay_out (gpointer view, FlameCell *cells, int width, int line_height)
   return line_height + 2 * ROW_PADDING;
 }
 
-static char *
-get_text (gpointer view, guint position, guint cell)
-{
-  if (!flame_table_model_has_column (get_model (view), columns[cell]))
-    return NULL;
-  return flame_table_model_format (get_model (view), position, columns[cell]);
-}
-
 static guint32
 get_node (gpointer view, guint position)
 {
@@ -83,11 +75,15 @@ get_node (gpointer view, guint position)
 }
 
 static FlameRowLook
-get_look (gpointer view, guint position)
+describe_row (gpointer view, guint position, char **texts)
 {
   const FlameTableModel *model = get_model (view);
   const FlameLine *line = flame_table_model_get_line (model, position);
   FlameRowLook look = { FLAME_BRANCH_NONE };
+
+  for (guint i = 0; i < N_COLUMNS; i++)
+    if (flame_table_model_has_column (model, columns[i]))
+      texts[i] = flame_table_model_format (model, position, columns[i]);
 
   if (model->tree == NULL)
     return look;
@@ -239,10 +235,11 @@ update_order (FlameTableView *self, FlameDigest *digest)
   const FlameQuery *query = &digest->query;
   g_autofree char *previous = self->order;
 
-  self->order = g_strdup_printf ("%u %d %d %d %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
-                                 digest->model.sorting.column, digest->model.sorting.is_reversed,
-                                 query->shows_call_tree, query->bottom_up, query->range.start_ns,
-                                 query->range.end_ns, query->search != NULL ? query->search : "");
+  self->order = g_strdup_printf ("%u %u %d %d %d %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
+                                 query->subject.serial, digest->model.sorting.column,
+                                 digest->model.sorting.is_reversed, query->shows_call_tree,
+                                 query->bottom_up, query->range.start_ns, query->range.end_ns,
+                                 query->search != NULL ? query->search : "");
   return g_strcmp0 (previous, self->order) != 0;
 }
 
@@ -464,7 +461,7 @@ static void
 flame_table_view_init (FlameTableView *self)
 {
   static const FlameListFuncs funcs = {
-    N_COLUMNS, 5, lay_out, get_text, select_row, activate_row, get_look, set_open, get_parent,
+    N_COLUMNS, 5, lay_out, describe_row, select_row, activate_row, set_open, get_parent,
   };
 
   gtk_widget_init_template (GTK_WIDGET (self));

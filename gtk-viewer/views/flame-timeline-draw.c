@@ -81,6 +81,24 @@ fill_boxes (const Scene *scene, GArray *boxes, FlameInk ink)
   flame_painter_fill (scene->painter, ink, run);
 }
 
+/* Marks the subject's occurrences along the top of the overview. */
+static void
+draw_occurrences (const Scene *scene, const FlameViewport *whole)
+{
+  const GArray *spots = scene->digest->subject->spots;
+  float end = 0;
+
+  for (guint i = 0; i < spots->len; i++)
+    {
+      graphene_rect_t rect = flame_box_place (
+          whole, flame_event_get_range (g_array_index (spots, FlameSpot, i).event), 0, MARGIN);
+
+      if (rect.origin.x + rect.size.width > end)
+        flame_painter_fill (scene->painter, FLAME_INK_TEXT, rect);
+      end = rect.origin.x + rect.size.width;
+    }
+}
+
 void
 flame_draw_overview (FlameCanvas *canvas, FlameDigest *digest)
 {
@@ -112,6 +130,9 @@ flame_draw_overview (FlameCanvas *canvas, FlameDigest *digest)
       fill_boxes (&scene, boxes, ink);
       n_drawn++;
     }
+
+  if (digest->subject != NULL)
+    draw_occurrences (&scene, &whole);
 }
 
 static void
@@ -231,6 +252,11 @@ static const GdkRGBA *
 get_color (const Scene *scene, const FlameLane *lane, const FlameBox *box, const char *name)
 {
   FlameInk ink = FLAME_INK_NEUTRAL;
+
+  for (FlamePhase phase = 0; phase < FLAME_N_PHASES; phase++)
+    if (flame_lane_is_track (lane, FLAME_TRACK_PHASES) &&
+        g_str_equal (name, flame_phase_get_name (phase)))
+      return flame_painter_get_ink (scene->painter, FLAME_INK_PHASES + phase);
 
   if (lane->id.kind == FLAME_LANE_STALLS || (box->flags & FLAME_EVENT_LATE))
     ink = FLAME_INK_BAD;

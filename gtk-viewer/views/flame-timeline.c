@@ -12,6 +12,7 @@ struct _FlameTimeline
   FlameCanvas parent_instance;
 
   FlameRange dragged; /* on the ruler; empty at other times */
+  FlameRange known;   /* the range that was chosen here, or that it has been zoomed to */
 
   GskRenderNode *overview;
   double overview_width;
@@ -42,6 +43,25 @@ forget_overview (FlameTimeline *self)
 }
 
 static void
+set_range (FlameTimeline *self, FlameRange range)
+{
+  self->known = range;
+  flame_document_set_range (flame_view_get_document (self),
+                            range.end_ns > range.start_ns ? &range : NULL);
+}
+
+/* A range that was chosen in another view narrows this one. */
+static void
+follow_range (FlameTimeline *self)
+{
+  FlameRange range = flame_document_get_query (flame_view_get_document (self))->range;
+
+  if (range.end_ns > range.start_ns && !flame_ranges_are_equal (range, self->known))
+    flame_viewport_fit (flame_canvas_get_viewport (self), range);
+  self->known = range;
+}
+
+static void
 flame_timeline_update (FlameView *view, FlameDigest *digest, gboolean is_new)
 {
   FlameViewport *viewport = flame_canvas_get_viewport (view);
@@ -66,6 +86,8 @@ flame_timeline_update (FlameView *view, FlameDigest *digest, gboolean is_new)
       flame_viewport_reset (viewport);
       flame_canvas_reveal (view, viewport->extent, 0);
     }
+
+  follow_range (FLAME_TIMELINE (view));
 }
 
 static void
@@ -237,9 +259,7 @@ flame_timeline_drag_header (FlameCanvas *canvas, graphene_point_t start, double 
                                 flame_viewport_get_time (viewport, MAX (start.x, x)) };
   if (is_done)
     {
-      flame_document_set_range (flame_view_get_document (self),
-                                self->dragged.end_ns > self->dragged.start_ns ? &self->dragged
-                                                                              : NULL);
+      set_range (self, self->dragged);
       self->dragged = (FlameRange){ 0 };
     }
 }
@@ -254,7 +274,7 @@ select_range (GtkWidget *widget, GVariant *args, gpointer user_data)
                          ? flame_event_get_range (spot.event)
                          : flame_viewport_get_range (flame_canvas_get_viewport (widget));
 
-  flame_document_set_range (flame_view_get_document (widget), &range);
+  set_range (FLAME_TIMELINE (widget), range);
   return TRUE;
 }
 

@@ -56,6 +56,7 @@ void
 fixture_set_up (Fixture *fixture, gconstpointer data)
 {
   fixture_open (fixture);
+  gtk_stack_set_visible_child_name (fixture->panel->stack, "timeline");
   settle (fixture);
 }
 

@@ -24,7 +24,8 @@ void fixture_add_test (const char *path, FixtureFunc func);
 void fixture_set_up (Fixture *fixture, gconstpointer data);
 void fixture_tear_down (Fixture *fixture, gconstpointer data);
 
-/* The same, without waiting for the first frame and without ending the recording. */
+/* The same, without going from the summary to the timeline, without waiting for the first frame,
+ * and without ending the recording. */
 void fixture_open (Fixture *fixture);
 void fixture_close (Fixture *fixture);
 

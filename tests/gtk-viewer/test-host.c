@@ -14,7 +14,7 @@ static const char *const actions[] = {
   "flame.record",        "flame.clear",      "flame.zoom-in",       "flame.zoom-out",
   "flame.zoom-reset",    "view.pause",       "view.details",        "view.search",
   "view.find",           "view.next-match",  "view.previous-match", "view.clear-range",
-  "view.page::timeline", "view.page::graph", "view.page::table",    "view.page::stalls",
+  "view.page::timeline", "view.page::graph", "view.page::table",    "view.page::stalls", "view.page::summary", "view.page::frames", "view.next-occurrence", "view.back",
 };
 
 static void

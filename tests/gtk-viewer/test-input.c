@@ -188,7 +188,7 @@ test_leaves_keys_alone_without_the_focus (Fixture *f, gconstpointer data)
   xdotool ("key ctrl+r ctrl+f alt+2 w s");
   WAIT_FOR (g_str_equal (gtk_editable_get_text (GTK_EDITABLE (entry)), "ws"));
   g_assert_false (flame_live_is_recording (f->panel->live));
-  g_assert_cmpstr (get_page (f), ==, "timeline");
+  g_assert_cmpstr (get_page (f), ==, "summary");
 
   gtk_widget_grab_focus (GTK_WIDGET (f->panel));
   xdotool ("key ctrl+r");

@@ -18,7 +18,7 @@ enum
   P50_CELL = 10,
 };
 
-static const char *const pages[] = { "view.page::graph", "view.page::table", "view.page::stalls",
+static const char *const pages[] = { "view.page::summary", "view.page::graph", "view.page::table", "view.page::stalls", "view.page::frames",
                                      "view.page::timeline" };
 
 static FlameDigest *
@@ -250,7 +250,7 @@ test_a_stall_is_one_click_away (Fixture *f, gconstpointer data)
   FlameDigest *digest = show_workers_with_stalls (f);
   const FlameCulprit *worst = &g_array_index (digest->culprits, FlameCulprit, 0);
   g_autofree char *sentence = flame_culprit_describe (digest->profile, worst);
-  g_autofree char *shown = flame_shorten (sentence);
+  g_autofree char *shown = flame_text_make_printable (sentence);
 
   activate (f, "view.page::stalls");
   WAIT_FOR (find_row (f, 0) != NULL);
