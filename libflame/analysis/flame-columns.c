@@ -71,7 +71,7 @@ flame_table_get_figure (const FlameTable *self, const FlameRow *row, FlameColumn
   switch (column)
     {
     case FLAME_COLUMN_CALLS:
-      return exact_if (!(row->name & FLAME_FUNCTION), row->n_calls);
+      return exact_if (!(row->name & FLAME_FUNCTION) || row->n_calls > 0, row->n_calls);
     case FLAME_COLUMN_SELF:
       return exact_if (TRUE, row->self_ns);
     case FLAME_COLUMN_SELF_PER_CALL:
@@ -121,7 +121,7 @@ flame_table_format (const FlameTable *self, const FlameRow *row, FlameColumn col
     return g_strdup (row->label->name);
   if (column == FLAME_COLUMN_LOCATION)
     return flame_label_format_location (row->label);
-  if (column == FLAME_COLUMN_CALLS && row->name & FLAME_FUNCTION)
+  if (column == FLAME_COLUMN_CALLS && row->name & FLAME_FUNCTION && row->n_calls == 0)
     return g_strdup (_ ("sampled"));
   return flame_figure_format (flame_table_get_figure (self, row, column), column);
 }

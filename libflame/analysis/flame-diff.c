@@ -89,13 +89,24 @@ flame_diff_trees (const FlameTree *baseline, const FlameTree *tree)
   return totals_ns;
 }
 
+/* Other tools' files have no scopes, and our exports to them hold scopes as functions. */
+static gboolean
+has_foreign_samples (FlameProfile *profile)
+{
+  return profile->info.sample_rate == 0 && flame_profile_has_samples (profile) &&
+         flame_profile_get_main_thread (profile) == NULL;
+}
+
 FlameShow
 flame_diff_choose_show (FlameProfile *baseline, FlameProfile *profile, FlameShow wanted)
 {
-  if (wanted == FLAME_SHOW_BOTH &&
-      flame_profile_has_samples (baseline) != flame_profile_has_samples (profile))
-    return FLAME_SHOW_SCOPES;
-  return wanted;
+  if (wanted != FLAME_SHOW_BOTH)
+    return wanted;
+  if (has_foreign_samples (baseline) || has_foreign_samples (profile))
+    return FLAME_SHOW_NAMES;
+  return flame_profile_has_samples (baseline) == flame_profile_has_samples (profile)
+             ? wanted
+             : FLAME_SHOW_SCOPES;
 }
 
 double

@@ -21,7 +21,8 @@ GArray *flame_diff_tables (const FlameTable *baseline, const FlameTable *table);
 /* The row of @table for the scope or function that has @row in another table, or NULL. */
 const FlameRow *flame_diff_find_twin (const FlameTable *table, const FlameRow *row);
 
-/* What the two should show. If only one has samples, its functions are not new or gone. */
+/* What the two should show, so that nothing is new or gone only since one of them has no samples,
+ * or does not tell scopes from functions. */
 FlameShow flame_diff_choose_show (FlameProfile *baseline, FlameProfile *profile, FlameShow wanted);
 
 /* For each node of @tree, the total of the node of @baseline that has the same names along its

@@ -13,7 +13,8 @@ flame_draft_descend (FlameTrie *draft,
                      guint32 label,
                      guint32 kind)
 {
-  guint32 name = profile->labels[label].name_id | kind;
+  guint32 name =
+      profile->labels[label].name_id | (profile->show == FLAME_SHOW_NAMES ? FLAME_FUNCTION : kind);
   guint32 index = flame_trie_descend (draft, parent, name);
   FlameNode *node = flame_trie_get (draft, index);
 

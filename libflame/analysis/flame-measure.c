@@ -7,6 +7,7 @@
 #include "libflame/analysis/flame-copy.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-show.h"
+#include "libflame/analysis/flame-stack-layout.h"
 #include "libflame/analysis/flame-stops.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/flame-error.h"
@@ -17,6 +18,7 @@ typedef struct
   gint64 min_duration_ns;
   gboolean on_cpu_clock;
   gboolean skips_stops;
+  gboolean lays_out_stacks;
 } Timing;
 
 /* The part of a scope that its later children can still have. */
@@ -116,7 +118,7 @@ copy_scopes (FlameThreadBuilder *copy,
 }
 
 static FlameThreadBuilder *
-copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread)
+copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread, gboolean has_samples)
 {
   FlameThreadBuilder *copy = flame_copy_add_thread (builder, thread);
 
@@ -131,9 +133,9 @@ copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread)
   for (guint i = 0; i < thread->n_stalls; i++)
     flame_thread_builder_add_stall (copy, thread->stalls[i]);
 
-  for (guint i = 0; i < thread->n_samples; i++)
+  for (guint i = 0; has_samples && i < thread->n_samples; i++)
     flame_thread_builder_add_sample (copy, &thread->samples[i]);
-  for (guint i = 0; i < thread->n_sample_totals; i++)
+  for (guint i = 0; has_samples && i < thread->n_sample_totals; i++)
     flame_thread_builder_add_to_totals (copy, &thread->sample_totals[i]);
   if (thread->startup != NULL)
     flame_thread_builder_set_startup (copy, thread->startup);
@@ -152,10 +154,13 @@ retime (FlameProfile *self, Timing timing)
 
   for (guint i = 0; i < self->n_threads; i++)
     {
-      FlameThreadBuilder *copy = copy_all_but_scopes (builder, self->threads[i]);
+      FlameThreadBuilder *copy =
+          copy_all_but_scopes (builder, self->threads[i], !timing.lays_out_stacks);
 
       if (!timing.on_cpu_clock || self->info.flags & FLAME_PROFILE_CPU_TIME)
         copy_scopes (copy, self, self->threads[i], &timing);
+      if (timing.lays_out_stacks)
+        flame_stacks_lay_out (copy, self, self->threads[i]);
     }
 
   return flame_copy_finish (builder, self);
@@ -167,6 +172,18 @@ flame_profile_drop_short (FlameProfile *self, gint64 min_duration_ns)
   if (min_duration_ns <= self->info.min_duration_ns)
     return g_object_ref (self);
   return retime (self, (Timing){ min_duration_ns });
+}
+
+FlameProfile *
+flame_profile_lay_out_stacks (FlameProfile *self)
+{
+  g_autoptr (FlameProfile) whole = NULL;
+
+  if (!(self->info.flags & FLAME_PROFILE_SAMPLED) || !flame_profile_has_samples (self))
+    return g_object_ref (self);
+
+  whole = retime (self, (Timing){ .lays_out_stacks = TRUE });
+  return flame_profile_drop_short (whole, self->info.min_duration_ns);
 }
 
 FlameProfile *
@@ -203,7 +220,7 @@ flame_profile_measure_by (FlameProfile *self, FlameMeasure measure, GError **err
   if (measure == FLAME_MEASURE_WALL || measure == flame_profile_get_measure (self))
     return g_object_ref (self);
   if (self->info.flags & FLAME_PROFILE_CPU_TIME ||
-      (flame_profile_shows_samples (self) &&
+      (flame_profile_shows_samples (self) && !(self->info.flags & FLAME_PROFILE_SAMPLED) &&
        (!flame_profile_shows_scopes (self) || flame_profile_get_main_thread (self) == NULL)))
     return retime (self, (Timing){ self->info.min_duration_ns, .on_cpu_clock = TRUE });
 

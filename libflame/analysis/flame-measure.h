@@ -28,6 +28,11 @@ gboolean flame_profile_knows_waiting (FlameProfile *self);
 /* With a timeline of only the scopes longer than @min_duration_ns. Tallies stay. */
 FlameProfile *flame_profile_drop_short (FlameProfile *self, gint64 min_duration_ns);
 
+/* Folded stacks and speedscope's samples do not tell functions from scopes, and stand in for the
+ * latter where samples do not count: in budgets, JSON, timelines and call counts. This gives such a
+ * profile with its samples as scopes, and any other as it is. */
+FlameProfile *flame_profile_lay_out_stacks (FlameProfile *self);
+
 /* Takes the time in which a process was stopped out of the scopes in its timeline and out of their
  * tallies. The scopes move up, and nothing else does, so this is for figures and not for drawing.
  */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-measure.h"
 #include "libflame/analysis/flame-table.h"
 
 /* The durations of one name's calls in the timeline. */
@@ -112,7 +113,8 @@ flame_table_new (FlameProfile *profile, const FlameRange *range)
 FlameTable *
 flame_table_new_for_scopes (FlameProfile *profile)
 {
-  g_autoptr (FlameProfile) scopes = flame_profile_show (profile, FLAME_SHOW_SCOPES, FALSE);
+  g_autoptr (FlameProfile) laid_out = flame_profile_lay_out_stacks (profile);
+  g_autoptr (FlameProfile) scopes = flame_profile_show (laid_out, FLAME_SHOW_SCOPES, FALSE);
 
   return flame_table_new (scopes, NULL);
 }

@@ -43,13 +43,14 @@ flame_profile_has_samples (FlameProfile *self)
   return FALSE;
 }
 
+/* Weighted stacks are shown in any case, be they samples or laid out as scopes. */
 gboolean
 flame_profile_shows_samples (FlameProfile *self)
 {
-  return self->show != FLAME_SHOW_SCOPES && flame_profile_has_samples (self);
+  return (self->show != FLAME_SHOW_SCOPES || self->info.flags & FLAME_PROFILE_SAMPLED) &&
+         flame_profile_has_samples (self);
 }
 
-/* The scopes of imported stacks are all that is left of their samples. */
 gboolean
 flame_profile_shows_scopes (FlameProfile *self)
 {

@@ -79,7 +79,8 @@ static void
 draft_add_thread (FlameTrie *draft,
                   FlameProfile *profile,
                   const FlameThread *thread,
-                  const FlameRange *range)
+                  const FlameRange *range,
+                  gboolean shows_samples)
 {
   g_autofree FlameHost *hosts = g_new0 (FlameHost, thread->n_paths);
   gint64 scopes_ns = 0;
@@ -90,7 +91,7 @@ draft_add_thread (FlameTrie *draft,
   /* A thread cannot spend more time in a range than the range has. */
   hosts[FLAME_ROOT_PATH].self_ns =
       range != NULL ? range->end_ns - range->start_ns - scopes_ns : G_MAXINT64;
-  if (profile->show != FLAME_SHOW_SCOPES && thread->n_sample_totals > 0)
+  if (thread->n_sample_totals > 0 && shows_samples)
     flame_draft_hang_samples (draft, profile, thread, range, hosts);
 }
 
@@ -186,10 +187,11 @@ FlameTree *
 flame_tree_new (FlameProfile *profile, const FlameRange *range)
 {
   g_autoptr (FlameTrie) draft = flame_trie_new (sizeof (FlameNode));
+  gboolean shows_samples = flame_profile_shows_samples (profile);
   FlameTree *self;
 
   for (guint i = 0; i < profile->n_threads; i++)
-    draft_add_thread (draft, profile, profile->threads[i], range);
+    draft_add_thread (draft, profile, profile->threads[i], range, shows_samples);
 
   self = draft_finish (draft, profile);
   for (guint i = 0; range != NULL && i < profile->n_threads; i++)
@@ -228,7 +230,7 @@ get_self_cpu (const FlameTree *self, const FlameNode *node)
 static gboolean
 starts_chain (const FlameNode *node)
 {
-  return !(node->name & FLAME_FUNCTION) || node->self_ns > 0;
+  return !(node->name & FLAME_FUNCTION) || node->self_ns > 0 || node->n_calls > 0;
 }
 
 FlameTree *

@@ -24,6 +24,7 @@ libflame_sources += files(
   'flame-sample-frames.c',
   'flame-select.c',
   'flame-show.c',
+  'flame-stack-layout.c',
   'flame-stall-text.c',
   'flame-stall-tree.c',
   'flame-stalls.c',

@@ -1,4 +1,5 @@
 #include "libflame/analysis/flame-diff.h"
+#include "libflame/analysis/flame-measure.h"
 #include "libflame/cli/flame-answer.h"
 #include "libflame/cli/flame-profiles.h"
 #include "libflame/cli/flame-terminal.h"
@@ -125,7 +126,9 @@ write_json (Diff *self, FlameOutput *output)
 static FlameTable *
 make_table (FlameProfile *profile, FlameShow show)
 {
-  g_autoptr (FlameProfile) shown = flame_profile_show (profile, show, FALSE);
+  g_autoptr (FlameProfile) laid_out =
+      show != FLAME_SHOW_SAMPLES ? flame_profile_lay_out_stacks (profile) : g_object_ref (profile);
+  g_autoptr (FlameProfile) shown = flame_profile_show (laid_out, show, FALSE);
   g_autoptr (FlameTree) tree = flame_tree_new (shown, NULL);
 
   return flame_table_new_for_tree (tree);
@@ -141,13 +144,21 @@ read_tables (char **paths, FlameTable **baseline, FlameTable **table, GError **e
   if (after == NULL)
     return FALSE;
 
-  show = wants_json ? FLAME_SHOW_SCOPES : flame_diff_choose_show (before, after, after->show);
-  if (!wants_json && show != after->show)
+  show = flame_diff_choose_show (before, after, wants_json ? FLAME_SHOW_BOTH : after->show);
+  if (wants_json && show != FLAME_SHOW_NAMES)
+    show = FLAME_SHOW_SCOPES;
+  else if (show == FLAME_SHOW_SCOPES && show != after->show)
     flame_terminal_say ("Only one of the profiles has samples, so only scopes are compared");
 
   *baseline = make_table (before, show);
   *table = make_table (after, show);
   return TRUE;
+}
+
+static gboolean
+is_scope (const FlameRow *row)
+{
+  return row != NULL && (!(row->name & FLAME_FUNCTION) || row->n_calls > 0);
 }
 
 static int
@@ -169,7 +180,8 @@ run (char **operands, GError **error)
     {
       FlameChange *change = &g_array_index (changes, FlameChange, i);
 
-      if (flame_get_filter () == NULL || flame_label_matches (change->label, flame_get_filter ()))
+      if ((!wants_json || is_scope (change->baseline_row) || is_scope (change->row)) &&
+          (flame_get_filter () == NULL || flame_label_matches (change->label, flame_get_filter ())))
         g_ptr_array_add (matching, change);
     }
 

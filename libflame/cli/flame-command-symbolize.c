@@ -123,7 +123,11 @@ run (char **operands, GError **error)
       (named = symbolize (profile, &debuginfod, &n_improved, error)) == NULL)
     return FLAME_EXIT_TROUBLE;
 
-  /* With nothing new, the file stays as it is: it may be of another format, or an older version. */
+  if (n_improved > 0 && profile->is_imported && destination == NULL && !g_str_equal (path, "-"))
+    return flame_usage_error (error, "“%s” is no .flame file, so name the file to write with -o",
+                              path);
+
+  /* With nothing new, the file stays as it is: it may be of an older version. */
   if ((n_improved > 0 || destination != NULL || g_str_equal (path, "-")) &&
       !flame_write_profile (named, path, format, NULL, error))
     return FLAME_EXIT_TROUBLE;

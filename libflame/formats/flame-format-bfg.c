@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-measure.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/formats/flame-import.h"
 #include "libflame/formats/flame-registry.h"
@@ -71,8 +72,9 @@ get_root_duration (const FlameThread *thread)
 }
 
 static void
-write_bfg (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
+write_bfg (FlameProfile *given, const FlameWriteOptions *options, FlameOutput *output)
 {
+  g_autoptr (FlameProfile) profile = flame_profile_lay_out_stacks (given);
   g_autoptr (FlameJsonQuoter) quoter = flame_json_quoter_new (profile, FLAME_JSON_PLAIN);
   const FlameThread *thread = flame_profile_get_main_thread (profile);
   gint64 duration_ns = get_root_duration (thread);
@@ -271,8 +273,9 @@ find_seams (GArray *array, gboolean hides_root)
 static void
 lay_out (Reader *self)
 {
+  guint32 thread = flame_import_add_next_thread (self->import, self->program->str);
   g_auto (FlameNest) nest = { self->import,
-                              flame_import_add_thread (self->import, self->program->str) };
+                              flame_import_get_thread (self->import, thread)->builder };
   const Node *nodes = &g_array_index (self->nodes, Node, 0);
   guint n_hidden_levels = nodes[0].label == 0 || nodes[0].duration_ns < 0 ? 1 : 0;
   gint64 now_ns = 0;

@@ -3,12 +3,11 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/formats/flame-import.h"
 #include "libflame/formats/flame-registry.h"
-#include "libflame/formats/flame-sample-import.h"
 #include "libflame/formats/io/flame-number.h"
 
 #define MICROSECOND_DECIMALS 3
-#define ONLY_PID 1
 
 typedef struct
 {
@@ -24,7 +23,7 @@ typedef struct
 
 typedef struct
 {
-  FlameSampleImport *samples;
+  FlameImport *import;
   FlameJsonReader *json;
   guint32 thread;
   FlamePool *nodes;
@@ -49,19 +48,12 @@ read_reference (Reader *self)
   return flame_json_fixed (self->json, 0, &id) ? flame_pool_intern (self->nodes, &id) : 0;
 }
 
-static gboolean
-has_room (Reader *self, GArray *list)
-{
-  return list->len < FLAME_MAX_INPUT_SAMPLES ||
-         flame_input_fail (self->samples->import->input, FLAME_ERROR_TOO_LARGE,
-                           _ ("it has more than the limit of %d samples"), FLAME_MAX_INPUT_SAMPLES);
-}
-
 static void
 read_references (Reader *self, GArray *nodes)
 {
   if (flame_json_enter (self->json, FLAME_JSON_ARRAY))
-    while (flame_json_element (self->json) && has_room (self, nodes))
+    while (flame_json_element (self->json) &&
+           flame_import_check_samples (self->import, nodes->len + 1))
       g_array_append_vals (nodes, &(guint32){ read_reference (self) }, 1);
 }
 
@@ -69,7 +61,8 @@ static void
 read_deltas (Reader *self)
 {
   if (flame_json_enter (self->json, FLAME_JSON_ARRAY))
-    while (flame_json_element (self->json) && has_room (self, self->deltas_ns))
+    while (flame_json_element (self->json) &&
+           flame_import_check_samples (self->import, self->deltas_ns->len + 1))
       {
         gint64 delta_ns = FLAME_NO_TIME;
 
@@ -125,7 +118,7 @@ read_call_frame (Reader *self, Node *node)
 
   node->is_root = g_str_equal (name->str, "(root)");
   node->is_idle = g_str_equal (name->str, "(idle)");
-  node->frame = flame_sample_import_add_frame (self->samples, label, "", 0, 0);
+  node->frame = flame_import_add_frame (self->import, (FlameImportFrame){ label });
 }
 
 /* A node names its children or, in some files, its parent. */
@@ -154,7 +147,7 @@ read_node (Reader *self)
 
   if (index == 0 || node.frame == 0 || get_node (self, index)->frame != 0)
     {
-      flame_import_skip_here (self->samples->import);
+      flame_import_skip_here (self->import);
       return;
     }
 
@@ -172,7 +165,7 @@ static void
 build_stack (Reader *self, guint32 index)
 {
   g_autoptr (GPtrArray) pending = g_ptr_array_new ();
-  FlameImport *import = self->samples->import;
+  FlameImport *import = self->import;
   const Node *caller = get_node (self, index);
 
   do
@@ -204,29 +197,21 @@ add_sample (Reader *self, guint32 index, gint64 time_ns, gint64 weight_ns)
   const Node *node = get_node (self, index);
 
   if (node->frame == 0)
-    flame_import_skip (self->samples->import);
-  else if (node->stack == 0 && flame_input_check (self->samples->import->input, NULL))
+    flame_import_skip (self->import);
+  else if (node->stack == 0 && flame_input_check (self->import->input, NULL))
     build_stack (self, index);
 
-  flame_sample_import_add (
-      self->samples,
-      &(FlameRawSample){ time_ns, weight_ns, self->thread, node->stack,
-                         node->is_idle ? FLAME_SAMPLE_WAITING : FLAME_SAMPLE_UNKNOWN });
-}
-
-static int
-compare_times (gconstpointer a, gconstpointer b)
-{
-  return FLAME_COMPARE (((const FlameRawSample *) a)->time_ns,
-                        ((const FlameRawSample *) b)->time_ns);
+  flame_import_add_sample (
+      self->import, self->thread,
+      &(FlameSample){ time_ns, weight_ns, .stack = node->stack,
+                      .state = node->is_idle ? FLAME_SAMPLE_WAITING : FLAME_SAMPLE_UNKNOWN });
 }
 
 /* A sample lasts until the next, and the last until the end. V8 writes some out of order. */
 static void
 add_timed_samples (Reader *self)
 {
-  GArray *samples = self->samples->samples;
-  gboolean is_sorted = TRUE;
+  GArray *samples = flame_import_get_thread (self->import, self->thread)->samples;
   gint64 now_ns = self->start_ns;
   gint64 next_ns = self->end_ns;
 
@@ -240,23 +225,20 @@ add_timed_samples (Reader *self)
         {
           /* The end of such a file says nothing about its last sample. */
           next_ns = now_ns;
-          flame_import_skip (self->samples->import);
+          flame_import_skip (self->import);
           continue;
         }
 
-      is_sorted &= delta_ns >= 0;
       now_ns += delta_ns;
       add_sample (self, g_array_index (self->sampled, guint32, i), now_ns, 0);
     }
 
-  if (!is_sorted)
-    g_array_sort (samples, compare_times);
-
+  flame_samples_sort (samples);
   for (guint i = samples->len; i-- > 0;)
     {
-      FlameRawSample *sample = &g_array_index (samples, FlameRawSample, i);
+      FlameSample *sample = &g_array_index (samples, FlameSample, i);
 
-      sample->weight = MAX (next_ns - sample->time_ns, 0);
+      sample->weight_ns = MAX (next_ns - sample->time_ns, 0);
       next_ns = sample->time_ns;
     }
 }
@@ -290,13 +272,13 @@ commit (Reader *self)
   if (self->deltas_ns->len > 0)
     {
       add_timed_samples (self);
-      origin_ns = MIN (origin_ns, flame_sample_import_get_start (self->samples));
+      origin_ns = MIN (origin_ns, flame_import_get_start (self->import));
     }
   else
     unit = add_hits (self);
 
-  flame_builder_get_info (self->samples->import->builder)->duration_ns = self->end_ns - origin_ns;
-  flame_sample_import_commit (self->samples, origin_ns, unit);
+  flame_builder_get_info (self->import->builder)->duration_ns = self->end_ns - origin_ns;
+  flame_import_commit_samples (self->import, origin_ns, unit);
 }
 
 static gboolean
@@ -316,13 +298,11 @@ read_cpuprofile (FlameInput *input, GError **error)
   g_autoptr (GArray) sampled = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) deltas_ns = g_array_new (FALSE, FALSE, sizeof (gint64));
   g_auto (FlameImport) import = { 0 };
-  g_auto (FlameSampleImport) samples = { 0 };
-  Reader reader = { &samples, &import.json, 0, nodes, sampled, deltas_ns };
+  Reader reader = { &import, &import.json, 0, nodes, sampled, deltas_ns };
   FlameSlice member;
 
   flame_import_init_json (&import, input);
-  flame_sample_import_init (&samples, &import);
-  reader.thread = flame_sample_import_add_thread (&samples, ONLY_PID, ONLY_PID);
+  reader.thread = flame_import_add_next_thread (&import, "");
 
   flame_json_enter (&import.json, FLAME_JSON_OBJECT);
   while (flame_json_member (&import.json, &member))

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/analysis/flame-figures.h"
 #include "libflame/base/flame-units.h"
 #include "libflame/formats/flame-import.h"
 #include "libflame/formats/flame-lines.h"
@@ -218,75 +217,35 @@ take_frame (char **rest)
   return name;
 }
 
-/* Returns the root for a stack of nothing but semicolons. */
+/* Returns 0 for nothing but semicolons. */
 static guint32
-add_stack (FlameImport *import, FlameThreadBuilder *thread, FlameSlice stack, GString *scratch)
+add_stack (FlameImport *import, FlameSlice text, GString *scratch)
 {
-  guint32 path = FLAME_ROOT_PATH;
+  guint32 stack = 0;
   char *rest, *name;
   gsize depth = 0;
 
-  flame_slice_append_to (stack, g_string_truncate (scratch, 0));
+  flame_slice_append_to (text, g_string_truncate (scratch, 0));
   for (rest = scratch->str; (name = take_frame (&rest)) != NULL;)
-    if (*name != '\0')
-      {
-        if (!flame_input_check_depth (import->input, ++depth))
-          break;
-        path = flame_thread_builder_add_path (
-            thread, path, flame_builder_add_label (import->builder, name, NULL, 0, 0));
-      }
+    if (*name != '\0' && flame_input_check_depth (import->input, ++depth))
+      stack = flame_builder_add_named_stack (
+          import->builder, stack, flame_builder_add_label (import->builder, name, NULL, 0, 0));
 
-  return path;
-}
-
-/* Makes a timeline that looks like the flame graph, with one scope for each path. */
-static void
-lay_out (FlameImport *import, FlameThreadBuilder *thread, GArray *weights)
-{
-  guint n_paths;
-  const FlamePath *paths = flame_thread_builder_get_paths (thread, &n_paths);
-  gint64 *totals = &g_array_index (g_array_set_size (weights, n_paths), gint64, 0);
-  g_autofree gint64 *filled_until = g_new0 (gint64, n_paths);
-  g_autoptr (GArray) scopes = g_array_sized_new (FALSE, FALSE, sizeof (FlameEvent), n_paths);
-
-  for (guint32 i = n_paths - 1; i > FLAME_ROOT_PATH; i--)
-    flame_accumulate (&totals[paths[i].parent], totals[i]);
-
-  if (totals[FLAME_ROOT_PATH] > FLAME_MAX_TIME_NS)
-    {
-      flame_input_fail (
-          import->input, FLAME_ERROR_TOO_LARGE,
-          _ ("as microseconds, its weights add up to more than the limit of 36 years"));
-      return;
-    }
-
-  for (guint32 i = FLAME_ROOT_PATH + 1; i < n_paths; i++)
-    {
-      FlameEvent scope = { .start_ns = filled_until[paths[i].parent], .id = i };
-
-      filled_until[i] = scope.start_ns;
-      filled_until[paths[i].parent] = scope.end_ns = scope.start_ns + totals[i];
-      g_array_append_val (scopes, scope);
-    }
-
-  g_array_sort (scopes, flame_event_compare);
-  for (guint i = 0; i < scopes->len; i++)
-    flame_thread_builder_add_call (thread, &g_array_index (scopes, FlameEvent, i));
+  return stack;
 }
 
 static FlameProfile *
 read_folded (FlameInput *input, GError **error)
 {
-  g_autoptr (GArray) weights = g_array_new (FALSE, TRUE, sizeof (gint64));
   g_autoptr (GString) scratch = g_string_new (NULL);
   g_auto (FlameImport) import = { 0 };
   gboolean has_two_weights = is_differential (input);
-  FlameThreadBuilder *thread;
+  guint32 thread;
   FlameSlice line;
 
   flame_import_init (&import, input);
   flame_builder_get_info (import.builder)->flags = FLAME_PROFILE_SAMPLED | FLAME_PROFILE_COUNTS;
-  thread = flame_import_add_thread (&import, "");
+  thread = flame_import_add_next_thread (&import, "");
   if (has_two_weights)
     flame_builder_add_warning (import.builder,
                                _ ("%s has two counts on each line, as a differential file does; "
@@ -295,29 +254,23 @@ read_folded (FlameInput *input, GError **error)
 
   for (gsize number = 1; flame_input_read_line (input, number, &line); number++)
     {
-      guint32 path = FLAME_ROOT_PATH;
+      FlameSample sample = { FLAME_NO_TIME };
       FlameSlice stack;
-      gint64 weight_ns;
 
       line = flame_slice_trim (line);
       if (is_ignored (line))
         continue;
-      if (split_line (line, &stack, &weight_ns) &&
+      if (split_line (line, &stack, &sample.weight_ns) &&
           (!has_two_weights || drop_first_weight (line, &stack)))
-        path = add_stack (&import, thread, stack, scratch);
+        sample.stack = add_stack (&import, stack, scratch);
 
-      if (path == FLAME_ROOT_PATH)
+      if (sample.stack == 0)
         flame_import_skip_line (&import, number);
       else
-        {
-          g_array_set_size (weights, MAX (weights->len, path + 1));
-          flame_accumulate (&g_array_index (weights, gint64, path), weight_ns);
-          import.has_content = TRUE;
-        }
+        flame_import_add_sample (&import, thread, &sample);
     }
 
-  if (flame_input_check (input, NULL))
-    lay_out (&import, thread, weights);
+  flame_import_commit_samples (&import, 0, FLAME_WEIGHT_NS);
   return flame_import_finish (&import, error);
 }
 

@@ -1,5 +1,5 @@
-/* What the readers of other tools' formats share: warnings about skipped input, and a stack of the
- * scopes that are open. */
+/* What the readers of other tools' formats share: threads, warnings about skipped input, and a
+ * stack of the scopes that are open. */
 
 #include "libflame/formats/flame-import.h"
 
@@ -11,6 +11,8 @@ void
 flame_import_init (FlameImport *self, FlameInput *input)
 {
   *self = (FlameImport){ .input = input, .builder = flame_builder_new () };
+  self->threads =
+      flame_pool_new (offsetof (FlameImportThread, builder), sizeof (FlameImportThread));
 }
 
 void
@@ -23,6 +25,12 @@ flame_import_init_json (FlameImport *self, FlameInput *input)
 void
 flame_import_clear (FlameImport *self)
 {
+  FlameImportThread *thread;
+
+  for (guint32 i = 1; (thread = flame_import_get_thread (self, i)) != NULL; i++)
+    g_clear_pointer (&thread->samples, g_array_unref);
+
+  flame_pool_free (self->threads);
   flame_json_clear (&self->json);
   g_clear_pointer (&self->builder, flame_builder_free);
   g_clear_pointer (&self->first_skipped, g_free);
@@ -62,19 +70,39 @@ flame_import_fail_here (FlameImport *self, const char *cause)
   flame_input_fail (self->input, FLAME_ERROR_INVALID, _ ("at %s, %s"), place, cause);
 }
 
-FlameThreadBuilder *
-flame_import_add_thread (FlameImport *self, const char *program)
+guint32
+flame_import_add_thread (FlameImport *self, gint64 pid, gint64 tid)
 {
-  FlameThreadBuilder *thread =
-      flame_builder_add_thread (self->builder, ONLY_PID, ++self->n_threads);
+  FlameImportThread *thread = flame_pool_get (self->threads, self->latest_thread);
 
-  if (self->n_threads == 1)
+  if (thread->builder != NULL && thread->pid == pid && thread->tid == tid)
+    return self->latest_thread;
+
+  self->latest_thread = flame_pool_intern (self->threads, &(FlameImportThread){ pid, tid });
+  thread = flame_pool_get (self->threads, self->latest_thread);
+  if (thread->builder == NULL)
     {
-      flame_thread_builder_get_info (thread)->is_main = TRUE;
-      flame_builder_set_process (self->builder,
-                                 &(FlameProcess){ .pid = ONLY_PID, .name = program });
+      flame_input_check_threads (self->input, self->latest_thread);
+      thread->samples = g_array_new (FALSE, FALSE, sizeof (FlameSample));
+      thread->builder = flame_builder_add_thread (self->builder, pid, tid);
+      flame_thread_builder_get_info (thread->builder)->is_main = pid == tid;
     }
-  return thread;
+
+  return self->latest_thread;
+}
+
+guint32
+flame_import_add_next_thread (FlameImport *self, const char *program)
+{
+  flame_builder_set_process (self->builder, &(FlameProcess){ .pid = ONLY_PID, .name = program });
+  return flame_import_add_thread (self, ONLY_PID, flame_pool_get_length (self->threads));
+}
+
+FlameImportThread *
+flame_import_get_thread (FlameImport *self, guint32 thread)
+{
+  return thread < flame_pool_get_length (self->threads) ? flame_pool_get (self->threads, thread)
+                                                        : NULL;
 }
 
 static char *
@@ -111,6 +139,7 @@ FlameProfile *
 flame_import_finish (FlameImport *self, GError **error)
 {
   gboolean is_json = self->json.tokens != NULL;
+  FlameProfile *profile;
   gboolean stops_short = (is_json && flame_json_finish (&self->json)) ||
                          flame_input_stops_short (self->input) || self->stops_short;
 
@@ -130,7 +159,12 @@ flame_import_finish (FlameImport *self, GError **error)
                       self->is_binary ? _ ("it stops short, before anything that can be read")
                                       : _ ("it stops short, in its first line"));
 
-  return flame_input_check (self->input, error) ? flame_builder_build (self->builder) : NULL;
+  if (!flame_input_check (self->input, error))
+    return NULL;
+
+  profile = flame_builder_build (self->builder);
+  profile->is_imported = TRUE;
+  return profile;
 }
 
 gboolean

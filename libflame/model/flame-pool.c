@@ -92,6 +92,12 @@ flame_pool_intern (FlamePool *self, gconstpointer key)
   return *slot;
 }
 
+gpointer
+flame_pool_ensure (FlamePool *self, gconstpointer key)
+{
+  return flame_pool_get (self, flame_pool_intern (self, key));
+}
+
 GBytes *
 flame_pool_copy (FlamePool *self)
 {

@@ -17,6 +17,9 @@ guint32 flame_pool_intern (FlamePool *self, gconstpointer key);
 gpointer flame_pool_get (FlamePool *self, guint32 id);
 guint flame_pool_get_length (FlamePool *self);
 
+/* Like flame_pool_intern(), but gives the record. */
+gpointer flame_pool_ensure (FlamePool *self, gconstpointer key);
+
 /* A copy of the records, which is shared with earlier calls for as long as none is added. */
 GBytes *flame_pool_copy (FlamePool *self);
 

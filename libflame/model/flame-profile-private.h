@@ -48,11 +48,14 @@ typedef struct
   guint32 state;
 } FlameModule;
 
+/* Other tools know only where in its file an instruction lies. */
+#define FLAME_ADDRESS_IS_OFFSET (G_GUINT64_CONSTANT (1) << 63)
+
 /* A function at one place in the code. It keeps the place beside the name, so that it can be named
  * again. A scope that is named after a function has a frame too, which no stack need use. */
 typedef struct
 {
-  guint64 address; /* as in the module's file */
+  guint64 address; /* as the module's symbols have it, unless it has FLAME_ADDRESS_IS_OFFSET */
   guint32 module;  /* 0 if only the name is known */
   guint32 label;
   guint32 inline_depth; /* 0 for the function itself, 1 for one inlined into it, and so on */
@@ -71,7 +74,7 @@ typedef enum
 {
   FLAME_PROFILE_CPU_TIME = 1 << 0,    /* scopes and tallies have their CPU time */
   FLAME_PROFILE_CPU_CLOCK = 1 << 1,   /* made by flame_profile_measure_by() */
-  FLAME_PROFILE_SAMPLED = 1 << 2,     /* from weighted stacks: totals are true, calls are not */
+  FLAME_PROFILE_SAMPLED = 1 << 2,     /* from weighted stacks, which also stand for scopes */
   FLAME_PROFILE_PERF_EVENTS = 1 << 3, /* threads were sampled with perf events */
   FLAME_PROFILE_CPU_TIMERS = 1 << 4,  /* threads were sampled with timers on their CPU time */
   FLAME_PROFILE_SANDBOXED = 1 << 5,   /* sampling ended when a process added a seccomp filter */
@@ -103,6 +106,7 @@ typedef enum
   FLAME_SHOW_SCOPES,
   FLAME_SHOW_SAMPLES,
   FLAME_N_SHOWS,
+  FLAME_SHOW_NAMES, /* both, with each scope taken for the function of its name; only to compare */
 } FlameShow;
 
 /* Nothing here changes once it is built, so any thread may read it. Successive collections of one
@@ -112,8 +116,9 @@ struct _FlameProfile
   GObject parent_instance;
 
   FlameProfileInfo info;
-  FlameShow show; /* this and the next are not saved */
+  FlameShow show; /* this and the next two are not saved */
   gboolean folds_libraries;
+  gboolean is_imported; /* read from a file that is no .flame */
   const FlameLabel *labels;
   guint n_labels;
   const FlameModule *modules;

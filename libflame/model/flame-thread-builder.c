@@ -25,7 +25,8 @@ struct _FlameThreadBuilder
   GPtrArray *rows;
   FlameTracks *tracks;
   GPtrArray *stalls;
-  GArray *samples;
+  GArray *samples;     /* use get_samples() */
+  FlameThread *holder; /* or NULL; has the samples meanwhile, as most builders build only once */
   FlamePool *sample_totals; /* Total */
   FlameStall *startup;
   GArray *unfinished_scopes;
@@ -44,6 +45,15 @@ static FlamePath *
 get_path (FlameThreadBuilder *self, guint32 path)
 {
   return flame_pool_get (self->paths, path);
+}
+
+static GArray *
+get_samples (FlameThreadBuilder *self)
+{
+  if (self->holder != NULL)
+    g_array_append_vals (self->samples, self->holder->samples, self->holder->n_samples);
+  g_clear_pointer (&self->holder, flame_thread_unref);
+  return self->samples;
 }
 
 FlameThreadBuilder *
@@ -76,6 +86,7 @@ flame_thread_builder_free (FlameThreadBuilder *self)
   flame_tracks_free (self->tracks);
   g_ptr_array_unref (self->stalls);
   g_array_unref (self->samples);
+  g_clear_pointer (&self->holder, flame_thread_unref);
   flame_pool_free (self->sample_totals);
   g_clear_pointer (&self->startup, flame_stall_unref);
   g_array_unref (self->unfinished_scopes);
@@ -329,30 +340,47 @@ flame_thread_builder_add_sample (FlameThreadBuilder *self, const FlameSample *sa
   if (!sample_is_sound (self, sample))
     return FALSE;
 
-  g_array_append_vals (self->samples, sample, 1);
+  g_array_append_vals (get_samples (self), sample, 1);
   invalidate (self);
   return TRUE;
+}
+
+static void
+add_to_totals (FlameThreadBuilder *self, const FlameSample *sample)
+{
+  Total key = { sample->path, sample->stack, sample->state, sample->outer_stack };
+  Total *total = flame_pool_ensure (self->sample_totals, &key);
+
+  total->weight_ns = MIN (total->weight_ns + sample->weight_ns, FLAME_MAX_TIME_NS);
 }
 
 gboolean
 flame_thread_builder_add_to_totals (FlameThreadBuilder *self, const FlameSample *sample)
 {
-  Total key = { sample->path, sample->stack, sample->state, sample->outer_stack };
-  Total *total;
-
   if (!sample_is_sound (self, sample))
     return FALSE;
 
-  total = flame_pool_get (self->sample_totals, flame_pool_intern (self->sample_totals, &key));
-  total->weight_ns = MIN (total->weight_ns + sample->weight_ns, FLAME_MAX_TIME_NS);
+  add_to_totals (self, sample);
   invalidate (self);
   return TRUE;
 }
 
 void
+flame_thread_builder_take_samples (FlameThreadBuilder *self, GArray *samples)
+{
+  g_assert (get_samples (self)->len == 0);
+
+  g_array_unref (self->samples);
+  self->samples = samples;
+  for (guint i = 0; i < samples->len; i++)
+    add_to_totals (self, &g_array_index (samples, FlameSample, i));
+  invalidate (self);
+}
+
+void
 flame_thread_builder_drop_samples (FlameThreadBuilder *self, gint64 start_ns, gint64 end_ns)
 {
-  FlameSample *samples = (FlameSample *) self->samples->data;
+  FlameSample *samples = (FlameSample *) get_samples (self)->data;
   guint n_kept = 0;
 
   for (guint i = 0; i < self->samples->len; i++)
@@ -453,12 +481,27 @@ compare_samples (gconstpointer a, gconstpointer b)
   return FLAME_COMPARE (((const FlameSample *) a)->time_ns, ((const FlameSample *) b)->time_ns);
 }
 
+/* Nearly all come in order, and sorting copies every one of them many times even so. */
+void
+flame_samples_sort (GArray *samples)
+{
+  const FlameSample *all = (const FlameSample *) samples->data;
+
+  for (guint i = 1; i < samples->len; i++)
+    if (all[i].time_ns < all[i - 1].time_ns)
+      {
+        g_array_sort (samples, compare_samples);
+        return;
+      }
+}
+
 static void
 build_samples (FlameThreadBuilder *self, FlameThread *thread)
 {
-  g_array_sort (self->samples, compare_samples);
+  flame_samples_sort (get_samples (self));
   thread->n_samples = self->samples->len;
-  thread->samples = g_memdup2 (self->samples->data, thread->n_samples * sizeof (FlameSample));
+  thread->samples = g_array_steal (self->samples, NULL);
+  self->holder = flame_thread_ref (thread);
   for (guint i = 0; i < thread->n_samples; i++)
     thread->has_stops |= thread->samples[i].state == FLAME_SAMPLE_STOPPED;
 

@@ -49,6 +49,9 @@ gboolean flame_thread_builder_set_startup (FlameThreadBuilder *self, FlameStall 
 gboolean flame_thread_builder_add_sample (FlameThreadBuilder *self, const FlameSample *sample);
 gboolean flame_thread_builder_add_to_totals (FlameThreadBuilder *self, const FlameSample *sample);
 
+/* Both, for a thread that has no samples yet. Takes the array, and checks nothing. */
+void flame_thread_builder_take_samples (FlameThreadBuilder *self, GArray *samples);
+
 /* Takes those from @start_ns to @end_ns, both included, out of the timeline. */
 void flame_thread_builder_drop_samples (FlameThreadBuilder *self, gint64 start_ns, gint64 end_ns);
 
@@ -66,6 +69,9 @@ void flame_thread_builder_drop_shared_until (FlameThreadBuilder *self, gint64 ti
 gsize flame_thread_builder_count_scopes (FlameThreadBuilder *self);
 
 FLAME_SHARED_END
+
+/* By time; equal ones keep their order. */
+void flame_samples_sort (GArray *samples);
 
 /* For FlameBuilder. */
 FlameThreadBuilder *flame_thread_builder_new (gint64 pid, gint64 tid);

@@ -2,6 +2,8 @@
 
 #include "libflame/model/flame-thread.h"
 
+#include "libflame/base/flame-bisect.h"
+
 static void
 thread_clear (gpointer data)
 {
@@ -39,19 +41,7 @@ flame_thread_unref (FlameThread *self)
 static guint
 count_samples_before (const FlameThread *self, gint64 time_ns)
 {
-  guint low = 0;
-
-  for (guint high = self->n_samples; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (self->samples[middle].time_ns < time_ns)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  return low;
+  return FLAME_BISECT (i, 0, self->n_samples, self->samples[i].time_ns >= time_ns);
 }
 
 const FlameSample *

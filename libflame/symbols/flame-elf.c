@@ -54,6 +54,30 @@ flame_elf_find_section (Elf *self, const char *name)
   return NULL;
 }
 
+/* A debug file has the program's segments, but may lack their content and their offsets. Linkers
+ * put each at the first offset after the one before that agrees with its address in alignment. */
+gboolean
+flame_elf_find_code (Elf *self, guint64 offset, guint64 *address)
+{
+  guint64 end = 0;
+  GElf_Phdr segment;
+
+  for (int i = 0; gelf_getphdr (self, i, &segment) != NULL; i++)
+    if (segment.p_type == PT_LOAD)
+      {
+        guint64 start = segment.p_filesz == segment.p_memsz
+                            ? segment.p_offset
+                            : end + (segment.p_vaddr - end) % MAX (segment.p_align, 1);
+
+        end = start + segment.p_memsz;
+        *address = segment.p_vaddr + offset - start;
+        if (segment.p_flags & PF_X && offset >= start && offset < end)
+          return TRUE;
+      }
+
+  return FALSE;
+}
+
 FlameDetail
 flame_elf_get_detail (Elf *self)
 {

@@ -16,6 +16,9 @@ char *flame_elf_get_build_id (Elf *self);
 /* NULL if there is no such section, or it has no content. */
 Elf_Data *flame_elf_find_section (Elf *self, const char *name);
 
+/* Turns an offset in the file into the address of the code that lies there. */
+gboolean flame_elf_find_code (Elf *self, guint64 offset, guint64 *address);
+
 FlameDetail flame_elf_get_detail (Elf *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Elf, elf_end)

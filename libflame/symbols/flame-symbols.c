@@ -24,6 +24,7 @@ static const FlameResolver *const resolvers[] = {
 static const FlameResolver *const resolvers[] = { NULL };
 #define flame_binary_new(module, places) NULL
 #define flame_binary_free(binary)
+#define flame_elf_find_code(elf, offset, address) FALSE
 #define flame_binary_get_state(binary) ((void) (binary), FLAME_MODULE_FINE)
 #endif
 
@@ -128,9 +129,13 @@ flame_symbols_find (FlameSymbols *self, const FlameModule *module, guint64 addre
   Module *known = ensure_module (self, module);
   FlameLookup lookup = { known->binary, address, address,
                          g_array_new (FALSE, TRUE, sizeof (FlameSymbol)) };
+  gboolean is_code = !(address & FLAME_ADDRESS_IS_OFFSET) ||
+                     flame_elf_find_code (known->binary->elf ?: known->binary->debug_elf,
+                                          address & ~FLAME_ADDRESS_IS_OFFSET, &lookup.address);
 
+  lookup.function = lookup.address;
   g_array_set_clear_func (lookup.symbols, symbol_clear);
-  for (guint i = 0; resolvers[i] != NULL; i++)
+  for (guint i = 0; is_code && resolvers[i] != NULL; i++)
     resolvers[i]->resolve (known->opened[i], &lookup);
 
   if (lookup.symbols->len == 0)

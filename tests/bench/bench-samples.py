@@ -77,17 +77,28 @@ def field(number: int, value: int | bytes) -> bytes:
     return varint(8 * number + 2) + varint(len(value)) + value
 
 
-def write_pprof(path: Path, count: int) -> None:
-    samples = [
-        field(2, field(1, b"".join(map(varint, reversed(stack)))) + field(2, 1_000_000))
-        for stack in STACKS
-    ]
-    parts = [field(1, field(1, 1) + field(2, 2)), *(samples[i] for i in pick(count))]
+def pack_sample(stack: Stack) -> bytes:
+    return field(2, field(1, b"".join(map(varint, reversed(stack)))) + field(2, 1_000_000))
+
+
+def write_packed(path: Path, samples: list[bytes], n_functions: int) -> None:
+    parts = [field(1, field(1, 1) + field(2, 2)), *samples]
     parts += [field(6, text) for text in (b"", b"cpu", b"nanoseconds")]
-    for n in range(1, N_FUNCTIONS + 1):
+    for n in range(1, n_functions + 1):
         parts.append(field(6, b"function_%d" % n) + field(5, field(1, n) + field(2, n + 2)))
         parts.append(field(4, field(1, n) + field(4, field(1, n))))
     path.write_bytes(gzip.compress(b"".join(parts), 1))
+
+
+def write_pprof(path: Path, count: int) -> None:
+    samples = [pack_sample(stack) for stack in STACKS]
+    write_packed(path, [samples[i] for i in pick(count)], N_FUNCTIONS)
+
+
+def write_many_names(path: Path, count: int) -> None:
+    """Each sample is in a function of its own."""
+    samples = [pack_sample((1, 2 + i % N_FUNCTIONS, i + 1)) for i in range(count)]
+    write_packed(path, samples, count)
 
 
 def measure(command: Command) -> float:
@@ -127,6 +138,7 @@ def compare_with_perf(command: str, data: Path, text: Path) -> None:
 
 def main() -> None:
     command, *formats = sys.argv[1:]
+    sysprof = os.getenv("SYSPROF", "")
     with tempfile.TemporaryDirectory() as folder:
         large, small, text = (Path(folder, name) for name in ("large", "small", "text"))
 
@@ -138,10 +150,15 @@ def main() -> None:
             "perf": (write_perf, {}),
             "cpuprofile": (write_cpuprofile, {"JSON.parse": ["node", "-e", PARSE, large]}),
             "pprof": (write_pprof, {"go tool pprof -top": ["go", "tool", "pprof", "-top", large]}),
-            "sysprof": (write_sysprof, {"its library's reader": [os.getenv("WALK", ""), large]}),
+            "pprof, many names": (write_many_names, {}),
+            "sysprof": (
+                write_sysprof,
+                {f"Sysprof's {job}": [sysprof, job, large] for job in ("graph", "walk")},
+            ),
         }
-        for name in formats:
-            write, peers = cases[name]
+        for name, (write, peers) in cases.items():
+            if name.split(",")[0] not in formats:
+                continue
             write(large, N_SAMPLES)
             write(small, N_SAMPLES // 10)
             ours: dict[str, Command] = {

@@ -13,10 +13,13 @@ sampled_formats += yajl_dep.found() ? ['cpuprofile'] : []
 sampled_formats += has_pprof ? ['pprof'] : []
 sampled_env = []
 sampled_peers = []
-if sysprof_dep.found()
-  sampled_formats += 'sysprof'
-  sampled_peers += executable('bench-sysprof-walk', 'bench-sysprof-walk.c', dependencies: sysprof_dep)
-  sampled_env += 'WALK=' + sampled_peers[0].full_path()
+sampled_formats += sysprof_dep.found() ? ['sysprof'] : []
+libsysprof_dep = dependency('sysprof-4', required: false)
+if sysprof_dep.found() and libsysprof_dep.found()
+  sampled_peers += executable('bench-sysprof', 'bench-sysprof.c',
+    dependencies: [libsysprof_dep, sysprof_dep],
+  )
+  sampled_env += 'SYSPROF=' + sampled_peers[0].full_path()
 endif
 benchmark('samples', find_program('bench-samples.py'),
   args: [flame_cli, sampled_formats],

@@ -85,6 +85,24 @@ class Show(CommandTest):
         self.assertNotIn(b"next_token", result.stdout)
         self.assertIn(b"only scopes are compared", result.stderr)
 
+    def test_a_profile_does_not_differ_from_its_export(self):
+        for file in "profile.flame", "sampled.flame":
+            export = self.convert(file, "folded")
+            text = self.run_command("diff", file, "-", input=export).stdout.decode()
+            self.assertRegex(text, r"\n +34 ms +34 ms +0 +0% +2 +– +parse\n")
+            self.assertNotRegex(text, r"\b(new|gone)\b")
+            for scope in self.json("diff", "-", file, input=export)["scopes"]:
+                self.assertEqual(scope["baseline_total_ns"], scope["total_ns"])
+
+    def test_weighted_stacks_are_samples_and_stand_for_scopes(self):
+        stacks = b"main;parse 2000\nmain 1000\n"
+        report = self.json("report", "-", input=stacks)
+        for rows in report["functions"], report["scopes"]:
+            totals = [(row["name"], row["total_ns"]) for row in rows]
+            self.assertEqual(totals, [("main", 3 * MS), ("parse", 2 * MS)])
+        self.run_command("check", "-", "--budget", "parse:total<=2ms", input=stacks)
+        self.run_command("check", "-", "--budget", "parse:total<=1ms", input=stacks, status=1)
+
     def test_functions_follow_sort_and_limit(self):
         functions = self.json("report", "sampled.flame", "--sort", "self", "--limit", "3")
         self.assertEqual(

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "libflame/analysis/flame-measure.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-walk.h"
 #include "libflame/formats/flame-fields.h"
@@ -340,7 +341,8 @@ void
 assert_loads (const char *path, DumpFlags flags, const char *expected, const char *warning)
 {
   g_autoptr (FlameProfile) profile = load (path);
-  g_autofree char *text = dump (profile, flags);
+  g_autoptr (FlameProfile) laid_out = flame_profile_lay_out_stacks (profile);
+  g_autofree char *text = dump (laid_out, flags);
 
   g_assert_cmpstr (text, ==, expected);
   assert_warning (profile, warning);

@@ -36,7 +36,7 @@ typedef enum
  * threads; and whatever else @flags asks for. */
 char *dump (FlameProfile *profile, DumpFlags flags);
 
-/* Loads @path, and compares its dump and its only warning. */
+/* Loads @path, and compares its dump, with weighted stacks as scopes, and its only warning. */
 void assert_loads (const char *path, DumpFlags flags, const char *expected, const char *warning);
 
 /* The totals of each thread's samples, as in "main;parse 250", in microseconds and in the order of

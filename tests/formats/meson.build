@@ -22,7 +22,7 @@ endforeach
 
 if yajl_dep.found()
   test('real-samplers', find_program('test-real-samplers.py'),
-    args: [flame_cli, optional_formats],
+    args: [flame_cli, optional_formats, libdw_dep.found() ? ['libdw'] : []],
     env: python_test_env,
     protocol: 'tap',
     suite: 'formats',

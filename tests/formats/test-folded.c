@@ -22,6 +22,9 @@ test_merges_lines_in_any_order (void)
   g_autoptr (FlameProfile) profile = load (path);
 
   assert_loads (path, 0, "a 0 27.5 { b 0 12.5 d 12.5 22.5 { a 12.5 22.5 } } c 27.5 28.5", NULL);
+  assert_samples (path, 0, "a;b 12.5, c 1, a 5, a;d;a 10", NULL);
+  g_assert_null (flame_profile_get_main_thread (profile));
+  g_assert_cmpint (profile->info.duration_ns, ==, 28500);
   g_assert_true (profile->info.flags & FLAME_PROFILE_SAMPLED);
   g_assert_true (profile->info.flags & FLAME_PROFILE_COUNTS);
 }
@@ -74,13 +77,13 @@ test_has_limits (void)
   g_autoptr (FlameProfile) profile = NULL;
 
   assert_refused (put_text (long_line), FLAME_ERROR_TOO_LARGE, "line 2 is longer than*16 MiB");
-  assert_refused (put_text ("a 1e15\nb 1e15\n"), FLAME_ERROR_TOO_LARGE, "*weights add up*");
-  assert_refused (put_text ("a 1\nb 1e30\n"), FLAME_ERROR_TOO_LARGE, "*weights add up*");
+  assert_refused (put_text ("a 1e15\nb 1e15\n"), FLAME_ERROR_TOO_LARGE, "*limit of 36 years");
+  assert_refused (put_text ("a 1\nb 1e30\n"), FLAME_ERROR_TOO_LARGE, "*limit of 36 years");
 
   for (guint i = 1; i < FLAME_MAX_INPUT_DEPTH; i++)
     g_string_append (deep, "frame;");
   profile = load (put_text (g_string_append (deep, "leaf 1\n")->str));
-  g_assert_cmpuint (profile->threads[0]->n_rows, ==, FLAME_MAX_INPUT_DEPTH);
+  g_assert_cmpuint (profile->n_stacks - 1, ==, FLAME_MAX_INPUT_DEPTH);
   assert_refused (put_text (g_string_prepend (deep, "root;")->str), FLAME_ERROR_TOO_LARGE,
                   "*deeper than*");
 }

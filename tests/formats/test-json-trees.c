@@ -45,8 +45,20 @@ test_speedscope_samples_join (void)
   g_autoptr (FlameProfile) profile = load (path);
 
   assert_loads (path, 0, "a 0 6 { b 1 6 } b 10 15 { a 10 15 }", NULL);
+  assert_samples (path, 0, "a 1, a;b 5, b;a 5", NULL);
+  g_assert_cmpint (profile->info.duration_ns, ==, 15000);
   g_assert_true (profile->info.flags & FLAME_PROFILE_SAMPLED);
   g_assert_true (profile->info.flags & FLAME_PROFILE_COUNTS);
+}
+
+static void
+test_speedscope_timelines_beside_samples (void)
+{
+#define BOTH "'profiles':[{'events':[" O (0, 0) "," C (0, 3) "]},{'samples':[[0,1]],'weights':[2]}]"
+
+  assert_loads (put_json ("{" FRAMES "," BOTH "}"), 0, "a 0 3 | a 0 2 { b 0 2 }", NULL);
+  assert_loads (put_json ("{" FRAMES "," BOTH ",'exporter':'flame-profiler@1'}"), 0, "a 0 3",
+                "*left out its samples*");
 }
 
 static void
@@ -132,6 +144,8 @@ main (int argc, char **argv)
                    test_speedscope_profiles_share_an_axis);
   g_test_add_func ("/json/speedscope-tells-of-extra-weights",
                    test_speedscope_tells_of_extra_weights);
+  g_test_add_func ("/json/speedscope-timelines-beside-samples",
+                   test_speedscope_timelines_beside_samples);
   g_test_add_func ("/json/speedscope-samples-join", test_speedscope_samples_join);
   g_test_add_func ("/json/speedscope-skips-bad-events", test_speedscope_skips_bad_events);
   g_test_add_func ("/json/speedscope-stops-short", test_speedscope_stops_short);

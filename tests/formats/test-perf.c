@@ -36,7 +36,6 @@ test_reads_call_chains (void)
 
   g_assert_cmpint (sample->time_ns, ==, 150000);
   g_assert_cmpuint (sample->state, ==, FLAME_SAMPLE_COMPUTING);
-  g_assert_cmphex (caller->address, ==, 0x11fc);
   g_assert_cmpstr (profile->modules[caller->module].path, ==, "/opt/my app (deleted)");
   g_assert_cmpuint (profile->labels[caller->label].flags, ==, 0);
   g_assert_cmpuint (profile->labels[profile->frames[stack->frame].label].flags, ==,

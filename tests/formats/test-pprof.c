@@ -69,7 +69,6 @@ test_reads_stacks_with_inlined_functions (void)
   g_assert_cmpuint (profile->info.flags, ==, 0);
   g_assert_cmpuint (profile->threads[0]->n_samples, ==, 0);
   g_assert_cmpuint (profile->frames[stack->frame].inline_depth, ==, 1);
-  g_assert_cmpuint (caller->address, ==, 20);
   g_assert_cmpstr (profile->modules[caller->module].path, ==, "/opt/app");
   g_assert_cmpstr (profile->labels[caller->label].file, ==, "a.go");
   g_assert_cmpuint (profile->labels[caller->label].line, ==, 40);

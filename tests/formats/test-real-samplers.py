@@ -24,6 +24,18 @@ void *pool (void *unused) { pthread_setname_np (pthread_self (), "pool 2"); retu
 int main (void) { pthread_t t; pthread_create (&t, 0, pool, 0); work (0); pthread_join (t, 0); }
 """
 
+PLACE_PROGRAM = """
+#include <stdio.h>
+void *place (void) { return __builtin_return_address (0); }
+void before (void) {}
+int wanted (void) { return printf ("%p\\n", place ()); }
+int main (void) {
+  FILE *maps = fopen ("/proc/self/maps", "r");
+  wanted ();
+  for (int c; (c = getc (maps)) != EOF;) putchar (c);
+}
+"""
+
 JS_PROGRAM = """
 function spin(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }
 function parse() { spin(60); }
@@ -149,6 +161,57 @@ class Go(Case):
 
         self.shell(COMMAND, "convert", "cpu.pprof", "-o", "ours.pb.gz")
         self.assertEqual(self.top("ours.pb.gz", "ns"), expected)
+
+
+def varint(value):
+    return bytes([value]) if value < 128 else bytes([value % 128 + 128]) + varint(value // 128)
+
+
+def field(number, value):
+    if isinstance(value, int):
+        return varint(8 * number) + varint(value)
+    return varint(8 * number + 2) + varint(len(value)) + value
+
+
+@flame_tap.needs("cc", "objcopy")
+class Addresses(Case):
+    def write_profile(self, *options):
+        """One sample in wanted(), with no name, where the running program says that it is."""
+        build_id = b"0123456789abcdef"
+        (self.folder / "a.c").write_text(PLACE_PROGRAM)
+        self.shell("cc", "-g", f"-Wl,--build-id=0x{build_id.decode()}", *options, "a.c", "-oapp")
+        output = self.shell("./app")
+        start, offset = re.search(r"^(\w+)-\w+ r-xp (\w+) .*/app$", output, re.M).groups()
+        texts = b"", b"cpu", b"ns", bytes(self.folder / "app"), build_id
+        mapping = field(2, int(start, 16)) + field(4, int(offset, 16)) + field(5, 3) + field(6, 4)
+        (self.folder / "a.pprof").write_bytes(
+            field(1, field(1, 1) + field(2, 2))
+            + field(2, field(1, 1) + field(2, 500))
+            + field(3, field(1, 1) + mapping)
+            + field(4, field(1, 1) + field(2, 1) + field(3, int(output.split()[0], 16)))
+            + b"".join(field(6, text) for text in texts)
+        )
+
+    def test_symbolize_names_them(self):
+        if not {"pprof", "libdw"} <= set(sys.argv[2:]):
+            self.skipTest("built without protobuf-c or libdw")
+        for options in (["-pie", "-fPIE"], ["-no-pie"], ["-Wl,--section-start=.init=0x900500"]):
+            with self.subTest(options):
+                self.write_profile(*options)
+                self.assertEqual(self.functions("a.pprof", "self_ns"), {"[app]": 500})
+                self.shell(COMMAND, "symbolize", "a.pprof", "-o", "a.flame")
+                self.assertEqual(self.functions("a.flame", "self_ns"), {"wanted": 500})
+
+                refused = subprocess.run(
+                    [COMMAND, "symbolize", self.folder / "a.pprof"], capture_output=True
+                )
+                self.assertEqual(refused.returncode, 2)
+                self.assertIn(b"with -o", refused.stderr)
+
+                self.shell("objcopy", "--only-keep-debug", "app", "app.debug")
+                (self.folder / "app").unlink()
+                self.shell(COMMAND, "symbolize", "a.pprof", "--debug-dir=.", "-o", "a.flame")
+                self.assertEqual(self.functions("a.flame", "self_ns"), {"wanted": 500})
 
 
 if __name__ == "__main__":

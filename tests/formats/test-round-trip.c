@@ -38,7 +38,7 @@ static void
 assert_same_self_times (FlameProfile *profile, FlameProfile *again)
 {
   g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
-  g_autoptr (FlameTable) other = flame_table_new (again, NULL);
+  g_autoptr (FlameTable) other = flame_table_new_for_scopes (again);
 
   g_assert_cmpuint (other->n_rows, ==, table->n_rows);
   for (guint i = 0; i < table->n_rows; i++)

@@ -91,7 +91,6 @@ test_names_samples_from_the_capture (void)
 {
   const char *path = put_samples ();
   g_autoptr (FlameProfile) profile = load (path);
-  const FlameStack *stack = &profile->stacks[profile->threads[0]->samples[0].stack];
 
   assert_samples (path, DUMP_IDS,
                   "[app 12/ 12 main] main;onClick;[libz.so];clear_page 6000 | "
@@ -100,7 +99,33 @@ test_names_samples_from_the_capture (void)
   g_assert_cmpuint (profile->info.flags, ==, FLAME_PROFILE_ESTIMATED);
   g_assert_cmpuint (profile->n_processes, ==, 1);
   g_assert_cmpint (profile->threads[0]->samples[2].time_ns, ==, 4 * MS);
-  g_assert_cmphex (profile->frames[profile->stacks[stack->caller].frame].address, ==, 0x510);
+}
+
+/* The library of this version cannot write a build id, so it goes in as a part of the path. */
+static void
+test_frames_keep_build_ids (void)
+{
+  SysprofCaptureWriter *writer = begin_capture ();
+  const SysprofCaptureAddress chain[] = { 0x2010, 0x2020 };
+  g_autoptr (FlameProfile) profile = NULL;
+  g_autofree char *file = NULL;
+  const FlameStack *stack;
+  gsize size;
+
+  sysprof_capture_writer_add_map (writer, t0, -1, PID, 0x2000, 0x3000, 0x500, 1,
+                                  "/opt/app|@0123456789abcdef");
+  sysprof_capture_writer_add_sample (writer, t0, 0, PID, PID, chain, 2);
+  file = get_file (end_capture (writer), &size);
+  *(char *) memmem (file, size, "|@0123", 6) = '\0';
+  profile = load (put_file ("newer", file, size));
+  stack = &profile->stacks[profile->threads[0]->samples[0].stack];
+
+  assert_warning (profile, "*symbolize*");
+  g_assert_cmpstr (profile->modules[1].path, ==, "/opt/app");
+  g_assert_cmpstr (profile->modules[1].build_id, ==, "0123456789abcdef");
+  g_assert_cmphex (profile->frames[stack->frame].address, ==, 0x510 | FLAME_ADDRESS_IS_OFFSET);
+  g_assert_cmphex (profile->frames[profile->stacks[stack->caller].frame].address, ==,
+                   0x51f | FLAME_ADDRESS_IS_OFFSET);
 }
 
 static void
@@ -292,6 +317,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
 
   g_test_add_func ("/sysprof/names-samples-from-the-capture", test_names_samples_from_the_capture);
+  g_test_add_func ("/sysprof/frames-keep-build-ids", test_frames_keep_build_ids);
   g_test_add_func ("/sysprof/gtk-marks-become-frames", test_gtk_marks_become_frames);
   g_test_add_func ("/sysprof/reads-marks-and-counters", test_reads_marks_and_counters);
   g_test_add_func ("/sysprof/cuts-a-mark-from-long-ago", test_cuts_a_mark_from_long_ago);

@@ -2,6 +2,7 @@
 
 #include "libflame/formats/graph/flame-call-graph.h"
 
+#include "libflame/analysis/flame-measure.h"
 #include "libflame/formats/flame-caption.h"
 
 /* Readers know a function by its name, so the root must not have that of a scope. */
@@ -72,7 +73,8 @@ copy_rows (FlameCallGraph *self)
 FlameCallGraph *
 flame_call_graph_new (FlameProfile *profile)
 {
-  g_autoptr (FlameTree) tree = flame_tree_new (profile, NULL);
+  g_autoptr (FlameProfile) laid_out = flame_profile_lay_out_stacks (profile);
+  g_autoptr (FlameTree) tree = flame_tree_new (laid_out, NULL);
   FlameCallGraph *self = g_new0 (FlameCallGraph, 1);
 
   self->table = flame_table_new_for_tree (tree);

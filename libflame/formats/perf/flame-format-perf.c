@@ -3,9 +3,9 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/formats/flame-import.h"
 #include "libflame/formats/flame-lines.h"
 #include "libflame/formats/flame-registry.h"
-#include "libflame/formats/flame-sample-import.h"
 #include "libflame/formats/perf/flame-perf-line.h"
 
 #define MAX_EVENTS 1000
@@ -22,15 +22,16 @@ typedef struct
 
 typedef struct
 {
-  FlameSampleImport *samples;
+  FlameImport *import;
   GArray *events;
   GHashTable *frame_of_text; /* the same few lines come again and again */
   GPtrArray *commands;       /* by thread, the latest */
   GString *scratch;
   gint64 first_tid; /* stands in for the process where the text has none */
 
-  /* The sample that is being read, unless its thread is 0. */
-  FlameRawSample sample;
+  /* The sample that is being read, unless its thread is 0. Until the end, a path is an event. */
+  FlameSample sample;
+  guint32 thread;
   guint32 header_frame;
   GArray *chain;
 } Reader;
@@ -116,8 +117,8 @@ add_frame (Reader *self, FlameSlice text)
     return id;
 
   function = g_strdup (terminate (self, frame.function));
-  id = flame_sample_import_add_frame (self->samples, (FlameLabel){ function },
-                                      terminate (self, frame.module), frame.address, 0);
+  id = flame_import_add_frame (self->import,
+                               (FlameImportFrame){ { function }, terminate (self, frame.module) });
   g_hash_table_insert (self->frame_of_text, g_strdup (terminate (self, text)),
                        GUINT_TO_POINTER (id));
   return id;
@@ -158,7 +159,7 @@ add_event (Reader *self, const FlamePerfHeader *header)
 
   if (self->events->len == MAX_EVENTS)
     {
-      flame_input_fail (self->samples->import->input, FLAME_ERROR_TOO_LARGE,
+      flame_input_fail (self->import->input, FLAME_ERROR_TOO_LARGE,
                         _ ("it has more than the limit of %d kinds of event"), MAX_EVENTS);
       return 0;
     }
@@ -179,9 +180,7 @@ add_thread (Reader *self, const FlamePerfHeader *header)
     self->first_tid = header->tid;
 
   pid = header->has_pid ? header->pid : self->first_tid;
-  if ((thread = flame_sample_import_add_thread (self->samples, pid, header->tid)) == 0)
-    return 0;
-
+  thread = flame_import_add_thread (self->import, pid, header->tid);
   if (thread >= self->commands->len)
     g_ptr_array_set_size (self->commands, thread + 1);
 
@@ -190,10 +189,10 @@ add_thread (Reader *self, const FlamePerfHeader *header)
     {
       g_free (*command);
       *command = g_strdup (terminate (self, header->command));
-      flame_thread_builder_set_name (flame_sample_import_get_thread (self->samples, thread),
+      flame_thread_builder_set_name (flame_import_get_thread (self->import, thread)->builder,
                                      *command);
       if (pid == header->tid)
-        flame_builder_set_process (self->samples->import->builder,
+        flame_builder_set_process (self->import->builder,
                                    &(FlameProcess){ .pid = pid, .name = *command });
     }
 
@@ -203,51 +202,49 @@ add_thread (Reader *self, const FlamePerfHeader *header)
 static void
 end_sample (Reader *self)
 {
-  if (self->sample.thread == 0)
+  if (self->thread == 0)
     return;
 
   if (self->chain->len == 0)
     {
       guint32 frame =
-          self->header_frame
-              ?: flame_sample_import_add_frame (self->samples, (FlameLabel){ "" }, "", 0, 0);
+          self->header_frame ?: flame_import_add_frame (self->import, (FlameImportFrame){ 0 });
 
       g_array_append_val (self->chain, frame);
     }
 
   for (guint i = self->chain->len; i-- > 0;)
-    self->sample.stack =
-        flame_builder_add_stack (self->samples->import->builder, self->sample.stack,
-                                 g_array_index (self->chain, guint32, i));
+    self->sample.stack = flame_builder_add_stack (self->import->builder, self->sample.stack,
+                                                  g_array_index (self->chain, guint32, i));
 
-  flame_sample_import_add (self->samples, &self->sample);
-  self->sample.thread = 0;
+  flame_import_add_sample (self->import, self->thread, &self->sample);
+  self->thread = 0;
   g_array_set_size (self->chain, 0);
 }
 
 static void
 begin_sample (Reader *self, const FlamePerfHeader *header)
 {
-  guint32 tag = add_event (self, header);
-  Event *event = &g_array_index (self->events, Event, tag);
+  guint32 index = add_event (self, header);
+  Event *event = &g_array_index (self->events, Event, index);
 
   event->n_samples++;
   self->header_frame = header->rest.length > 0 ? add_frame (self, header->rest) : 0;
-  self->sample = (FlameRawSample){
+  self->thread = add_thread (self, header);
+  self->sample = (FlameSample){
     .time_ns = header->time_ns,
-    .weight = header->period >= 0 ? header->period : 1,
-    .thread = add_thread (self, header),
+    .weight_ns = header->period >= 0 ? header->period : 1,
+    .path = index,
     .state = event->unit == FLAME_WEIGHT_COUNT ? FLAME_SAMPLE_UNKNOWN : FLAME_SAMPLE_COMPUTING,
-    .tag = tag,
   };
 }
 
 static gboolean
 add_to_chain (Reader *self, FlameSlice text)
 {
-  guint32 frame = self->sample.thread != 0 ? add_frame (self, text) : 0;
+  guint32 frame = self->thread != 0 ? add_frame (self, text) : 0;
 
-  if (frame != 0 && flame_input_check_depth (self->samples->import->input, self->chain->len + 1))
+  if (frame != 0 && flame_input_check_depth (self->import->input, self->chain->len + 1))
     g_array_append_val (self->chain, frame);
   return frame != 0;
 }
@@ -274,10 +271,25 @@ read_line (Reader *self, FlameSlice line)
 
   /* What else is indented is the place in the source that -F +srcline adds. */
   if (is_indented (line))
-    return add_to_chain (self, text) || (self->sample.thread != 0 && line.data[0] == ' ');
+    return add_to_chain (self, text) || (self->thread != 0 && line.data[0] == ' ');
 
   end_sample (self);
   return text.data[0] == '#';
+}
+
+static void
+keep_event (GArray *array, guint32 event)
+{
+  FlameSample *samples = (FlameSample *) array->data;
+  guint n_kept = 0;
+
+  for (guint i = 0; i < array->len; i++)
+    if (samples[i].path == event)
+      {
+        samples[n_kept] = samples[i];
+        samples[n_kept++].path = FLAME_ROOT_PATH;
+      }
+  g_array_set_size (array, n_kept);
 }
 
 /* Events cannot be added up, so only one is kept: the nearest to time, or else the most frequent.
@@ -287,9 +299,8 @@ choose_event (Reader *self)
 {
   const Event *events = (const Event *) self->events->data;
   g_autoptr (GString) others = g_string_new (NULL);
-  GArray *samples = self->samples->samples;
+  const FlameImportThread *thread;
   guint best = 0;
-  guint n_kept = 0;
 
   for (guint i = 1; i < self->events->len; i++)
     if (events[i].unit != events[best].unit ? events[i].unit < events[best].unit
@@ -303,16 +314,13 @@ choose_event (Reader *self)
   if (others->len == 0)
     return &events[best];
 
-  for (guint i = 0; i < samples->len; i++)
-    if (g_array_index (samples, FlameRawSample, i).tag == best)
-      g_array_index (samples, FlameRawSample, n_kept++) =
-          g_array_index (samples, FlameRawSample, i);
-  g_array_set_size (samples, n_kept);
+  for (guint32 id = 1; (thread = flame_import_get_thread (self->import, id)) != NULL; id++)
+    keep_event (thread->samples, best);
 
-  flame_builder_add_warning (self->samples->import->builder,
+  flame_builder_add_warning (self->import->builder,
                              _ ("%s: read the samples of %s, and left out those of %s; "
                                 "“perf script --per-event-dump” writes a file for each event"),
-                             flame_input_get_name (self->samples->import->input), events[best].name,
+                             flame_input_get_name (self->import->input), events[best].name,
                              others->str);
   return &events[best];
 }
@@ -321,19 +329,19 @@ static void
 commit (Reader *self)
 {
   FlameWeightUnit unit = choose_event (self)->unit;
-  guint32 main_thread = flame_sample_import_find_main_thread (self->samples);
+  guint32 main_thread = flame_import_find_main_thread (self->import);
 
   if (main_thread != 0)
     {
-      FlameThreadBuilder *thread = flame_sample_import_get_thread (self->samples, main_thread);
-      FlameProcess process = { flame_thread_builder_get_info (thread)->pid, .is_main = TRUE };
+      FlameProcess process = { flame_import_get_thread (self->import, main_thread)->pid,
+                               .is_main = TRUE };
 
       if (main_thread < self->commands->len)
         process.name = g_ptr_array_index (self->commands, main_thread);
-      flame_builder_set_process (self->samples->import->builder, &process);
+      flame_builder_set_process (self->import->builder, &process);
     }
 
-  flame_sample_import_commit (self->samples, flame_sample_import_get_start (self->samples), unit);
+  flame_import_commit_samples (self->import, flame_import_get_start (self->import), unit);
 }
 
 static FlameProfile *
@@ -345,12 +353,10 @@ read_perf (FlameInput *input, GError **error)
   g_autoptr (GString) scratch = g_string_new (NULL);
   g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_auto (FlameImport) import = { 0 };
-  g_auto (FlameSampleImport) samples = { 0 };
-  Reader reader = { &samples, events, frames, commands, scratch, .chain = chain };
+  Reader reader = { &import, events, frames, commands, scratch, .chain = chain };
   FlameSlice line;
 
   flame_import_init (&import, input);
-  flame_sample_import_init (&samples, &import);
   g_array_set_clear_func (events, event_clear);
 
   for (gsize number = 1; flame_input_read_line (input, number, &line); number++)

@@ -154,11 +154,8 @@ flame_perf_parse_frame (FlameSlice line, FlamePerfFrame *frame)
   if (address.length == 0 || address.length > MAX_HEX_DIGITS)
     return FALSE;
 
-  frame->address = 0;
   for (gsize i = 0; i < address.length; i++)
-    if (g_ascii_isxdigit (address.data[i]))
-      frame->address = frame->address << 4 | g_ascii_xdigit_value (address.data[i]);
-    else
+    if (!g_ascii_isxdigit (address.data[i]))
       return FALSE;
 
   frame->module = take_module (&line);

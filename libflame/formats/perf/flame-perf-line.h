@@ -18,10 +18,9 @@ typedef struct
   FlameSlice rest; /* a frame if there is no call chain, or the fields of a tracepoint */
 } FlamePerfHeader;
 
-/* A line of a call chain, or the rest of a header. */
+/* A line of a call chain, or the rest of a header. Its address is no use without a build id. */
 typedef struct
 {
-  guint64 address;
   FlameSlice function; /* these are empty where perf does not know */
   FlameSlice module;
 } FlamePerfFrame;

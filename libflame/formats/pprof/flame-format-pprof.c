@@ -2,9 +2,9 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/formats/flame-import.h"
 #include "libflame/formats/flame-protobuf.h"
 #include "libflame/formats/flame-registry.h"
-#include "libflame/formats/flame-sample-import.h"
 #include "libflame/formats/pprof/flame-pprof.h"
 
 /* The library decodes a whole file at once, and two bytes of it can become a hundred. */
@@ -15,8 +15,6 @@
 /* Samples share locations, and locations texts, so a small file could stand for endless work. */
 #define MAX_FRAMES 500000000
 #define MAX_TEXT_SIZE 65536
-
-#define ONLY_PID 1
 
 /* Memory for the decoded messages, which go all at once. */
 typedef struct
@@ -38,7 +36,6 @@ typedef struct
 
 typedef struct
 {
-  FlameSampleImport *samples;
   FlameImport *import;
   const FlamePprofProfile *profile;
   GStrv texts;
@@ -135,7 +132,7 @@ get_text (Reader *self, gint64 index)
 static Entry *
 find_entry (FlamePool *entries, guint64 id)
 {
-  return flame_pool_get (entries, flame_pool_intern (entries, &id));
+  return flame_pool_ensure (entries, &id);
 }
 
 static void
@@ -174,8 +171,14 @@ add_frames (Reader *self, Entry *entry)
 {
   const FlamePprofLocation *location = entry->message;
   const FlamePprofMapping *mapping = find_entry (self->mappings, location->mapping_id)->message;
-  const char *path = mapping != NULL ? get_text (self, mapping->path_text) : "";
-  guint64 address = location->address + (mapping != NULL ? mapping->offset - mapping->start : 0);
+  FlameImportFrame frame = { 0 };
+
+  if (mapping != NULL)
+    {
+      frame.path = get_text (self, mapping->path_text);
+      frame.build_id = location->address != 0 ? get_text (self, mapping->build_id_text) : NULL;
+      frame.offset = location->address - mapping->start + mapping->offset;
+    }
 
   entry->first_frame = self->frames->len;
   entry->n_frames = MAX (location->n_lines, 1);
@@ -183,10 +186,11 @@ add_frames (Reader *self, Entry *entry)
     {
       const FlamePprofLine *line =
           location->n_lines > 0 ? location->lines[location->n_lines - 1 - i] : NULL;
-      guint32 frame =
-          flame_sample_import_add_frame (self->samples, make_label (self, line), path, address, i);
 
-      g_array_append_val (self->frames, frame);
+      frame.label = make_label (self, line);
+      frame.inline_depth = i;
+      g_array_append_vals (self->frames, &(guint32){ flame_import_add_frame (self->import, frame) },
+                           1);
     }
 }
 
@@ -199,8 +203,8 @@ add_stack (Reader *self, const FlamePprofSample *sample)
   gsize depth = 0;
 
   if (sample->n_location_ids == 0)
-    return flame_builder_add_stack (
-        builder, 0, flame_sample_import_add_frame (self->samples, (FlameLabel){ "" }, "", 0, 0));
+    return flame_builder_add_stack (builder, 0,
+                                    flame_import_add_frame (self->import, (FlameImportFrame){ 0 }));
 
   for (gsize i = sample->n_location_ids; i-- > 0;)
     {
@@ -301,8 +305,8 @@ add_samples (Reader *self, guint32 thread)
   for (gsize i = 0; i < profile->n_samples && flame_input_check (input, NULL); i++)
     {
       const FlamePprofSample *sample = profile->samples[i];
-      FlameRawSample raw = { FLAME_NO_TIME, .thread = thread,
-                             .state = is_cpu ? FLAME_SAMPLE_COMPUTING : FLAME_SAMPLE_UNKNOWN };
+      FlameSample raw = { FLAME_NO_TIME,
+                          .state = is_cpu ? FLAME_SAMPLE_COMPUTING : FLAME_SAMPLE_UNKNOWN };
 
       if (sample->n_values != profile->n_measures || (raw.stack = add_stack (self, sample)) == 0)
         flame_import_skip (self->import);
@@ -315,9 +319,9 @@ add_samples (Reader *self, guint32 thread)
                           _ ("its samples have more than the limit of %d frames"), MAX_FRAMES);
       else
         {
-          if (__builtin_mul_overflow (sample->values[index], MAX (ns_per_value, 1), &raw.weight))
-            raw.weight = G_MAXINT64;
-          flame_sample_import_add (self->samples, &raw);
+          if (__builtin_mul_overflow (sample->values[index], MAX (ns_per_value, 1), &raw.weight_ns))
+            raw.weight_ns = G_MAXINT64;
+          flame_import_add_sample (self->import, thread, &raw);
         }
       has_tags |= sample->n_tags > 0;
     }
@@ -331,32 +335,29 @@ add_samples (Reader *self, guint32 thread)
                                _ ("%s: kept the frames that it asks pprof to hide"),
                                flame_input_get_name (input));
 
-  flame_sample_import_commit (self->samples, 0,
-                              ns_per_value > 0 ? FLAME_WEIGHT_NS : FLAME_WEIGHT_COUNT);
+  flame_import_commit_samples (self->import, 0,
+                               ns_per_value > 0 ? FLAME_WEIGHT_NS : FLAME_WEIGHT_COUNT);
 }
 
 static void
-add_profile (FlameSampleImport *samples, const FlamePprofProfile *profile)
+add_profile (FlameImport *import, const FlamePprofProfile *profile)
 {
-  FlameImport *import = samples->import;
   FlameProfileInfo *info = flame_builder_get_info (import->builder);
   g_auto (GStrv) texts = copy_texts (import->input, profile);
   g_autoptr (FlamePool) mappings = flame_pool_new (sizeof (guint64), sizeof (Entry));
   g_autoptr (FlamePool) functions = flame_pool_new (sizeof (guint64), sizeof (Entry));
   g_autoptr (FlamePool) locations = flame_pool_new (sizeof (guint64), sizeof (Entry));
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint32));
-  Reader reader = { samples, import, profile, texts, mappings, functions, locations, frames };
+  Reader reader = { import, profile, texts, mappings, functions, locations, frames };
   const char *path =
       profile->n_mappings > 0 ? get_text (&reader, profile->mappings[0]->path_text) : "";
   const char *slash = strrchr (path, '/');
 
   info->started_at_us = MAX (profile->started_at_ns, 0) / FLAME_NS_PER_US;
   info->duration_ns = profile->duration_ns;
-  flame_builder_set_process (import->builder,
-                             &(FlameProcess){ ONLY_PID, slash != NULL ? slash + 1 : path });
 
   index_messages (&reader);
-  add_samples (&reader, flame_sample_import_add_thread (samples, ONLY_PID, ONLY_PID));
+  add_samples (&reader, flame_import_add_next_thread (import, slash != NULL ? slash + 1 : path));
 }
 
 static gboolean
@@ -371,13 +372,11 @@ read_pprof (FlameInput *input, GError **error)
   g_autoptr (GPtrArray) blocks = g_ptr_array_new_with_free_func (g_free);
   const FlamePprofProfile *profile = decode (input, blocks);
   g_auto (FlameImport) import = { 0 };
-  g_auto (FlameSampleImport) samples = { 0 };
 
   flame_import_init (&import, input);
   import.is_binary = TRUE;
-  flame_sample_import_init (&samples, &import);
   if (profile != NULL)
-    add_profile (&samples, profile);
+    add_profile (&import, profile);
   return flame_import_finish (&import, error);
 }
 

@@ -25,7 +25,6 @@ typedef struct
   gboolean is_time; /* otherwise its unit is taken for a microsecond */
   double start;     /* NAN if not given */
   double end;
-  gboolean is_repeat;
   GArray *events;
   GArray *stacks;     /* guint32 frames, outermost first */
   GArray *stack_ends; /* guint, for each sample */
@@ -40,6 +39,7 @@ typedef struct
   GArray *labels; /* of the frames */
   GArray *profiles;
   double origin_ns; /* the earliest start of any of them */
+  gboolean is_ours;
 } Reader;
 
 static const struct
@@ -211,10 +211,7 @@ read_profile_member (Reader *self, Profile *profile, FlameSlice member)
   else if (flame_slice_is (member, "weights"))
     read_list (self, read_weight, profile);
   else
-    {
-      profile->is_repeat |= flame_slice_is (member, FLAME_SPEEDSCOPE_REPEATS);
-      flame_json_skip (self->json);
-    }
+    flame_json_skip (self->json);
 }
 
 static void
@@ -237,12 +234,6 @@ read_profile (Reader *self, Profile *unused)
 
   while (flame_json_member (self->json, &member))
     read_profile_member (self, &profile, member);
-
-  if (profile.is_repeat)
-    {
-      profile_clear (&profile);
-      return;
-    }
 
   if (profile.events->len > 0)
     profile.start = fmin (profile.start, g_array_index (profile.events, Event, 0).at);
@@ -308,36 +299,30 @@ add_events (Reader *self, const Profile *profile, FlameNest *nest)
     }
 }
 
-/* Leaves and enters scopes until those of a sample are open. */
-static gboolean
-move_to_stack (Reader *self, FlameNest *nest, const guint32 *frames, guint n_frames, gint64 now_ns)
+/* The stack of the frames from @start to before @end; 0 if there are none, or one is not known. */
+static guint32
+add_stack (Reader *self, const Profile *profile, guint start, guint end)
 {
-  guint n_shared = 0;
+  guint32 stack = 0;
 
-  for (guint i = 0; i < n_frames; i++)
-    if (get_label (self, frames[i]) == NO_FRAME)
-      {
-        flame_import_skip (self->import);
-        n_frames = 0;
-      }
+  for (guint i = start; i < end && flame_input_check_depth (self->import->input, end - start); i++)
+    {
+      guint32 label = get_label (self, g_array_index (profile->stacks, guint32, i));
 
-  while (n_shared < MIN (n_frames, nest->depth) &&
-         flame_nest_get_label (nest, n_shared) == get_label (self, frames[n_shared]))
-    n_shared++;
+      if (label == NO_FRAME)
+        {
+          flame_import_skip (self->import);
+          return 0;
+        }
+      stack = flame_builder_add_named_stack (self->import->builder, stack, label);
+    }
 
-  while (nest->depth > n_shared)
-    flame_nest_leave (nest, now_ns);
-
-  while (nest->depth < n_frames)
-    if (!flame_nest_enter (
-            nest, (FlameEvent){ .start_ns = now_ns, .id = get_label (self, frames[nest->depth]) }))
-      return FALSE;
-
-  return TRUE;
+  return stack;
 }
 
+/* Samples follow one another. Like our own, each stands at the end of its stretch. */
 static void
-add_samples (Reader *self, const Profile *profile, FlameNest *nest)
+add_samples (Reader *self, const Profile *profile, guint32 thread)
 {
   gint64 now_ns = MAX (get_time (self, profile, profile->start), 0);
   guint start = 0;
@@ -356,21 +341,41 @@ add_samples (Reader *self, const Profile *profile, FlameNest *nest)
     {
       guint end = g_array_index (profile->stack_ends, guint, i);
       double weight = i < profile->weights->len ? g_array_index (profile->weights, double, i) : NAN;
-      gint64 weight_ns = round_time (weight * profile->ns_per_unit);
-      const guint32 *frames = end > start ? &g_array_index (profile->stacks, guint32, start) : NULL;
+      FlameSample sample = { .weight_ns = round_time (weight * profile->ns_per_unit) };
 
-      if (weight_ns < 0 || now_ns + weight_ns > FLAME_MAX_TIME_NS)
+      if (sample.weight_ns < 0 || now_ns + sample.weight_ns > FLAME_MAX_TIME_NS)
         flame_import_skip (self->import);
-      else if (move_to_stack (self, nest, frames, end - start, now_ns))
-        now_ns += weight_ns;
       else
-        return;
+        {
+          now_ns += sample.weight_ns;
+          sample.time_ns = now_ns - (sample.weight_ns > 0);
+          if ((sample.stack = add_stack (self, profile, start, end)) != 0)
+            flame_import_add_sample (self->import, thread, &sample);
+        }
 
       flame_builder_get_info (self->import->builder)->flags |= FLAME_PROFILE_SAMPLED;
       start = end;
     }
+}
 
-  move_to_stack (self, nest, NULL, 0, now_ns);
+/* The merged graphs that follow the timelines in our exports hold the same scopes again. */
+static void
+drop_repeats (Reader *self)
+{
+  guint n_timelines = 0;
+
+  while (n_timelines < self->profiles->len &&
+         g_array_index (self->profiles, Profile, n_timelines).events->len > 0)
+    n_timelines++;
+
+  if (self->is_ours && n_timelines > 0 && n_timelines < self->profiles->len)
+    {
+      g_array_set_size (self->profiles, n_timelines);
+      flame_builder_add_warning (self->import->builder,
+                                 _ ("%s: read its timelines, and left out its samples, which "
+                                    "would count the same time again"),
+                                 flame_input_get_name (self->import->input));
+    }
 }
 
 static void
@@ -379,8 +384,9 @@ add_threads (Reader *self)
   for (guint i = 0; i < self->profiles->len && flame_input_check (self->import->input, NULL); i++)
     {
       const Profile *profile = &g_array_index (self->profiles, Profile, i);
+      guint32 thread = flame_import_add_next_thread (self->import, self->program->str);
       g_auto (FlameNest) nest = { self->import,
-                                  flame_import_add_thread (self->import, self->program->str) };
+                                  flame_import_get_thread (self->import, thread)->builder };
 
       flame_thread_builder_set_name (nest.thread, profile->name->str);
       if (!profile->is_time)
@@ -393,7 +399,7 @@ add_threads (Reader *self)
       if (profile->events->len > 0)
         add_events (self, profile, &nest);
       else
-        add_samples (self, profile, &nest);
+        add_samples (self, profile, thread);
     }
 }
 
@@ -424,15 +430,19 @@ read_speedscope (FlameInput *input, GError **error)
       read_list (&reader, read_profile, NULL);
     else if (flame_slice_is (member, "name"))
       flame_json_string (&import.json, program);
-    else
+    else if (!flame_slice_is (member, "exporter"))
       flame_json_skip (&import.json);
+    else if (flame_json_text (&import.json, &member))
+      reader.is_ours = flame_slice_has_prefix (member, FLAME_SPEEDSCOPE_EXPORTER);
 
   if (profiles->len == 0)
     flame_import_fail_here (&import, _ ("it ends with nothing in “profiles”"));
   else if (labels->len == 0 && import.json.at_end)
     flame_import_fail_here (&import, _ ("it stops short, before the names of its frames"));
 
+  drop_repeats (&reader);
   add_threads (&reader);
+  flame_import_commit_samples (&import, 0, FLAME_WEIGHT_NS);
   return flame_import_finish (&import, error);
 }
 

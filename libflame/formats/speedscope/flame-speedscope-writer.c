@@ -1,6 +1,7 @@
 /* Writes each thread's timeline as one of speedscope's "evented" profiles and, if samples are
  * shown, its merged graph as a "sampled" one. */
 
+#include "libflame/analysis/flame-measure.h"
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-show.h"
 #include "libflame/analysis/flame-tree.h"
@@ -74,10 +75,9 @@ open_profile (Writer *self, const char *type, const char *name, gint64 end_ns, c
 {
   flame_output_printf (self->output,
                        "%s\n{\"type\":\"%s\",\"name\":%s,\"unit\":\"nanoseconds\","
-                       "\"startValue\":0,\"endValue\":%" G_GINT64_FORMAT ",%s\"%s\":[",
+                       "\"startValue\":0,\"endValue\":%" G_GINT64_FORMAT ",\"%s\":[",
                        self->n_profiles++ > 0 ? "]}," : "", type,
-                       flame_json_quote (self->quoter, name), end_ns,
-                       self->repeats_scopes ? "\"" FLAME_SPEEDSCOPE_REPEATS "\":true," : "", key);
+                       flame_json_quote (self->quoter, name), end_ns, key);
 }
 
 /* A stack for each node that has time of its own, and then their weights. */
@@ -196,10 +196,9 @@ write_frames (Writer *self)
 }
 
 void
-flame_speedscope_write (FlameProfile *profile,
-                        const FlameWriteOptions *options,
-                        FlameOutput *output)
+flame_speedscope_write (FlameProfile *given, const FlameWriteOptions *options, FlameOutput *output)
 {
+  g_autoptr (FlameProfile) profile = flame_profile_lay_out_stacks (given);
   g_autoptr (FlameJsonQuoter) quoter = flame_json_quoter_new (profile, FLAME_JSON_PLAIN);
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autofree guint32 *frame_of_label = g_new0 (guint32, profile->n_labels);
@@ -213,7 +212,8 @@ flame_speedscope_write (FlameProfile *profile,
       ensure_frame (&writer, profile->frames[profile->stacks[i].frame].label);
 
   flame_output_printf (output,
-                       "{\"$schema\":\"" SCHEMA "\",\"exporter\":\"flame-profiler@" FLAME_VERSION_S
+                       "{\"$schema\":\"" SCHEMA
+                       "\",\"exporter\":\"" FLAME_SPEEDSCOPE_EXPORTER FLAME_VERSION_S
                        "\",\"name\":%s,\"shared\":{\"frames\":[",
                        flame_json_quote (quoter, flame_profile_get_program (profile)));
   write_frames (&writer);

@@ -2,8 +2,8 @@
 
 #include "libflame/formats/flame-format.h"
 
-/* A member of our own, in a profile that a reader must skip lest it count the scopes twice. */
-#define FLAME_SPEEDSCOPE_REPEATS "flameRepeatsScopes"
+/* How the member "exporter" of our files begins. */
+#define FLAME_SPEEDSCOPE_EXPORTER "flame-profiler@"
 
 void flame_speedscope_write (FlameProfile *profile,
                              const FlameWriteOptions *options,

@@ -1,8 +1,10 @@
 /* Sysprof's captures: a header, and then records, which Sysprof calls frames, each with its length.
  *
  * They are laid out by the structs in the capture library's headers, but do not go through its
- * reader. That one needs a file that it can seek in, aborts on some wrong lengths, and ends in
- * silence at the first kind of record that is newer than itself. */
+ * reader, since the panel opens files inside other people's programs. In version 3.46, one record
+ * whose length is no multiple of 8 fails an assertion, even in sysprof_capture_reader_new(), so
+ * that no caller can check first; the fuzzer's input "aborts-the-library" shows it. That reader
+ * also takes no pipe or gzip, and does not tell damage from the end of the file. */
 
 #include <glib/gi18n-lib.h>
 
@@ -12,25 +14,32 @@
 #include "libflame/formats/sysprof/flame-sysprof-events.h"
 #include "libflame/formats/sysprof/flame-sysprof-names.h"
 
-/* A stack of addresses, which get their names at the end. */
+/* The addresses of a sample, the innermost first. They get their names at the end. */
+typedef struct
+{
+  const SysprofCaptureAddress *addresses;
+  guint n_addresses;
+  gint32 pid;
+  guint32 number; /* from 0; until the end, samples have it for their stack */
+} Chain;
+
+/* An address in a chain. All but the frame is the key in a pool. */
 typedef struct
 {
   guint64 address;
-  guint32 caller;
   gint32 pid;
-  guint32 in_kernel;
-  guint32 named; /* the builder's stack */
-} RawStack;
+  guint16 in_kernel;
+  guint16 is_caller;
+  guint32 frame;
+} Place;
 
 typedef struct
 {
   FlameImport *import;
-  FlameSampleImport *samples;
   FlameSysprofEvents *events;
   FlameSysprofNames *names;
-  FlamePool *stacks;
+  GHashTable *chains;   /* Chain */
   GHashTable *programs; /* by pid */
-  GArray *chain;        /* RawStack: the sample at hand, with the innermost first */
   gint64 sample_ns;     /* 0 unless the capture is ours */
   gsize n_left_out;
 } Reader;
@@ -40,56 +49,64 @@ typedef struct
   ((record)->frame.len >= sizeof *(record) && \
    ((record)->frame.len - sizeof *(record)) / sizeof (record)->items[0] >= (n))
 
-#define DUP_TAIL(record, text) g_strndup ((record)->text, (record)->frame.len - sizeof *(record))
+static guint
+hash_chain (gconstpointer data)
+{
+  const Chain *chain = data;
+  guint64 hash = chain->pid;
+
+  for (guint i = 0; i < chain->n_addresses; i++)
+    hash = hash * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) + chain->addresses[i];
+  return hash ^ hash >> 32;
+}
+
+static gboolean
+chains_are_equal (gconstpointer a, gconstpointer b)
+{
+  const Chain *x = a;
+  const Chain *y = b;
+
+  return x->pid == y->pid && x->n_addresses == y->n_addresses &&
+         memcmp (x->addresses, y->addresses, x->n_addresses * sizeof *x->addresses) == 0;
+}
 
 static gboolean
 read_sample (Reader *self, const SysprofCaptureSample *sample)
 {
-  SysprofAddressContext context = SYSPROF_ADDRESS_CONTEXT_USER;
-  FlameRawSample raw = { sample->frame.time, 1, .state = FLAME_SAMPLE_COMPUTING };
-  RawStack *chain;
-  guint depth = 0;
+  gint32 pid = sample->frame.pid;
+  Chain *chain;
 
   if (!HOLDS (sample, addrs, sample->n_addrs))
     return FALSE;
 
-  chain = (RawStack *) g_array_set_size (self->chain, sample->n_addrs + 1)->data;
-  for (guint i = 0; i < sample->n_addrs; i++)
+  chain = g_hash_table_lookup (self->chains, &(Chain){ sample->addrs, sample->n_addrs, pid });
+  if (chain == NULL)
     {
-      SysprofAddressContext next;
+      gsize size = sample->n_addrs * sizeof sample->addrs[0];
 
-      if (sysprof_address_is_context_switch (sample->addrs[i], &next))
-        context = next;
-      else
-        chain[depth++] = (RawStack){ sample->addrs[i], 0, sample->frame.pid,
-                                     context == SYSPROF_ADDRESS_CONTEXT_KERNEL };
-    }
-
-  if (depth == 0)
-    chain[depth++] = (RawStack){ .pid = sample->frame.pid };
-
-  while (depth-- > 0)
-    {
-      chain[depth].caller = raw.stack;
-      raw.stack = flame_pool_intern (self->stacks, &chain[depth]);
+      chain = g_malloc (sizeof *chain + size);
+      *chain = (Chain){ memcpy (chain + 1, sample->addrs, size), sample->n_addrs, pid,
+                        g_hash_table_size (self->chains) };
+      g_hash_table_add (self->chains, chain);
     }
 
   /* Old captures have no ids of threads. */
-  raw.thread = flame_sample_import_add_thread (self->samples, sample->frame.pid,
-                                               sample->tid > 0 ? sample->tid : sample->frame.pid);
-  flame_sample_import_add (self->samples, &raw);
+  flame_import_add_sample (
+      self->import,
+      flame_import_add_thread (self->import, pid, sample->tid > 0 ? sample->tid : pid),
+      &(FlameSample){ sample->frame.time, 1, .stack = chain->number,
+                      .state = FLAME_SAMPLE_COMPUTING });
   return TRUE;
 }
 
 static gboolean
 read_map (Reader *self, const SysprofCaptureMap *map)
 {
-  g_autofree char *path = HOLDS (map, filename, 1) ? DUP_TAIL (map, filename) : NULL;
+  if (!HOLDS (map, filename, 1))
+    return FALSE;
 
-  if (path != NULL)
-    flame_sysprof_names_add_map (self->names, map->frame.pid, map->start, map->end, map->offset,
-                                 path);
-  return path != NULL;
+  flame_sysprof_names_add_map (self->names, map);
+  return TRUE;
 }
 
 /* Each entry is an address and a name, with no padding. */
@@ -134,7 +151,7 @@ read_chunk (Reader *self, const SysprofCaptureFileChunk *chunk)
 static gboolean
 read_process (Reader *self, const SysprofCaptureProcess *process)
 {
-  g_autofree char *command = DUP_TAIL (process, cmdline);
+  g_autofree char *command = g_strndup (process->cmdline, process->frame.len - sizeof *process);
   const char *slash;
 
   if (self->sample_ns == 0)
@@ -241,7 +258,7 @@ static void
 report_damage (Reader *self, gsize offset)
 {
   flame_builder_get_info (self->import->builder)->flags |= FLAME_PROFILE_INCOMPLETE;
-  if (self->samples->samples->len == 0 && self->events->start_ns == G_MAXINT64)
+  if (!self->import->has_content && self->events->start_ns == G_MAXINT64)
     flame_input_fail (self->import->input, FLAME_ERROR_INVALID, _ ("it is damaged at byte %zu"),
                       offset);
   else
@@ -282,43 +299,76 @@ read_records (Reader *self)
   self->import->stops_short = has_more_than_zeros (input);
 }
 
+/* @frames has room for those of any chain. */
+static guint32
+name_chain (Reader *self, const Chain *chain, FlamePool *places, guint32 *frames)
+{
+  SysprofAddressContext context = SYSPROF_ADDRESS_CONTEXT_USER;
+  gboolean is_caller = FALSE;
+  guint32 stack = 0;
+  guint depth = 0;
+
+  for (guint i = 0; i < chain->n_addresses; i++)
+    {
+      Place key = { chain->addresses[i], chain->pid, context == SYSPROF_ADDRESS_CONTEXT_KERNEL,
+                    is_caller };
+      SysprofAddressContext next;
+      Place *place;
+
+      is_caller = !sysprof_address_is_context_switch (key.address, &next);
+      if (!is_caller)
+        {
+          context = next;
+          continue;
+        }
+
+      if ((place = flame_pool_ensure (places, &key))->frame == 0)
+        place->frame = flame_sysprof_names_add_frame (self->names, key.pid, key.address,
+                                                      key.in_kernel, key.is_caller);
+      frames[depth++] = place->frame;
+    }
+
+  if (depth == 0)
+    frames[depth++] = flame_import_add_frame (self->import, (FlameImportFrame){ 0 });
+  while (depth > 0)
+    stack = flame_builder_add_stack (self->import->builder, stack, frames[--depth]);
+  return stack;
+}
+
 static void
 name_samples (Reader *self)
 {
-  g_autoptr (FlamePool) frames = flame_pool_new (offsetof (RawStack, named), sizeof (RawStack));
-  RawStack *stacks = flame_pool_get (self->stacks, 0);
+  g_autoptr (FlamePool) places = flame_pool_new (offsetof (Place, frame), sizeof (Place));
+  g_autofree guint32 *frames = g_new (guint32, G_MAXUINT16);
+  g_autofree guint32 *stacks = g_new (guint32, g_hash_table_size (self->chains));
+  const FlameImportThread *thread;
+  GHashTableIter iter;
+  Chain *chain;
 
   flame_sysprof_names_prepare (self->names);
-  for (guint32 i = 1; i < flame_pool_get_length (self->stacks); i++)
-    {
-      RawStack key = { stacks[i].address, 0, stacks[i].pid, stacks[i].in_kernel };
-      RawStack *frame = flame_pool_get (frames, flame_pool_intern (frames, &key));
+  g_hash_table_iter_init (&iter, self->chains);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &chain, NULL))
+    stacks[chain->number] = name_chain (self, chain, places, frames);
 
-      if (frame->named == 0)
-        frame->named =
-            flame_sysprof_names_add_frame (self->names, key.pid, key.address, key.in_kernel);
-      stacks[i].named = flame_builder_add_stack (self->import->builder,
-                                                 stacks[stacks[i].caller].named, frame->named);
-    }
+  for (guint32 id = 1; (thread = flame_import_get_thread (self->import, id)) != NULL; id++)
+    for (guint i = 0; i < thread->samples->len; i++)
+      {
+        FlameSample *sample = &g_array_index (thread->samples, FlameSample, i);
 
-  for (guint i = 0; i < self->samples->samples->len; i++)
-    {
-      FlameRawSample *sample = &g_array_index (self->samples->samples, FlameRawSample, i);
-
-      sample->stack = stacks[sample->stack].named;
-      sample->weight = MAX (self->sample_ns, 1);
-    }
+        sample->stack = stacks[sample->stack];
+        sample->weight_ns = MAX (self->sample_ns, 1);
+      }
 }
 
 /* A capture lists every process of the machine. Only those that did something are kept. */
 static void
 name_processes (Reader *self, guint32 main_thread)
 {
-  FlameThreadBuilder *thread;
+  const FlameImportThread *thread;
 
-  for (guint32 i = 1; (thread = flame_sample_import_get_thread (self->samples, i)) != NULL; i++)
+  for (guint32 i = 1; (thread = flame_import_get_thread (self->import, i)) != NULL; i++)
     {
-      gint64 pid = flame_thread_builder_get_info (thread)->pid;
+      gint64 pid = thread->pid;
       const char *name = g_hash_table_lookup (self->programs, GINT_TO_POINTER (pid));
 
       flame_builder_set_process (self->import->builder,
@@ -355,12 +405,9 @@ commit (Reader *self, const SysprofCaptureFileHeader *header)
   FlameProfileInfo *info = flame_builder_get_info (self->import->builder);
   g_autofree char *date = g_strndup (header->capture_time, sizeof header->capture_time);
   g_autoptr (GDateTime) started_at = g_date_time_new_from_iso8601 (date, NULL);
-  guint32 main_thread = flame_sample_import_find_main_thread (self->samples)
-                            ?: flame_sample_import_add_thread (self->samples, 1, 1);
-  gint64 origin_ns = MIN (flame_sample_import_get_start (self->samples), self->events->start_ns);
-
-  if (main_thread == 0)
-    return;
+  guint32 main_thread =
+      flame_import_find_main_thread (self->import) ?: flame_import_add_thread (self->import, 1, 1);
+  gint64 origin_ns = MIN (flame_import_get_start (self->import), self->events->start_ns);
 
   /* A program's own capture may be begun after its first mark. */
   origin_ns = MIN (origin_ns, self->events->capture_start_ns);
@@ -372,8 +419,8 @@ commit (Reader *self, const SysprofCaptureFileHeader *header)
   name_processes (self, main_thread);
   add_warnings (self);
   flame_sysprof_events_commit (self->events, origin_ns, main_thread);
-  flame_sample_import_commit (self->samples, origin_ns,
-                              self->sample_ns > 0 ? FLAME_WEIGHT_NS : FLAME_WEIGHT_CYCLES);
+  flame_import_commit_samples (self->import, origin_ns,
+                               self->sample_ns > 0 ? FLAME_WEIGHT_NS : FLAME_WEIGHT_CYCLES);
 }
 
 static gboolean
@@ -400,20 +447,18 @@ detect_sysprof (FlameInput *input)
 static FlameProfile *
 read_sysprof (FlameInput *input, GError **error)
 {
-  g_autoptr (FlamePool) stacks = flame_pool_new (offsetof (RawStack, named), sizeof (RawStack));
+  g_autoptr (GHashTable) chains =
+      g_hash_table_new_full (hash_chain, chains_are_equal, g_free, NULL);
   g_autoptr (GHashTable) programs = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (RawStack));
   g_auto (FlameImport) import = { 0 };
-  g_auto (FlameSampleImport) samples = { 0 };
   g_auto (FlameSysprofEvents) events = { 0 };
-  g_autoptr (FlameSysprofNames) names = flame_sysprof_names_new (&samples);
-  Reader reader = { &import, &samples, &events, names, stacks, programs, chain };
+  g_autoptr (FlameSysprofNames) names = flame_sysprof_names_new (&import);
+  Reader reader = { &import, &events, names, chains, programs };
   SysprofCaptureFileHeader header = { 0 };
 
   flame_import_init (&import, input);
   import.is_binary = TRUE;
-  flame_sample_import_init (&samples, &import);
-  flame_sysprof_events_init (&events, &samples);
+  flame_sysprof_events_init (&events, &import);
 
   if (read_header (input, &header))
     {

@@ -42,9 +42,9 @@ static const struct
 };
 
 void
-flame_sysprof_events_init (FlameSysprofEvents *self, FlameSampleImport *samples)
+flame_sysprof_events_init (FlameSysprofEvents *self, FlameImport *import)
 {
-  *self = (FlameSysprofEvents){ samples, G_MAXINT64 };
+  *self = (FlameSysprofEvents){ import, G_MAXINT64 };
   self->events = g_array_new (FALSE, FALSE, sizeof (Event));
   self->counters = flame_pool_new (offsetof (Counter, label), sizeof (Counter));
 }
@@ -60,7 +60,7 @@ static void
 add_event (FlameSysprofEvents *self, const SysprofCaptureFrame *frame, Event event)
 {
   if (frame->pid > 0)
-    event.thread = flame_sample_import_add_thread (self->samples, frame->pid, frame->pid);
+    event.thread = flame_import_add_thread (self->import, frame->pid, frame->pid);
 
   if (event.event.start_ns < self->capture_start_ns - MAX_EARLY_NS)
     {
@@ -74,7 +74,7 @@ add_event (FlameSysprofEvents *self, const SysprofCaptureFrame *frame, Event eve
   if (self->events->len < MAX_EVENTS)
     g_array_append_val (self->events, event);
   else
-    flame_input_fail (self->samples->import->input, FLAME_ERROR_TOO_LARGE,
+    flame_input_fail (self->import->input, FLAME_ERROR_TOO_LARGE,
                       _ ("it has more than the limit of %d marks and values"), MAX_EVENTS);
 }
 
@@ -83,7 +83,7 @@ add_label (FlameSysprofEvents *self, const char *group, const char *name)
 {
   g_autofree char *text = g_strconcat (group, group[0] != '\0' ? ": " : "", name, NULL);
 
-  return flame_builder_add_label (self->samples->import->builder,
+  return flame_builder_add_label (self->import->builder,
                                   text[0] != '\0' ? text : FLAME_NAME_UNNAMED, NULL, 0, 0);
 }
 
@@ -150,7 +150,7 @@ flame_sysprof_events_add_mark (FlameSysprofEvents *self, const SysprofCaptureMar
 static Counter *
 find_counter (FlameSysprofEvents *self, guint32 id)
 {
-  return flame_pool_get (self->counters, flame_pool_intern (self->counters, &id));
+  return flame_pool_ensure (self->counters, &id);
 }
 
 void
@@ -196,13 +196,13 @@ flame_sysprof_events_commit (FlameSysprofEvents *self, gint64 origin_ns, guint32
     {
       Event *event = &g_array_index (self->events, Event, i);
       FlameThreadBuilder *thread =
-          flame_sample_import_get_thread (self->samples, event->thread ?: main_thread);
+          flame_import_get_thread (self->import, event->thread ?: main_thread)->builder;
 
       event->event.start_ns -= origin_ns;
       event->event.end_ns -= origin_ns;
       if (flame_thread_builder_add_event (thread, event->kind, &event->event))
-        self->samples->import->has_content = TRUE;
+        self->import->has_content = TRUE;
       else
-        flame_import_skip (self->samples->import);
+        flame_import_skip (self->import);
     }
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "libflame/formats/flame-sample-import.h"
+#include "libflame/formats/flame-import.h"
 #include "libflame/formats/sysprof/flame-sysprof.h"
 
 /* The marks and counters of a capture. They have no thread, and go to their process's main one. */
 typedef struct
 {
-  FlameSampleImport *samples;
+  FlameImport *import;
   gint64 start_ns; /* of the earliest, or G_MAXINT64 */
   gsize n_details; /* the messages of marks, for which the model has no place */
   gsize n_too_early;
@@ -18,7 +18,7 @@ typedef struct
   FlamePool *counters;
 } FlameSysprofEvents;
 
-void flame_sysprof_events_init (FlameSysprofEvents *self, FlameSampleImport *samples);
+void flame_sysprof_events_init (FlameSysprofEvents *self, FlameImport *import);
 void flame_sysprof_events_clear (FlameSysprofEvents *self);
 
 /* The caller has checked that each is whole, and its time. These return FALSE for nonsense. */

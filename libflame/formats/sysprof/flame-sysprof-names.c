@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "libflame/formats/flame-lines.h"
+#include "libflame/base/flame-bisect.h"
 
 #define MAX_FILE_MIB 256
 #define MAX_NAME_SIZE 65536
@@ -25,6 +25,7 @@ typedef struct
   guint64 last;
   const char *text;
   guint64 offset; /* of a map, in its file */
+  const char *build_id;
 } Range;
 
 /* The file "__symbols__", which Sysprof adds as it saves, is these, one of zeros, and the names. */
@@ -51,18 +52,18 @@ static const struct
 
 struct _FlameSysprofNames
 {
-  FlameSampleImport *samples;
+  FlameImport *import;
   GStringChunk *text;
   GArray *tables[N_TABLES];
   GString *files[G_N_ELEMENTS (files)];
 };
 
 FlameSysprofNames *
-flame_sysprof_names_new (FlameSampleImport *samples)
+flame_sysprof_names_new (FlameImport *import)
 {
   FlameSysprofNames *self = g_new0 (FlameSysprofNames, 1);
 
-  self->samples = samples;
+  self->import = import;
   self->text = g_string_chunk_new (4096);
   for (guint i = 0; i < N_TABLES; i++)
     self->tables[i] = g_array_new (FALSE, FALSE, sizeof (Range));
@@ -83,16 +84,17 @@ flame_sysprof_names_free (FlameSysprofNames *self)
 }
 
 void
-flame_sysprof_names_add_map (FlameSysprofNames *self,
-                             gint32 pid,
-                             guint64 start,
-                             guint64 end,
-                             guint64 offset,
-                             const char *path)
+flame_sysprof_names_add_map (FlameSysprofNames *self, const SysprofCaptureMap *map)
 {
-  Range range = { pid, start, end - 1, g_string_chunk_insert_const (self->text, path), offset };
+  gsize size = map->frame.len - sizeof *map;
+  const char *path = g_string_chunk_insert_len (self->text, map->filename, size);
+  gsize length = strlen (path);
+  Range range = { map->frame.pid, map->start, map->end - 1, path, map->offset };
 
-  if (start < end)
+  /* Newer captures have "@" and the build id after the path's NUL. */
+  if (length + 1 < size && path[length + 1] == '@')
+    range.build_id = path + length + 2;
+  if (map->start < map->end)
     g_array_append_val (self->tables[TABLE_MAPS], range);
 }
 
@@ -108,7 +110,7 @@ static gboolean
 append_within_limit (FlameSysprofNames *self, GString *file, FlameSlice chunk)
 {
   if (file->len + chunk.length > MAX_FILE_MIB << 20)
-    return flame_input_fail (self->samples->import->input, FLAME_ERROR_TOO_LARGE,
+    return flame_input_fail (self->import->input, FLAME_ERROR_TOO_LARGE,
                              _ ("its symbols are larger than the limit of %d MiB"), MAX_FILE_MIB);
 
   g_string_append_len (file, chunk.data, chunk.length);
@@ -140,7 +142,7 @@ unpack (FlameSysprofNames *self, GString **file)
   while (size > 0 && append_within_limit (self, *file, (FlameSlice){ block, size }));
 
   if (size < 0)
-    flame_import_skip (self->samples->import);
+    flame_import_skip (self->import);
   if (size != 0)
     g_string_truncate (*file, 0);
 }
@@ -224,44 +226,40 @@ static const Range *
 find_range (FlameSysprofNames *self, Table table, gint32 pid, guint64 address)
 {
   const Range *ranges = (const Range *) self->tables[table]->data;
-  guint low = 0;
+  Range wanted = { pid, address };
+  gsize n = FLAME_BISECT (i, 0, self->tables[table]->len, compare_ranges (&ranges[i], &wanted) > 0);
 
-  for (guint high = self->tables[table]->len; low < high;)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (compare_ranges (&ranges[middle], &(Range){ pid, address }) <= 0)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  return low > 0 && ranges[low - 1].pid == pid && address <= ranges[low - 1].last ? &ranges[low - 1]
-                                                                                  : NULL;
+  return n > 0 && ranges[n - 1].pid == pid && address <= ranges[n - 1].last ? &ranges[n - 1] : NULL;
 }
 
 guint32
 flame_sysprof_names_add_frame (FlameSysprofNames *self,
                                gint32 pid,
                                guint64 address,
-                               gboolean in_kernel)
+                               gboolean in_kernel,
+                               gboolean is_caller)
 {
   const Range *map = in_kernel ? NULL : find_range (self, TABLE_MAPS, pid, address);
   const Range *symbol = find_range (self, TABLE_JIT, ANY_PID, address)
                             ?: find_range (self, TABLE_SYMBOLS, pid, address);
-  const char *path = map != NULL ? map->text : in_kernel ? KERNEL : "";
+  FlameImportFrame frame = { .path = in_kernel ? KERNEL : "" };
 
   if (symbol == NULL && in_kernel)
     symbol = find_range (self, TABLE_KERNEL, ANY_PID, address);
 
   if (symbol != NULL && strnlen (symbol->text, MAX_NAME_SIZE + 1) > MAX_NAME_SIZE)
     {
-      flame_input_fail (self->samples->import->input, FLAME_ERROR_TOO_LARGE,
+      flame_input_fail (self->import->input, FLAME_ERROR_TOO_LARGE,
                         _ ("a name in it is longer than the limit of %d bytes"), MAX_NAME_SIZE);
       symbol = NULL;
     }
 
-  return flame_sample_import_add_frame (
-      self->samples, (FlameLabel){ symbol != NULL ? symbol->text : "" }, path,
-      map != NULL ? address - map->first + map->offset : address, 0);
+  /* A caller's address is the one after its call, which may be in the next function. */
+  if (map != NULL)
+    frame = (FlameImportFrame){ .path = map->text,
+                                .build_id = map->build_id,
+                                .offset = address - is_caller - map->first + map->offset };
+
+  frame.label.name = symbol != NULL ? symbol->text : NULL;
+  return flame_import_add_frame (self->import, frame);
 }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/analysis/flame-measure.h"
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-walk.h"
@@ -364,8 +365,9 @@ write_other_data (Writer *self)
 }
 
 void
-flame_trace_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
+flame_trace_write (FlameProfile *given, const FlameWriteOptions *options, FlameOutput *output)
 {
+  g_autoptr (FlameProfile) profile = flame_profile_lay_out_stacks (given);
   g_autoptr (FlameJsonQuoter) quoter = flame_json_quoter_new (profile, FLAME_JSON_PLAIN);
   g_autofree const char **locations = g_new0 (const char *, profile->n_labels);
   g_autoptr (GHashTable) ids_of_thread = g_hash_table_new_full (NULL, NULL, NULL, g_free);
@@ -389,8 +391,9 @@ flame_trace_write (FlameProfile *profile, const FlameWriteOptions *options, Flam
 }
 
 char *
-flame_trace_find_caveat (FlameProfile *profile)
+flame_trace_find_caveat (FlameProfile *given)
 {
+  g_autoptr (FlameProfile) profile = flame_profile_lay_out_stacks (given);
   gboolean has_samples = FALSE;
   gsize n_too_deep = 0;
 
