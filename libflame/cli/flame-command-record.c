@@ -68,9 +68,9 @@ save (FlameLaunch *launch, const char *program, const char *path)
   if (!has_anything (profile))
     {
       flame_terminal_say_notes (profile);
-      flame_terminal_say ("Nothing was recorded, so “%s” was not written: “%s” ran no scope, GLib "
-                          "main loop or signal that could be seen. A program is out of sight if it "
-                          "has GLib built in, is setuid or sandboxed, or hands its work to a copy "
+      flame_terminal_say ("Nothing was recorded, so “%s” was not written: “%s” ran no scope or "
+                          "loop that could be seen, and gave no sample. A program is out of sight if it "
+                          "is linked statically, is setuid or sandboxed, or hands its work to a copy "
                           "that is already running.",
                           path, program);
       return TRUE;
@@ -114,7 +114,7 @@ const FlameCommand flame_command_record = {
   .name = "record",
   .operands = "[--] COMMAND...",
   .summary = "Run a program, save its profile and print its summary",
-  .details = "Any GLib program will do, with or without scopes of its own. Its children are\n"
+  .details = "Any program will do, with or without scopes of its own. Its children are\n"
              "recorded too, and the profile is saved however it ends. The file's name picks\n"
              "the format. The exit status is the program's, or 2 if the save failed.\n\n"
              "Examples:\n"

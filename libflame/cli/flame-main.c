@@ -32,7 +32,7 @@ print_overview (GError **error)
   g_autoptr (GString) text =
       g_string_new ("Usage:\n"
                     "  flame-profiler COMMAND [OPTION...]\n\n"
-                    "Records GLib and GTK programs, and answers questions about profiles.\n\n"
+                    "Records programs, and answers questions about profiles.\n\n"
                     "Commands:\n");
 
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)

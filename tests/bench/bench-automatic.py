@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """What the scopes of `record` add to a program that has no macros.
 
-    bench-automatic.py COMMAND loop|list PROGRAM
+    bench-automatic.py COMMAND loop|turns|list PROGRAM
 
 The program runs twice, alone and recorded, and the two take turns at short batches of the same
 work. The figures are CPU time, and the median of the pairs counts.
@@ -22,6 +22,16 @@ N_PAIRS = 100
 IDLE_SECONDS = 3
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
 
+# Once a program has told of its loop, nothing is inferred, so that comes last.
+TURNS = {
+    "loop": {
+        "iteration": "loop iteration with one dispatch",
+        "emission": "emission with one handler",
+        "notify": "notify with one handler",
+    },
+    "turns": {"inferred": "turn of a loop on epoll", "told": "the same, with flame_loop_wake"},
+}
+
 
 @contextlib.contextmanager
 def start_pair():
@@ -33,8 +43,9 @@ def start_pair():
                 yield alone, recorded
 
         # A module that failed to load would cost nothing at all.
-        if b"[SIG]" not in subprocess.check_output([COMMAND, "report", profile, "--json"]):
-            sys.exit("No emission was recorded")
+        question, proof = ("stalls", b'"watched":true') if KIND == "turns" else ("report", b"[SIG]")
+        if proof not in subprocess.check_output([COMMAND, question, profile, "--json"]):
+            sys.exit("Nothing was recorded")
 
 
 def ask(process, request):
@@ -114,12 +125,8 @@ def print_row(*cells):
 def main():
     print_row("under record", "alone", "added", "ratio")
     with start_pair() as pair:
-        if KIND == "loop":
-            for request, title in {
-                "iteration": "loop iteration with one dispatch",
-                "emission": "emission with one handler",
-                "notify": "notify with one handler",
-            }.items():
+        if KIND in TURNS:
+            for request, title in TURNS[KIND].items():
                 alone, added = compare(pair, request)
                 print_row(title, f"{alone:.0f} ns", f"{added:.0f} ns", f"{1 + added / alone:.2f}")
         else:

@@ -45,6 +45,13 @@ if preload_modules.length() > 0
     timeout: 600,
   )
 
+  benchmark('turns', bench_automatic,
+    args: [flame_cli, 'turns', executable('bench-loop', 'bench-loop.c', dependencies: libflame_dep)],
+    depends: preload_modules,
+    timeout: 600,
+  )
+  benchmark('children', find_program('bench-children.py'), args: flame_cli, depends: preload_modules, timeout: 600)
+
   bench_lists = gtk_dep.found() ? [executable('bench-list', 'bench-list.c', dependencies: gtk_dep)] : []
   benchmark('sampling', with_display,
     args: [

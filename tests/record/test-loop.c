@@ -346,6 +346,98 @@ test_waiting_in_another_poll_function_is_no_stall (void)
   assert_stalls ("205-265 work");
 }
 
+static void
+test_a_loop_of_the_programs_own (void)
+{
+  g_autoptr (FlameProfile) profile = NULL;
+
+  for (int turn = 0; turn < 3; turn++)
+    {
+      flame_loop_sleep ();
+      pass_ms (100);
+      flame_loop_wake ();
+      work ("work", turn == 1 ? 60 : 5);
+
+      /* Neither of these takes the thread to have left its loop. */
+      flame_apply_requests ();
+      g_object_unref (flame_collect ());
+      pass_ms (5);
+    }
+  flame_loop_sleep ();
+  pass_ms (100);
+
+  assert_stalls ("210-275 work");
+  profile = flame_collect ();
+  g_assert_cmpint (profile->threads[0]->info.n_iterations, ==, 3);
+  g_assert_cmpint (profile->threads[0]->info.busy_ns, ==, 85 * FLAME_NS_PER_MS);
+}
+
+static void
+test_unpaired_calls_do_no_harm (void)
+{
+  flame_frame_end ();
+  flame_loop_sleep ();
+  flame_loop_sleep ();
+  for (int turn = 0; turn < 3; turn++)
+    {
+      flame_loop_wake ();
+      flame_frame_begin ();
+      pass_ms (20);
+      flame_frame_begin ();
+      pass_ms (10);
+      flame_frame_end ();
+      flame_frame_end ();
+    }
+  flame_loop_sleep ();
+
+  assert_stalls ("");
+  assert_tracks (FLAME_TRACK_FRAMES, "frame 20-30, frame 50-60, frame 80-90");
+}
+
+static void
+test_waking_applies_requests (void)
+{
+  flame_request_stop ();
+  flame_loop_sleep ();
+  g_assert_true (flame_is_recording ());
+  flame_loop_wake ();
+  g_assert_false (flame_is_recording ());
+  flame_loop_sleep ();
+}
+
+/* It ends with no word, in the middle of a turn. */
+static gpointer
+run_other_loop (gpointer context)
+{
+  flame_watch_context (context);
+  flame_watch_context (context);
+  g_main_context_iteration (context, FALSE);
+  work ("other", 70);
+  g_main_context_iteration (context, FALSE);
+  return NULL;
+}
+
+static void
+test_each_thread_has_its_own (void)
+{
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (FlameProfile) profile = NULL;
+  const FlameThread *other;
+
+  flame_loop_wake ();
+  pass_ms (10);
+  g_thread_join (g_thread_new ("other", run_other_loop, context));
+  flame_loop_sleep ();
+  pass_ms (100);
+
+  assert_stalls ("0-80");
+  profile = flame_collect ();
+  other = profile->threads[1];
+  g_assert_cmpint (other->info.n_iterations, ==, 2);
+  g_assert_cmpuint (other->n_stalls, ==, 1);
+  g_assert_cmpint (flame_event_get_duration (&other->stalls[0]->event), ==, 70 * FLAME_NS_PER_MS);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -374,6 +466,10 @@ main (int argc, char **argv)
                      test_the_context_gets_no_descriptor_or_poll_function);
   scripted_add_test ("/loop/waiting-in-another-poll-function-is-no-stall",
                      test_waiting_in_another_poll_function_is_no_stall);
+  scripted_add_test ("/loop/a-loop-of-the-programs-own", test_a_loop_of_the_programs_own);
+  scripted_add_test ("/loop/unpaired-calls-do-no-harm", test_unpaired_calls_do_no_harm);
+  scripted_add_test ("/loop/waking-applies-requests", test_waking_applies_requests);
+  scripted_add_test ("/loop/each-thread-has-its-own", test_each_thread_has_its_own);
 
   return g_test_run ();
 }
