@@ -187,7 +187,13 @@ pselect (int nfds,
          const struct timespec *timeout,
          const sigset_t *sigmask)
 {
-  WAIT (on_set (nfds, readfds, may_block (timeout)), pselect, nfds, readfds, writefds, exceptfds,
+  FlameWait wait = on_set (nfds, readfds, may_block (timeout));
+
+  /* This is how make and shells read in a way that a signal can end. */
+  if (wait.n_fds == 1 && timeout == NULL && sigmask != NULL)
+    wait.n_fds = 0;
+
+  WAIT (wait, pselect, nfds, readfds, writefds, exceptfds,
         timeout, sigmask);
 }
 

@@ -2,7 +2,7 @@
  *
  * A turn of the loop begins when the game has taken all its events. A frame begins when it first
  * asks for them, and ends when it is presented. Waiting that only keeps the pace is taken off the
- * frame's end: one short SDL_Delay(), and up to one refresh interval in the call that presents.
+ * frame's end: a short time in SDL_Delay(), and up to one refresh interval in the call that presents.
  *
  * The versions differ in what these functions return, but not in the register that holds it. */
 
@@ -15,7 +15,7 @@
 #include "libflame/preload/flame-probe.h"
 #include "libflame/preload/flame-route.h"
 
-/* A longer delay holds up input, whatever it is for. */
+/* More delay in one turn holds up input, whatever it is for. */
 #define MAX_PACE_NS (50 * FLAME_NS_PER_MS)
 
 #define CALLER __builtin_return_address (0)
@@ -43,10 +43,10 @@ static __thread struct
 {
   guint64 start;   /* of the frame, on the probe's clock; or 0 */
   gint64 paced_ns; /* in that frame */
+  gint64 turn_paced_ns; /* in this turn */
   gint64 interval_us;
   gboolean has_taken_events; /* all of them, in that frame */
   gboolean takes_events;     /* ever */
-  gboolean has_paced;        /* in this turn */
 } game;
 
 static gint64
@@ -90,7 +90,7 @@ begin_turn (const FlameProbe *probe)
 {
   if (probe->flame_hooks_rest_game ())
     probe->flame_hooks_wake ();
-  game.has_paced = FALSE;
+  game.turn_paced_ns = 0;
 }
 
 /* A game may let a turn go by without drawing. */
@@ -103,7 +103,7 @@ notice_events (gboolean were_all_taken)
     return;
 
   if (game.start == 0 || !game.takes_events ||
-      (game.has_taken_events && (were_all_taken || game.has_paced)))
+      (game.has_taken_events && (were_all_taken || game.turn_paced_ns > 0)))
     begin_frame (probe);
   if (were_all_taken || !game.takes_events)
     begin_turn (probe);
@@ -126,14 +126,14 @@ end_wait_for_event (gboolean is_sleep)
   flame_probe_get ()->flame_hooks_wake ();
   begin_frame (flame_probe_get ());
   game.takes_events = TRUE;
-  game.has_paced = FALSE;
+  game.turn_paced_ns = 0;
 }
 
 /* Gives the time if it is a pause to keep the pace, and else 0. */
 static gint64
 begin_delay (guint64 duration_ns)
 {
-  if (game.has_paced || game.interval_us == 0 || duration_ns >= MAX_PACE_NS || !begin_sleep ())
+  if (game.interval_us == 0 || MIN (duration_ns, MAX_PACE_NS) + game.turn_paced_ns >= MAX_PACE_NS || !begin_sleep ())
     return 0;
   return read_clock (CLOCK_MONOTONIC);
 }
@@ -141,11 +141,13 @@ begin_delay (guint64 duration_ns)
 static void
 end_delay (gint64 start_ns)
 {
+  gint64 paced_ns = read_clock (CLOCK_MONOTONIC) - start_ns;
+
   if (start_ns == 0)
     return;
 
-  game.has_paced = TRUE;
-  game.paced_ns += read_clock (CLOCK_MONOTONIC) - start_ns;
+  game.turn_paced_ns += paced_ns;
+  game.paced_ns += paced_ns;
   flame_probe_get ()->flame_hooks_wake ();
 }
 

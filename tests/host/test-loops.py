@@ -121,6 +121,13 @@ class NoLoop(HostTest):
         self.assertGreaterEqual(run.ask_json("stalls")["startup_ns"], LONG)
 
     @unsanitized
+    def test_make(self):
+        rules = "all: e f g\ne f g: d; sleep .1\nd: a b c; sleep .2\na b c:; sleep .1"
+        run = Run(self, RECORD, ["make", "-j2", "-f", "/dev/null", "--eval", rules]).finish()
+        self.assertNotIn("Start-up", run.errors)
+        self.assertNotIn("1 stall", run.errors)
+
+    @unsanitized
     def test_a_python_script_that_waits_for_its_children(self):
         script = """if True:
             import subprocess, time
