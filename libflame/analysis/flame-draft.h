@@ -50,3 +50,6 @@ void flame_draft_hang_samples (FlameTrie *draft,
                                const FlameThread *thread,
                                const FlameRange *range,
                                FlameHost *hosts);
+
+/* Sums the totals, and puts the nodes in order. */
+FlameTree *flame_draft_finish (FlameTrie *draft, FlameProfile *profile);

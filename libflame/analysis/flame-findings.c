@@ -130,26 +130,18 @@ add_stall (GArray **culprits, FlameProfile *profile, const FlameThread *thread, 
         culprits[flame_stall_spins (stall) ? FLAME_FINDING_SPIN : FLAME_FINDING_STALL], culprit);
 }
 
-static void
-add_scope (const FlameEvent *scope, gint64 overlap_ns, gpointer scopes)
-{
-  g_array_append_vals (scopes, scope, 1);
-}
-
 /* A late frame is explained as a stall is. Its CPU time is not measured: if it has samples, they
  * tell, and if it has none, its scopes share all of its time. */
 static FlameCulprit
 blame_frame (FlameSummary *self, const FlameFrameTime *time)
 {
-  FlameStall *stall = flame_stall_new ();
+  FlameStall *stall = flame_stall_new_for_frame (time);
   FlameCulprit culprit = { time->thread, stall, time->duration_ns };
   guint n_samples;
 
-  stall->event = (FlameEvent){ time->range.start_ns, time->range.end_ns };
   flame_thread_find_samples (time->thread, &stall->event, &n_samples);
   stall->event.cpu_ns = n_samples == 0 ? time->duration_ns : 0;
   stall->event.flags = FLAME_EVENT_AWAKE;
-  flame_thread_foreach_scope (time->thread, &time->range, add_scope, stall->scopes);
   g_ptr_array_add (self->late_frames, stall);
 
   culprit.main.path = g_array_new (FALSE, FALSE, sizeof (guint32));

@@ -76,8 +76,7 @@ GStrv flame_summary_list_notes (const FlameSummary *self);
 /* As JSON has it: "late-frames". */
 const char *flame_finding_kind_get_id (FlameFindingKind kind);
 
-/* Where the time of all its occurrences went. The tree has a profile of its own, with its own
- * labels. */
+/* Where the time of all its occurrences went, as flame_tree_new_for_stalls() has it. */
 FlameTree *flame_finding_build_tree (const FlameFinding *self, const FlameSummary *summary);
 
 /* Sentences on where else its time went, if the description does not tell the most of it. */

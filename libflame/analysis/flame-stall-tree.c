@@ -3,12 +3,12 @@
 #include "libflame/analysis/flame-stall-tree.h"
 
 #include "libflame/analysis/flame-blame.h"
+#include "libflame/analysis/flame-draft.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-sample-frames.h"
 #include "libflame/analysis/flame-stops.h"
-#include "libflame/model/flame-builder.h"
 
-/* What is known of one path of the stall's own profile. */
+/* What is known of one node of the tree. */
 typedef struct
 {
   guint32 parent;
@@ -24,8 +24,7 @@ typedef struct
 {
   FlameProfile *profile;
   const FlameCulprit *culprit;
-  FlameBuilder *builder;
-  FlameThreadBuilder *thread;
+  FlameTrie *nodes;
   GHashTable *copied_paths;
   GArray *parts;
   GHashTable *blamed_names;
@@ -41,12 +40,11 @@ get_part (Draft *self, guint32 path)
   return part;
 }
 
+/* @kind is FLAME_FUNCTION or 0. */
 static guint32
-descend (Draft *self, guint32 parent, guint32 original_label)
+descend (Draft *self, guint32 parent, guint32 label, guint32 kind)
 {
-  const FlameLabel *label = &self->profile->labels[original_label];
-  guint32 path = flame_thread_builder_add_path (self->thread, parent,
-                                                flame_builder_copy_label (self->builder, label));
+  guint32 path = flame_draft_descend (self->nodes, self->profile, parent, label, kind);
 
   if (path == self->parts->len)
     g_array_append_val (self->parts, ((Part){ .parent = parent }));
@@ -70,7 +68,7 @@ copy_path (Draft *self, guint32 original)
     {
       const FlamePath *path = &paths[g_array_index (missing, guint32, i)];
 
-      copy = descend (self, copy, path->label);
+      copy = descend (self, copy, path->label, 0);
       g_hash_table_insert (self->copied_paths, (gpointer) path, GUINT_TO_POINTER (copy));
     }
 
@@ -125,7 +123,7 @@ copy_stack (Draft *self, const FlameSample *sample)
 
       if (!is_system || !was_system ||
           g_hash_table_contains (self->blamed_names, self->profile->labels[label].name))
-        path = descend (self, path, label);
+        path = descend (self, path, label, FLAME_FUNCTION);
       was_system = is_system;
     }
 
@@ -159,22 +157,58 @@ add_samples (Draft *self)
       }
 }
 
+/* A draft has self times, and the parts have totals. A child comes after its parent. */
+static void
+set_self_times (Draft *self)
+{
+  g_autofree gint64 *children_ns = g_new0 (gint64, self->parts->len);
+
+  for (guint32 i = self->parts->len - 1; i > 0; i--)
+    {
+      FlameNode *node = flame_trie_get (self->nodes, i);
+      FlameNode *parent = flame_trie_get (self->nodes, node->parent);
+      gint64 total_ns = MAX (get_part (self, i)->total_ns, children_ns[i]);
+
+      node->self_ns = total_ns - children_ns[i];
+      flame_accumulate (&children_ns[node->parent], total_ns);
+      if (node->parent != 0 && node->name & ~parent->name & FLAME_FUNCTION)
+        flame_accumulate (&parent->sampled_ns, total_ns);
+    }
+}
+
+static void
+add_blamed_names (Draft *self, const FlamePart *part)
+{
+  const FlameLabel *labels = self->profile->labels;
+
+  g_hash_table_add (self->blamed_names, (gpointer) labels[part->system_call].name);
+  for (guint i = 0; i < part->path->len; i++)
+    g_hash_table_add (self->blamed_names,
+                      (gpointer) labels[g_array_index (part->path, guint32, i)].name);
+}
+
+static gboolean
+accept_none (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
+{
+  return FALSE;
+}
+
 FlameTree *
 flame_tree_new_for_stalls (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits)
 {
-  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  g_autoptr (FlameTrie) nodes = flame_trie_new (sizeof (FlameNode));
   g_autoptr (GHashTable) copied_paths = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
   g_autoptr (GHashTable) blamed_names = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (FlameProfile) own_profile = NULL;
-  Draft draft = { profile,      NULL,  builder,     flame_builder_add_thread (builder, 0, 0),
-                  copied_paths, parts, blamed_names };
+  g_autoptr (FlameProfile) own_profile = flame_profile_filter (profile, accept_none, NULL);
+  Draft draft = { profile, NULL, nodes, copied_paths, parts, blamed_names };
 
   for (const FlameCulprit *culprit = culprits; culprit < culprits + n_culprits; culprit++)
-    for (guint i = 0; i < culprit->main.path->len; i++)
-      g_hash_table_add (
-          blamed_names,
-          (gpointer) profile->labels[g_array_index (culprit->main.path, guint32, i)].name);
+    {
+      add_blamed_names (&draft, &culprit->main);
+      for (guint i = 0; culprit->parts != NULL && i < culprit->parts->len; i++)
+        add_blamed_names (&draft, &g_array_index (culprit->parts, FlamePart, i));
+    }
 
   g_array_set_size (parts, 1);
   for (draft.culprit = culprits; draft.culprit < culprits + n_culprits; draft.culprit++)
@@ -185,11 +219,33 @@ flame_tree_new_for_stalls (FlameProfile *profile, const FlameCulprit *culprits, 
       add_samples (&draft);
     }
 
-  for (guint32 path = 1; path < parts->len; path++)
-    flame_thread_builder_set_tally (draft.thread, path,
-                                    &(FlameTally){ .total_ns = get_part (&draft, path)->total_ns });
+  set_self_times (&draft);
+  own_profile->info.flags = FLAME_PROFILE_SAMPLED;
+  return flame_draft_finish (nodes, own_profile);
+}
 
-  flame_builder_get_info (builder)->flags = FLAME_PROFILE_SAMPLED;
-  own_profile = flame_builder_build (builder);
-  return flame_tree_new (own_profile, NULL);
+static void
+add_scope (const FlameEvent *scope, gint64 overlap_ns, gpointer scopes)
+{
+  g_array_append_vals (scopes, scope, 1);
+}
+
+FlameStall *
+flame_stall_new_for_frame (const FlameFrameTime *time)
+{
+  FlameStall *self = flame_stall_new ();
+
+  self->event = (FlameEvent){ time->range.start_ns, time->range.end_ns };
+  flame_thread_foreach_scope (time->thread, &time->range, add_scope, self->scopes);
+  return self;
+}
+
+FlameTree *
+flame_tree_new_for_frame (FlameProfile *profile, const FlameFrameTime *time)
+{
+  g_autoptr (FlameStall) stall = flame_stall_new_for_frame (time);
+  g_autoptr (GArray) no_path = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  return flame_tree_new_for_stall (
+      profile, &(FlameCulprit){ time->thread, stall, time->duration_ns, .main.path = no_path });
 }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include "libflame/analysis/flame-frame-times.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/analysis/flame-tree.h"
 
 FLAME_SHARED_BEGIN
 
 /* Where the time of some stalls went: their scopes, with the self time of each shared out among the
- * stacks that were sampled in it. The tree has a profile of its own, with its own labels. */
+ * stacks that were sampled in it. The tree's profile has the labels of @profile, but no threads and
+ * no calls. */
 FlameTree *
 flame_tree_new_for_stalls (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits);
 
@@ -15,5 +17,11 @@ flame_tree_new_for_stall (FlameProfile *profile, const FlameCulprit *culprit)
 {
   return flame_tree_new_for_stalls (profile, culprit, 1);
 }
+
+/* The same for a frame, with the delay before it. */
+FlameTree *flame_tree_new_for_frame (FlameProfile *profile, const FlameFrameTime *time);
+
+/* A frame's range and scopes, so that it can be explained as a stall is. */
+FlameStall *flame_stall_new_for_frame (const FlameFrameTime *time);
 
 FLAME_SHARED_END

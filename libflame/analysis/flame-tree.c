@@ -134,8 +134,8 @@ compare_siblings (const void *a, const void *b, void *user_data)
   return strcmp (profile->labels[x->label].name, profile->labels[y->label].name);
 }
 
-static FlameTree *
-draft_finish (FlameTrie *draft, FlameProfile *profile)
+FlameTree *
+flame_draft_finish (FlameTrie *draft, FlameProfile *profile)
 {
   FlameTree *self = g_atomic_rc_box_new0 (FlameTree);
   FlameNode *drafted = flame_trie_get (draft, 0);
@@ -193,7 +193,7 @@ flame_tree_new (FlameProfile *profile, const FlameRange *range)
   for (guint i = 0; i < profile->n_threads; i++)
     draft_add_thread (draft, profile, profile->threads[i], range, shows_samples);
 
-  self = draft_finish (draft, profile);
+  self = flame_draft_finish (draft, profile);
   for (guint i = 0; range != NULL && i < profile->n_threads; i++)
     self->timeline_only |=
         profile->show != FLAME_SHOW_SAMPLES && timeline_lacks_calls (profile->threads[i]);
@@ -273,7 +273,7 @@ flame_tree_invert (const FlameTree *self)
         truncated |= length < leaf->depth;
       }
 
-  inverted = draft_finish (draft, self->profile);
+  inverted = flame_draft_finish (draft, self->profile);
   inverted->timeline_only = self->timeline_only;
   inverted->truncated = truncated;
   return inverted;

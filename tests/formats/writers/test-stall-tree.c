@@ -58,11 +58,13 @@ test_samples_share_self_time (void)
   tree = flame_tree_new_for_stall (profile, &g_array_index (culprits, FlameCulprit, 0));
 
   for (guint i = 1; i < tree->n_nodes; i++)
-    g_string_append_printf (text, "%u:%s=%d ", tree->nodes[i].depth,
-                            tree->profile->labels[tree->nodes[i].label].name,
-                            (int) (tree->nodes[i].total_ns / MS));
-  g_assert_cmpstr (text->str, ==,
-                   "1:outer=80 1:tidy=20 2:inner=40 2:load=30 2:short=10 3:g_read=30 3:hash=10 ");
+    g_string_append_printf (
+        text, "%u:%s%s=%d ", tree->nodes[i].depth, tree->profile->labels[tree->nodes[i].label].name,
+        tree->nodes[i].name & FLAME_FUNCTION ? "()" : "", (int) (tree->nodes[i].total_ns / MS));
+  g_assert_cmpstr (
+      text->str, ==,
+      "1:outer=80 1:tidy()=20 2:inner=40 2:load()=30 2:short=10 3:g_read()=30 3:hash()=10 ");
+  g_assert_cmpint (flame_node_get_self_time (&tree->nodes[1]), ==, 30 * MS);
 }
 
 static void
