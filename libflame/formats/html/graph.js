@@ -1,108 +1,12 @@
-/* global query */
-/* exported FlameGraph, Tree */
+/* global bisect, formatDuration, prepareCanvas, query, watchLooks */
+/* exported FlameGraph */
 
 const ROW_HEIGHT = 24;
 const MARGIN = 10;
 const MIN_BOX_WIDTH = 2;
 const MIN_LABEL_WIDTH = 28;
-
-/**
- * The first index in [start, end) at which `isPast` holds, or `end`.
- * @param {number} start
- * @param {number} end
- * @param {(index: number) => boolean} isPast
- */
-function bisect(start, end, isPast) {
-  while (start < end) {
-    const middle = (start + end) >>> 1;
-    if (isPast(middle)) end = middle;
-    else start = middle + 1;
-  }
-  return start;
-}
-
-/**
- * A call tree, a column for each member of its nodes. Node 0 is the root. The order is breadth
- * first, so each row of the graph is a run of nodes, from left to right.
- */
-class Tree {
-  /** @param {TreeData} columns */
-  constructor(columns) {
-    this.label = columns.label;
-    this.parent = columns.parent;
-    this.offset = columns.offset;
-    this.width = columns.width;
-    this.total = columns.total;
-    this.share = columns.share;
-    this.self = columns.self;
-    this.calls = columns.calls;
-    this.cpu = columns.cpu;
-    this.isComplete = columns.isComplete;
-    this.size = this.parent.length;
-    this.rowStarts = [0, 1];
-    for (let end = 1; end < this.size; this.rowStarts.push(end)) end = this.childrenFrom(end);
-    this.rows = this.rowStarts.length - 1;
-  }
-
-  /**
-   * Where the children of `node` begin, or would if it had any.
-   * @param {number} node
-   */
-  childrenFrom(node) {
-    return bisect(1, this.size, (other) => this.parent[other] >= node);
-  }
-
-  /** @param {number} node */
-  firstChild(node) {
-    const child = this.childrenFrom(node);
-    return this.parent[child] === node ? child : null;
-  }
-
-  /** @param {number} node */
-  depth(node) {
-    return bisect(0, this.rows, (row) => this.rowStarts[row + 1] > node);
-  }
-
-  /** @param {number} node */
-  end(node) {
-    return this.offset[node] + this.width[node];
-  }
-
-  /**
-   * The first node of `row` that ends after `position`, or the end of the row.
-   * @param {number} row
-   * @param {number} position
-   */
-  find(row, position) {
-    return bisect(
-      this.rowStarts[row],
-      this.rowStarts[row + 1],
-      (node) => this.end(node) > position,
-    );
-  }
-
-  /**
-   * The widest node with `label`, or else the root.
-   * @param {number | undefined} label
-   */
-  findWidest(label) {
-    let widest = 0;
-    for (let node = 1; node < this.size; node++)
-      if (this.label[node] === label && (widest === 0 || this.width[node] > this.width[widest]))
-        widest = node;
-    return widest;
-  }
-
-  /**
-   * From the root down to `node`.
-   * @param {number} node
-   */
-  path(node) {
-    const path = [node];
-    while (node !== 0) path.push((node = this.parent[node]));
-    return path.reverse();
-  }
-}
+const MIN_REVEALED_WIDTH = 80;
+const GRAPH_COLORS = ["tone", "sampled-tone", "neutral", "muted", "text", "dim"];
 
 /**
  * Draws a Tree and moves through it. Only the rows in view are drawn, and what is too narrow to see
@@ -130,13 +34,15 @@ class FlameGraph extends EventTarget {
     this.zoomPath = [0];
     this.selected = 0;
     this.width = 0;
+    /** @type {Uint32Array | null} */
+    this.matchesBefore = null;
+    /** @type {Map<Tree, [number, number]>} */
+    this.lastPlaces = new Map();
     /** @type {Record<string, string>} */
     this.theme = {};
 
-    new ResizeObserver(() => this.draw()).observe(scroller);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
+    watchLooks(scroller, () => this.draw());
     scroller.addEventListener("scroll", () => this.draw());
-    scroller.addEventListener("keydown", (event) => this.onKey(event));
     this.canvas.addEventListener("pointermove", (event) => this.hover(this.nodeAt(event), event));
     this.canvas.addEventListener("pointerleave", (event) => this.hover(null, event));
     this.canvas.addEventListener("click", (event) => {
@@ -145,38 +51,42 @@ class FlameGraph extends EventTarget {
     });
   }
 
-  /** @param {Tree} tree */
+  /**
+   * A tree that was shown before comes back as it was left.
+   * @param {Tree} tree
+   */
   show(tree) {
+    this.lastPlaces.set(this.tree, [this.zoomed, this.selected]);
+    const [zoomed, selected] = this.lastPlaces.get(tree) ?? [0, 0];
+
     this.tree = tree;
     this.content.style.height = `${tree.rows * ROW_HEIGHT + 2 * MARGIN}px`;
     this.matchesBefore = null;
-    this.zoomTo(0);
+    this.zoomTo(zoomed, selected);
   }
 
   /**
-   * Dims all but the labels that `isMatch` accepts, or nothing if it is null. Gives the nodes.
-   * @param {LabelTest | null} isMatch
+   * Dims all but `nodes`, or nothing if that is null.
+   * @param {number[] | null} nodes
    */
-  highlight(isMatch) {
-    const { size, label } = this.tree;
-    const matches = [];
-
+  highlight(nodes) {
     // With these running counts, a merged box knows at once whether it hides a match.
-    const matchesBefore = isMatch && new Uint32Array(size + 1);
-    for (let node = 1; matchesBefore && node < size; node++) {
-      if (isMatch(label[node])) matches.push(node);
-      matchesBefore[node + 1] = matches.length;
-    }
-    this.matchesBefore = matchesBefore;
+    const counts = new Uint32Array(this.tree.size + 1);
+
+    for (const node of nodes ?? []) counts[node + 1] = 1;
+    for (let node = 1; node < counts.length; node++) counts[node] += counts[node - 1];
+    this.matchesBefore = nodes && counts;
     this.draw();
-    return matches;
   }
 
-  /** @param {number} node */
-  zoomTo(node) {
+  /**
+   * @param {number} node
+   * @param {number} selected
+   */
+  zoomTo(node, selected = node) {
     this.zoomed = node;
     this.zoomPath = this.tree.path(node);
-    this.select(node);
+    this.select(selected);
   }
 
   /**
@@ -184,12 +94,10 @@ class FlameGraph extends EventTarget {
    * @param {number} node
    */
   reveal(node) {
-    const { width } = this.tree;
-    const widest = (width[node] * this.canvas.clientWidth) / MIN_LABEL_WIDTH;
+    const { total } = this.tree;
+    const widest = (total[node] * this.canvas.clientWidth) / MIN_REVEALED_WIDTH;
 
-    this.zoomed = this.tree.path(node).find((ancestor) => width[ancestor] <= widest) ?? node;
-    this.zoomPath = this.tree.path(this.zoomed);
-    this.select(node);
+    this.zoomTo(this.tree.path(node).find((ancestor) => total[ancestor] <= widest) ?? node, node);
   }
 
   /** @param {number} node */
@@ -234,33 +142,33 @@ class FlameGraph extends EventTarget {
     return next >= 0 && next < tree.size && tree.depth(next) === tree.depth(selected) ? next : null;
   }
 
-  /** @param {KeyboardEvent} event */
-  onKey(event) {
-    if (event.ctrlKey || event.altKey || event.metaKey) return;
-
-    if (event.key.startsWith("Arrow")) {
-      const node = this.neighbor(event.key) ?? this.selected;
+  /**
+   * Gives whether `key` means anything here.
+   * @param {string} key
+   */
+  onKey(key) {
+    if (key.startsWith("Arrow")) {
+      const node = this.neighbor(key) ?? this.selected;
       if (this.isInView(node)) this.select(node);
       else this.reveal(node);
-    } else if (["Enter", " ", "f", "F"].includes(event.key)) this.zoomTo(this.selected);
-    else if (["Escape", "Backspace"].includes(event.key))
-      this.zoomTo(this.tree.parent[this.zoomed]);
-    else if (["0", "Home"].includes(event.key)) this.zoomTo(0);
-    else return;
+    } else if (["Enter", " ", "f", "F"].includes(key)) this.zoomTo(this.selected);
+    else if (key === "Backspace") this.zoomTo(this.tree.parent[this.zoomed]);
+    else if (["Escape", "0", "Home"].includes(key)) this.zoomTo(0);
+    else return false;
 
-    event.preventDefault();
+    return true;
   }
 
   /** @param {number} position */
   toX(position) {
-    const { offset, width } = this.tree;
-    return ((position - offset[this.zoomed]) / width[this.zoomed]) * this.width;
+    const { offset, total } = this.tree;
+    return ((position - offset[this.zoomed]) / total[this.zoomed]) * this.width;
   }
 
   /** @param {number} x */
   toPosition(x) {
-    const { offset, width } = this.tree;
-    return offset[this.zoomed] + (x / this.width) * width[this.zoomed];
+    const { offset, total } = this.tree;
+    return offset[this.zoomed] + (x / this.width) * total[this.zoomed];
   }
 
   /** @param {MouseEvent} event */
@@ -281,21 +189,10 @@ class FlameGraph extends EventTarget {
     if (scroller.clientHeight === 0) return;
 
     const height = Math.min(scroller.clientHeight, this.content.clientHeight);
-    const style = getComputedStyle(scroller);
 
-    this.width = canvas.clientWidth;
-    this.theme = Object.fromEntries(
-      ["tone", "sampled-tone", "neutral", "muted", "text", "dim"].map((name) => [
-        name,
-        style.getPropertyValue(`--${name}`),
-      ]),
-    );
     canvas.style.height = `${height}px`;
-    canvas.width = Math.round(this.width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
-    context.scale(devicePixelRatio, devicePixelRatio);
-    this.theme.font = `13px ${style.fontFamily}`;
-    context.textBaseline = "middle";
+    this.width = canvas.clientWidth;
+    this.theme = prepareCanvas(context, GRAPH_COLORS);
 
     const top = Math.round(scroller.scrollTop) - MARGIN;
     const end = Math.min(Math.ceil((top + height) / ROW_HEIGHT), this.tree.rows);
@@ -339,7 +236,8 @@ class FlameGraph extends EventTarget {
     const { context, matchesBefore, theme } = this;
     const label = this.tree.label[first];
     const isSampled = this.labels.sampled[label];
-    const tone = theme[isSampled ? "sampled-tone" : "tone"];
+    // Among dimmed boxes, a pale one would not stand out.
+    const tone = theme[isSampled && !matchesBefore ? "sampled-tone" : "tone"];
     const x = Math.round(left);
     const span = Math.round(right) - x;
     const width = span > 3 ? span - 1 : Math.max(span, 1);
@@ -379,16 +277,18 @@ class FlameGraph extends EventTarget {
   drawLabel(node, x, y, room) {
     const { context } = this;
     const measure = (/** @type {string} */ text) => context.measureText(text).width;
+    const label = this.tree.label[node];
     // No character is narrower than two pixels, and a name may have millions.
-    const name = this.labels.name[this.tree.label[node]].slice(0, room / 2);
-    const time = this.tree.total[node];
+    const read = (start = 0) => this.labels.name[label].slice(start, start + room / 2);
+    const name = measure(read()) > room ? read(this.labels.prefixLength[label]) : read();
+    const time = formatDuration(this.tree.total[node]);
 
     if (measure(name) > room) {
       const characters = [...name];
       const cut = (/** @type {number} */ length) => `${characters.slice(0, length).join("")}…`;
       const length = bisect(1, characters.length, (n) => measure(cut(n)) > room) - 1;
 
-      if (length > 0) context.fillText(cut(length), x, y);
+      context.fillText(length > 0 ? cut(length) : characters[0], x, y);
       return;
     }
 

@@ -1,251 +1,226 @@
-// Every figure on this page was computed and formatted by the library: see flame-page-data.c.
+// Puts the views together. A tab and a subject say what is shown, and both are in the address, so
+// that Back returns to them. The figures come from the library: see flame-page-data.c.
 
-/* global element, query, FlameGraph, Table, Tree */
+/* global byId, copyReport, element, query, showTooltip */
+/* global FramesView, GraphView, Search, SubjectList, Table, Tabs, Tree */
 
-const MAX_CRUMBS = 6;
+const CONTROLS = "button, input, select, summary";
 
-const byId = (/** @type {string} */ id) => query(document, `#${id}`);
 /** @type {PageData} */
 const data = JSON.parse(byId("data").textContent ?? "");
-const { labels } = data;
-const findings = [...data.stalls, ...data.startups];
-const tabs = [...query(document, "[role=tablist]").querySelectorAll("button")];
-/** @type {HTMLInputElement} */
-const searchEntry = query(document, "#search");
+const { labels, summary, stalls, frames: frameData } = data;
+const stallsAndStartups = [...stalls.list, ...stalls.startups];
+const subjects = [...summary.findings, ...stallsAndStartups, ...frameData.worst];
 /** @type {HTMLSelectElement} */
 const showSwitch = query(document, "#show");
 /** @type {HTMLInputElement} */
 const foldSwitch = query(document, "#fold");
-let [shown] = data.views;
-let wholeTree = new Tree(shown.tree);
-const graph = new FlameGraph(byId("graph"), labels, wholeTree);
+/** @type {Map<Subject, Tree>} */
+const trees = new Map();
+
+/** The whole profile, as the switches ask for it. */
+let [whole] = data.views;
+/** @type {Subject | undefined} */
+let subject;
+
+const tabs = new Tabs(query(document, "[role=tablist]"), go);
+const graphView = new GraphView(byId("graph-view"), labels, getTree(whole));
+const { graph } = graphView;
 const table = new Table(byId("table-view"), labels, showLabel);
+const framesView = new FramesView(byId("frames-view"), frameData, openSubject);
+const lists = [
+  new SubjectList(byId("summary-view"), summary.findings, openSubject),
+  new SubjectList(byId("stalls-view"), stallsAndStartups, openSubject),
+  new SubjectList(byId("frames-view"), frameData.worst, openSubject),
+];
+const search = new Search(byId("search-bar"), labels, graph, () => go("graph"));
 
-/** @type {string[] | null} */
-let searchable = null;
-/** @type {LabelTest | null} */
-let isMatch = null;
-/** @type {number[]} */
-let matches = [];
+/** @param {Subject} owner */
+function getTree(owner) {
+  const tree = trees.get(owner) ?? new Tree(owner.tree);
 
-/** @param {string} name */
-function showView(name) {
-  for (const tab of tabs) {
-    const isShown = tab.id === `${name}-tab`;
-    tab.setAttribute("aria-selected", String(isShown));
-    tab.tabIndex = isShown ? 0 : -1;
-    query(document, `#${tab.getAttribute("aria-controls")}`).hidden = !isShown;
-  }
-  byId("tooltip").hidden = true;
-  showMatchCount();
+  trees.set(owner, tree);
+  return tree;
+}
+
+/** @param {string} tab */
+function go(tab, wanted = subject) {
+  if (tab !== tabs.shown || wanted?.id !== subject?.id)
+    location.hash = wanted?.id ? `${tab}/${wanted.id}` : tab;
+  followAddress();
+}
+
+function followAddress() {
+  const [tab, id] = location.hash.slice(1).split("/");
+  const previous = subject;
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+
+  tabs.show(tabs.has(tab) ? tab : data.firstTab);
+  byId("subject").hidden = tabs.shown !== "graph" && tabs.shown !== "table";
+  showSubject(subjects.find((candidate) => candidate.id === id) ?? whole);
+  showTooltip([]);
+
+  const isFocusLost = focused.closest("[hidden]") || focused.matches("body, [role=tab]");
+  if (isFocusLost && !focused.matches("[aria-selected=true]")) focusView(previous);
+}
+
+/** @param {Subject} wanted */
+function showSubject(wanted) {
+  if (wanted === subject) return;
+
+  const isFirstVisit = !trees.has(wanted);
+
+  subject = wanted;
+  byId("banner").hidden = wanted === whole;
+  byId("banner-title").textContent = byId("banner-title").title = wanted.title;
+  byId("copy").hidden = !wanted.report;
+  byId("switches").hidden = wanted !== whole || data.views.length === 1;
+  graphView.show(getTree(wanted), wanted.nothing);
+  table.show(wanted.table);
+  search.update(findDetour);
+  if (isFirstVisit && wanted.culprit) revealName(wanted.culprit);
+}
+
+/** @param {Subject} [listed] gets the focus if the view lists it */
+function focusView(listed) {
+  tabs.focus();
+  if (tabs.shown === "graph") graphView.focus();
+  if (tabs.shown === "frames") framesView.focus();
+  if (listed) for (const list of lists) list.focus(listed);
+}
+
+/** @param {Subject} wanted */
+function openSubject(wanted) {
+  go("graph", wanted);
+  graphView.focus();
 }
 
 /**
- * Puts the graph of `stall` into its tab, or that of the whole profile if that is null.
- * @param {Stall | null} stall
+ * Selects the heaviest box that is called as `label` is, wherever in the source it may be.
+ * @param {number} label
  */
-function loadGraph(stall) {
-  const tree = stall ? new Tree(stall.tree) : wholeTree;
-  const isEmpty = tree.size === 1;
+function revealName(label) {
+  const { name, sampled } = labels;
+  const nodes = graph.tree.select((other) => name[other] === name[label]);
+  const alike = nodes.find((node) => sampled[graph.tree.label[node]] === sampled[label]);
 
-  byId("stall-banner").hidden = !stall;
-  byId("stall-title").textContent = stall?.description ?? "";
-  byId("graph-empty").textContent = stall
-    ? "No scope was open and no stack was sampled during this stall"
-    : shown.nothing.replace(/\.$/, "");
-  byId("graph-empty").hidden = !isEmpty;
-  for (const part of [byId("graph"), byId("crumbs"), query(document, "footer")])
-    part.hidden = isEmpty;
-  byId("graph-incomplete").hidden = tree.isComplete;
-
-  graph.show(tree);
-  highlightMatches();
-}
-
-/** @param {Stall | null} stall */
-function showGraph(stall) {
-  showView("graph");
-  loadGraph(stall);
-  if (stall) graph.reveal(graph.tree.findWidest(stall.culprit));
-  byId("graph").focus();
-}
-
-/** Shows the view that the switches ask for. Scopes alone have no libraries to fold. */
-function followSwitches() {
-  const views = data.views.filter((view) => view.show === showSwitch.value);
-
-  shown = views.find((view) => view.folds === foldSwitch.checked) ?? views[0];
-  wholeTree = new Tree(shown.tree);
-  foldSwitch.disabled = views.length === 1;
-  byId("summary").textContent = shown.summary;
-  table.show(shown.table);
-  loadGraph(null);
+  graph.reveal(alike ?? nodes[0] ?? 0);
 }
 
 /** @param {number} label */
 function showLabel(label) {
-  showGraph(null);
-  graph.reveal(wholeTree.findWidest(label));
+  go("graph");
+  revealName(label);
+}
+
+/** @param {View} view */
+function showWhole(view) {
+  whole = view;
+  showSwitch.value = view.show;
+  foldSwitch.checked = view.folds;
+  foldSwitch.disabled = view.show === "scopes";
+  byId("totals").textContent = view.totals;
+  followAddress();
+}
+
+function followSwitches() {
+  const views = data.views.filter((view) => view.show === showSwitch.value);
+
+  showWhole(views.find((view) => view.folds === foldSwitch.checked) ?? views[0]);
 }
 
 /**
- * The lines that describe a node of the graph, its name first.
- * @param {number} node
+ * Where else to find what the graph lacks: it may be too light, folded, or sampled only in stalls.
+ * @param {LabelTest} isMatch
+ * @returns {Detour | null}
  */
-function describe(node) {
-  const { label, total, share, self, cpu, calls } = graph.tree;
-  const cpuTime = cpu ? `CPU ${cpu[node]}` : "";
-  const count = labels.sampled[label[node]] ? "estimated from samples" : calls[node];
-  const figures = node === 0 ? [] : [`self ${self[node]}`, cpuTime, count];
+function findDetour(isMatch) {
+  const hasRow = (/** @type {Subject} */ { table }) => table.label.some(isMatch);
+  const view = [whole, ...data.views].find(hasRow);
 
-  return [
-    labels.name[label[node]],
-    `total ${total[node]} (${share[node]})`,
-    ...figures,
-    labels.location[label[node]],
-  ].filter(Boolean);
+  if (subject && hasRow(subject)) return { title: "Show in Table", follow: () => go("table") };
+  if (view) {
+    const follow = () => {
+      showWhole(view);
+      openSubject(view);
+    };
+    return { title: view === whole ? "Show in Whole Profile" : "Show Hidden Names", follow };
+  }
+  if (!stallsAndStartups.some(hasRow)) return null;
+  return { title: "Show in Stalls", follow: () => go("stalls") };
 }
 
-function showZoomAndSelection() {
-  const path = graph.zoomPath;
-  const crumb = (/** @type {number} */ node) =>
-    element("button", { onclick: () => zoomAndFocus(node) }, labels.name[graph.tree.label[node]]);
-  const last = path
-    .slice(1)
-    .slice(-MAX_CRUMBS)
-    .flatMap((node) => ["›", crumb(node)]);
-
-  byId("crumbs").replaceChildren(crumb(0), path.length > MAX_CRUMBS + 1 ? "› … " : "", ...last);
-  byId("selection").textContent = describe(graph.selected).join(" · ");
-  byId("tooltip").hidden = true;
-  showMatchCount();
+function followSearch() {
+  table.filter(search.isMatch);
+  for (const list of lists) list.filter((listed) => search.finds(listed));
+  search.update(findDetour);
 }
 
-/** @param {number} node */
-function zoomAndFocus(node) {
-  graph.zoomTo(node);
-  byId("graph").focus();
-}
+/**
+ * Gives whether `key` meant anything. A view's keys work wherever the focus is, unless they have a
+ * meaning there.
+ * @param {string} key
+ * @param {Element} focused
+ */
+function onKey(key, focused) {
+  if (key === "Escape") {
+    search.clear();
+    if (search.bar.contains(focused)) focusView();
+  } else if (focused === search.entry) {
+    return false;
+  } else if (key === "/") {
+    search.focus();
+    return true;
+  } else if (focused.matches(["Enter", " "].includes(key) ? CONTROLS : "select")) {
+    return false;
+  }
 
-/** @param {Event} event */
-function showTooltip(event) {
-  /** @type {{ node: number | null, pointer: PointerEvent }} */
-  const { node, pointer } = /** @type {CustomEvent} */ (event).detail;
-  const tooltip = byId("tooltip");
-
-  tooltip.hidden = node === null;
-  if (node === null) return;
-
-  tooltip.replaceChildren(...describe(node).map((line) => element("div", {}, line)));
-  const x = Math.min(pointer.clientX + 14, innerWidth - tooltip.offsetWidth - 8);
-  const below = pointer.clientY + 18;
-  const y = below + tooltip.offsetHeight < innerHeight ? below : below - 28 - tooltip.offsetHeight;
-  tooltip.style.translate = `${x}px ${y}px`;
-}
-
-function showMatchCount() {
-  const inGraph = !byId("graph-view").hidden;
-  const position = inGraph ? matches.indexOf(graph.selected) + 1 : 0;
-  let count = byId("stalls-view").querySelectorAll("li:not([hidden])").length;
-
-  if (inGraph) count = matches.length;
-  else if (!byId("table-view").hidden) count = table.rows.length;
-
-  const text = `${count.toLocaleString("en")} ${count === 1 ? "match" : "matches"}`;
-  byId("matches").textContent = isMatch ? (position > 0 ? `${position} of ${text}` : text) : "";
-}
-
-function highlightMatches() {
-  const { width } = graph.tree;
-
-  matches = graph.highlight(isMatch).sort((a, b) => width[b] - width[a]);
-  showMatchCount();
-}
-
-function search() {
-  const fold = (/** @type {string} */ text) => text.normalize("NFKC").toLowerCase();
-  const text = fold(searchEntry.value);
-
-  if (!searchable)
-    searchable = labels.name.map((name, label) => fold(`${name}\n${labels.location[label]}`));
-  const found = searchable.map((candidate) => candidate.includes(text));
-  isMatch = text === "" ? null : (label) => found[label];
-
-  table.filter(isMatch);
-  byId("stalls-view")
-    .querySelectorAll("li")
-    .forEach((item, index) => {
-      item.hidden = !fold(findings[index].description).includes(text);
-    });
-  highlightMatches();
-}
-
-/** @param {KeyboardEvent} event */
-function onSearchKey(event) {
-  if (event.key !== "Enter" || matches.length === 0 || byId("graph-view").hidden) return;
-
-  const index = matches.indexOf(graph.selected);
-  const next = event.shiftKey ? Math.max(index, 0) - 1 : index + 1;
-  graph.reveal(matches[(next + matches.length) % matches.length]);
-}
-
-/** @param {KeyboardEvent} event */
-function onTabKey(event) {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!step) return;
-
-  const index = tabs.findIndex((tab) => tab === event.target);
-  const tab = tabs[(index + step + tabs.length) % tabs.length];
-  tab.click();
-  tab.focus();
+  if (tabs.shown === "frames") return framesView.onKey(key);
+  if (tabs.shown === "graph") return graphView.onKey(key);
+  return ["Escape", "0"].includes(key) && graph.onKey(key);
 }
 
 /** @param {KeyboardEvent} event */
 function onPageKey(event) {
-  const isFind = event.key === "f" && (event.ctrlKey || event.metaKey);
-  if (!isFind && (event.key !== "/" || event.target === searchEntry)) return;
+  if (event.defaultPrevented || event.altKey || event.isComposing) return;
 
-  event.preventDefault();
-  searchEntry.focus();
-  searchEntry.select();
-}
-
-function listStalls() {
-  const view = byId("stalls-view");
-
-  for (const stall of findings) {
-    const button = element(
-      "button",
-      { onclick: () => showGraph(stall) },
-      element("span", {}, stall.description),
-      element("span", { className: "dim" }, stall.place),
-    );
-    query(view, "ol").append(element("li", {}, button));
+  if (!event.ctrlKey && !event.metaKey) {
+    if (onKey(event.key, /** @type {Element} */ (event.target))) event.preventDefault();
+  } else if (event.key === "f") {
+    search.focus();
+    event.preventDefault();
   }
-
-  byId("stall-summary").textContent = data.stallSummary;
-  byId("stall-summary").classList.toggle("empty", findings.length === 0);
-  if (data.stallCount > 0) byId("stalls-tab").append(` (${data.stallCount})`);
 }
 
-showSwitch.value = shown.show;
-showSwitch.hidden = data.views.every((view) => view.show === shown.show);
-foldSwitch.checked = shown.folds;
-byId("switches").hidden = data.views.length === 1;
+/** What stays the same whatever is shown. In a small window, the notes begin as one line. */
+function showSentences() {
+  /** @type {HTMLDetailsElement} */
+  const notes = query(document, "#notes");
+  const [first, ...rest] = data.notes;
+
+  notes.hidden = data.notes.length === 0;
+  notes.open = matchMedia("(min-width: 601px) and (min-height: 501px)").matches;
+  notes.append(element("summary", {}, first), ...rest.map((note) => element("p", {}, note)));
+
+  byId("figures").textContent = byId("frame-figures").textContent = summary.figures;
+  byId("nothing-found").textContent = summary.nothing;
+  byId("summary-notes").textContent = summary.notes.join(" ");
+  byId("stall-figures").textContent = stalls.figures;
+  byId("stall-figures").className = stallsAndStartups.length === 0 ? "empty" : "lead";
+  if (stalls.count > 0) byId("stalls-tab").append(` (${stalls.count.toLocaleString("en")})`);
+  if (data.filter) byId("filter").textContent = `Only names that match “${data.filter}”`;
+}
+
+showSentences();
+showSwitch.hidden = data.views.every((view) => view.show === whole.show);
+byId("frames-tab").hidden = frameData.number.length === 0;
+
 byId("switches").addEventListener("change", followSwitches);
-for (const note of data.notes) byId("notes").append(element("li", {}, note));
-listStalls();
-
-for (const tab of tabs) {
-  tab.addEventListener("click", () => showView(tab.id.replace("-tab", "")));
-  tab.addEventListener("keydown", onTabKey);
-}
-graph.addEventListener("change", showZoomAndSelection);
-graph.addEventListener("hover", showTooltip);
-byId("leave-stall").addEventListener("click", () => showGraph(null));
-searchEntry.addEventListener("input", search);
-searchEntry.addEventListener("keydown", onSearchKey);
+byId("copy").addEventListener("click", () => subject && copyReport(subject, byId("copy")));
+byId("leave").addEventListener("click", () => go(tabs.shown, whole));
+search.addEventListener("change", followSearch);
 document.addEventListener("keydown", onPageKey);
+window.addEventListener("hashchange", followAddress);
 
-followSwitches();
-showGraph(null);
+showWhole(whole);
+followSearch();

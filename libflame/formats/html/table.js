@@ -43,15 +43,13 @@ class Table {
     const sortedTitle = this.columns[this.sorted]?.title;
 
     this.label = data.label;
-    this.columns = data.columns.flatMap((column) => column ?? []);
+    this.columns = data.columns;
     this.headers = this.columns.map((column, index) => {
       const onclick = () =>
         this.sort(index, index === this.sorted ? !this.isDescending : "cells" in column);
       return element("th", { scope: "col" }, element("button", { onclick }, column.title));
     });
     query(this.view, "thead tr").replaceChildren(...this.headers);
-    if (data.filter)
-      query(this.view, "caption").textContent = `Only names that match “${data.filter}”`;
 
     if (find(sortedTitle) >= 0) this.sort(find(sortedTitle), Boolean(this.isDescending));
     else this.sort(find("Total"), true);
@@ -82,6 +80,7 @@ class Table {
 
     query(this.view, ".empty").hidden = this.rows.length > 0;
     this.body.replaceChildren();
+    query(this.view, ".card").scrollTop = 0;
     this.addPage();
   }
 
@@ -106,10 +105,11 @@ class Table {
       cells ? element("td", {}, cells[row]) : [],
     );
     const button = element("button", { onclick: () => this.activate(label) }, name);
-    const first = element("td", { title: name }, button);
+    const first = element("td", { title: this.labels.fullName[label] || name }, button);
+    const last = element("td", { className: "location", title: location }, location);
 
     first.classList.toggle("sampled", this.labels.sampled[label] === 1);
     first.style.setProperty("--hue", String(this.labels.hue[label]));
-    return element("tr", {}, first, ...figures, element("td", { title: location }, location));
+    return element("tr", {}, first, ...figures, last);
   }
 }

@@ -127,6 +127,19 @@ class Browser:
         self.call("/goog/cdp/execute", {"cmd": f"Emulation.{command}", "params": parameters})
         self.wait_for_frame()
 
+    def resize(self, width, height):
+        size = {"width": width, "height": height}
+        self.emulate("setDeviceMetricsOverride", **size, deviceScaleFactor=1, mobile=False)
+
+    def back(self):
+        self.call("/back", {})
+        self.wait_for_frame()
+
+    def paste(self):
+        """Gives the text on the clipboard."""
+        self.call("/permissions", {"descriptor": {"name": "clipboard-read"}, "state": "granted"})
+        return self.evaluate("navigator.clipboard.readText()")
+
     def set_color_scheme(self, scheme):
         self.emulate(
             "setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}]

@@ -153,6 +153,79 @@ make_sampled (guint n_light)
   return flame_builder_build (builder);
 }
 
+/* Each scope is called "n" and its length. Many of these lie halfway between two spellings. */
+static FlameProfile *
+make_roundings (void)
+{
+  static const gint64 lengths_ns[] = { 0,      999,    1005,   1125,   1375,   12250,
+                                       100500, 101500, 999499, 999500, 1234567 };
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  FlameThreadBuilder *thread = flame_builder_add_thread (builder, 100, 100);
+
+  for (gint64 factor = 1; factor <= FLAME_NS_PER_S; factor *= 1000)
+    for (gsize i = 0; i < G_N_ELEMENTS (lengths_ns); i++)
+      {
+        g_autofree char *name = g_strdup_printf ("n%" G_GINT64_FORMAT, lengths_ns[i] * factor);
+
+        flame_thread_builder_set_tally (
+            thread, add_path (builder, thread, FLAME_ROOT_PATH, name),
+            &(FlameTally){ .n_calls = 1, .total_ns = lengths_ns[i] * factor });
+      }
+  return flame_builder_build (builder);
+}
+
+static void
+add_event (FlameBuilder *builder,
+           FlameThreadBuilder *thread,
+           FlameTrackKind kind,
+           const char *name,
+           FlameEvent event)
+{
+  event.id = flame_builder_add_label (builder, name, NULL, 0, 0);
+  flame_thread_builder_add_event (thread, kind, &event);
+}
+
+/* After a start-up of 30 ms, a frame begins every 100 ms, at a refresh interval of 20 ms. It lays
+ * out for 2 ms and paints for 3 ms. But every @late_step-th paints for 30 ms and a microsecond for
+ * each frame before it, in a C++ function below the scope "draw". */
+static FlameProfile *
+make_frames (guint n_frames, guint late_step)
+{
+  static const FlameLabel gutter = { "View::gutter", "view.cc", 7,
+                                     .full_name = "View<int>::gutter(bool)" };
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  g_autoptr (FlameStall) startup = flame_stall_new ();
+  FlameThreadBuilder *thread = add_process (builder, (FlameProcess){ 100, "test", NULL, TRUE });
+  guint32 draw = add_path (builder, thread, FLAME_ROOT_PATH, "draw");
+  guint32 stack =
+      flame_builder_add_named_stack (builder, 0, flame_builder_copy_label (builder, &gutter));
+
+  flame_builder_get_info (builder)->stall_ns = 90 * MS;
+  flame_thread_builder_get_info (thread)->n_iterations = n_frames;
+  startup->event.end_ns = 30 * MS;
+  flame_thread_builder_set_startup (thread, startup);
+
+  for (gint64 i = 1; i <= n_frames; i++)
+    {
+      gboolean is_late = i % late_step == 0;
+      gint64 start_ns = i * 100 * MS;
+      gint64 paint_ns = start_ns + 2 * MS;
+      gint64 end_ns = paint_ns + (is_late ? 30 * MS + (i - 1) * FLAME_NS_PER_US : 3 * MS);
+
+      add_event (builder, thread, FLAME_TRACK_FRAMES, "",
+                 (FlameEvent){ start_ns, end_ns, .interval_ns = 20 * MS });
+      add_event (builder, thread, FLAME_TRACK_PHASES, "layout", (FlameEvent){ start_ns, paint_ns });
+      add_event (builder, thread, FLAME_TRACK_PHASES, "paint", (FlameEvent){ paint_ns, end_ns });
+      flame_thread_builder_add_call (thread, &(FlameEvent){ paint_ns, end_ns, .id = draw });
+      flame_thread_builder_add_sample (
+          thread, &(FlameSample){ start_ns, 2 * MS, .state = FLAME_SAMPLE_COMPUTING });
+      if (is_late)
+        flame_thread_builder_add_sample (thread, &(FlameSample){ paint_ns, end_ns - paint_ns, draw,
+                                                                 stack, FLAME_SAMPLE_COMPUTING });
+    }
+  return flame_builder_build (builder);
+}
+
 static FlameProfile *
 make_sample (const char *name)
 {
@@ -173,6 +246,14 @@ make_sample (const char *name)
     return make_sampled (0);
   if (g_str_equal (name, "sampled-widely"))
     return make_sampled (21000);
+  if (g_str_equal (name, "healthy"))
+    return make_frames (10, G_MAXUINT);
+  if (g_str_equal (name, "late"))
+    return make_frames (10, 4);
+  if (g_str_equal (name, "often-late"))
+    return make_frames (30000, 100);
+  if (g_str_equal (name, "roundings"))
+    return make_roundings ();
   if (g_str_equal (name, "cpu"))
     return make_with_flags (FLAME_PROFILE_CPU_TIME);
   if (g_str_equal (name, "deep"))
