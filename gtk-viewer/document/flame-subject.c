@@ -2,7 +2,6 @@
 
 #include "gtk-viewer/document/flame-subject.h"
 
-#include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-stall-tree.h"
 #include "libflame/base/flame-bisect.h"
 
@@ -97,81 +96,13 @@ flame_subject_find (const FlameSubjectId *id,
   return NULL;
 }
 
-static gboolean
-accept_all (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
-{
-  return TRUE;
-}
-
-static guint
-hash_label (gconstpointer label)
-{
-  return g_str_hash (((const FlameLabel *) label)->name);
-}
-
-static gboolean
-labels_are_equal (gconstpointer a, gconstpointer b)
-{
-  const FlameLabel *one = a;
-  const FlameLabel *other = b;
-
-  return one->line == other->line && g_str_equal (one->name, other->name) &&
-         g_str_equal (one->file, other->file);
-}
-
-/* From each label of @own to the number of the label of @profile that it is a copy of. */
-static GHashTable *
-trace_labels (FlameProfile *own, FlameProfile *profile)
-{
-  GHashTable *originals = g_hash_table_new (hash_label, labels_are_equal);
-
-  for (guint i = 0; i < own->n_labels; i++)
-    g_hash_table_insert (originals, (gpointer) &own->labels[i], NULL);
-  for (guint i = 0; i < profile->n_labels; i++)
-    if (g_hash_table_contains (originals, &profile->labels[i]))
-      g_hash_table_insert (originals, (gpointer) &profile->labels[i], GUINT_TO_POINTER (i));
-  return originals;
-}
-
-/* A tree of stalls has labels of its own, and does not tell scopes from functions. The views share
- * one selection and one search, so it gets the names that they know. */
-static void
-rename_nodes (FlameTree *tree, FlameProfile *profile, const FlameThread *thread)
-{
-  g_autoptr (FlameProfile) own = tree->profile;
-  g_autoptr (GHashTable) originals = trace_labels (own, profile);
-  g_autofree guint8 *is_scope = g_new0 (guint8, profile->n_labels);
-
-  for (guint i = 1; i < thread->n_paths; i++)
-    is_scope[flame_profile_get_path_label (profile, thread, i)->name_id] = TRUE;
-
-  for (FlameNode *node = tree->nodes + 1; node < tree->nodes + tree->n_nodes; node++)
-    {
-      node->label = GPOINTER_TO_UINT (g_hash_table_lookup (originals, &own->labels[node->label]));
-      node->name = profile->labels[node->label].name_id;
-      if (is_scope[node->name])
-        continue;
-
-      node->name |= FLAME_FUNCTION;
-      if (node->parent != 0 && !(tree->nodes[node->parent].name & FLAME_FUNCTION))
-        flame_accumulate (&tree->nodes[node->parent].sampled_ns, node->total_ns);
-    }
-
-  tree->profile = flame_profile_filter (profile, accept_all, NULL);
-  tree->profile->info.flags = own->info.flags;
-}
-
 FlameTree *
 flame_subject_build_tree (const FlameSubject *self,
                           const FlameLanes *lanes,
                           const FlameSummary *summary)
 {
-  FlameTree *tree = self->finding != NULL
-                        ? flame_finding_build_tree (self->finding, summary)
-                        : flame_tree_new_for_stall (lanes->profile, self->culprit);
-
-  rename_nodes (tree, lanes->profile, g_array_index (self->spots, FlameSpot, 0).lane->thread);
-  return tree;
+  return self->finding != NULL ? flame_finding_build_tree (self->finding, summary)
+                               : flame_tree_new_for_stall (lanes->profile, self->culprit);
 }
 
 static guint

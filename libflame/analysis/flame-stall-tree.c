@@ -188,9 +188,9 @@ add_blamed_names (Draft *self, const FlamePart *part)
 }
 
 static gboolean
-accept_none (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
+accept_all (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
 {
-  return FALSE;
+  return TRUE;
 }
 
 FlameTree *
@@ -200,7 +200,7 @@ flame_tree_new_for_stalls (FlameProfile *profile, const FlameCulprit *culprits, 
   g_autoptr (GHashTable) copied_paths = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
   g_autoptr (GHashTable) blamed_names = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (FlameProfile) own_profile = flame_profile_filter (profile, accept_none, NULL);
+  g_autoptr (FlameProfile) own_profile = flame_profile_filter (profile, accept_all, NULL);
   Draft draft = { profile, NULL, nodes, copied_paths, parts, blamed_names };
 
   for (const FlameCulprit *culprit = culprits; culprit < culprits + n_culprits; culprit++)

@@ -7,8 +7,7 @@
 FLAME_SHARED_BEGIN
 
 /* Where the time of some stalls went: their scopes, with the self time of each shared out among the
- * stacks that were sampled in it. The tree's profile has the labels of @profile, but no threads and
- * no calls. */
+ * stacks that were sampled in it. The tree's profile is a copy of @profile that counts no calls. */
 FlameTree *
 flame_tree_new_for_stalls (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits);
 
