@@ -113,7 +113,8 @@ static GtkWidget *
 create_label (const char *text, const char *style)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "max-width-chars",
-                                   40, "justify", GTK_JUSTIFY_CENTER, NULL);
+                                   40, "justify", GTK_JUSTIFY_CENTER, "margin-top", 6,
+                                   "margin-bottom", 6, "margin-start", 6, "margin-end", 6, NULL);
 
   gtk_widget_add_css_class (label, style);
   return label;
@@ -130,12 +131,15 @@ flame_program_list_init (FlameProgramList *self)
       self->list,
       create_label (_ ("None. Start one with “flame-profiler run”, and it will appear here."),
                     "dim-label"));
-  gtk_widget_add_css_class (GTK_WIDGET (self->list), "navigation-sidebar");
+  gtk_list_box_set_show_separators (self->list, TRUE);
+  gtk_widget_add_css_class (GTK_WIDGET (self->list), "rich-list");
+  gtk_widget_add_css_class (GTK_WIDGET (self->list), "frame");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
                                   -1);
   g_signal_connect_swapped (self->list, "row-activated", G_CALLBACK (on_row_activated), self);
 
   gtk_orientable_set_orientation (GTK_ORIENTABLE (self), GTK_ORIENTATION_VERTICAL);
+  gtk_box_set_spacing (GTK_BOX (self), 6);
   gtk_box_append (GTK_BOX (self), create_label (title, "heading"));
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->list));
 }

@@ -78,10 +78,8 @@ flame_viewer_window_attach (FlameViewerWindow *self, const FlameProgram *program
 static void
 on_chosen (GObject *panel, GAsyncResult *result, gpointer as_baseline)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GFile) file = flame_compat_choose_file_finish (result, &error);
+  g_autoptr (GFile) file = flame_compat_choose_file_finish (result, NULL);
 
-  flame_panel_show_error (FLAME_PANEL (panel), error);
   if (file != NULL)
     open_file (FLAME_PANEL (panel), file, GPOINTER_TO_INT (as_baseline));
 }
@@ -94,8 +92,8 @@ activate_open (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 
   /* No filter: a file is recognised by its content. */
   flame_compat_choose_file (GTK_WIDGET (self->panel),
-                            as_baseline ? _ ("Open Baseline") : _ ("Open Profile"), NULL, NULL,
-                            on_chosen, GINT_TO_POINTER (as_baseline));
+                            as_baseline ? _ ("Open Baseline") : _ ("Open Profile"), NULL, on_chosen,
+                            GINT_TO_POINTER (as_baseline));
 }
 
 static void

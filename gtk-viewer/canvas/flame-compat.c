@@ -4,6 +4,8 @@
 
 #include "gtk-viewer/document/flame-tasks.h"
 
+#define CHOICE_ID "choice"
+
 void
 flame_compat_get_color (GtkWidget *widget, GdkRGBA *color)
 {
@@ -39,58 +41,18 @@ flame_compat_announce (GtkWidget *widget, const char *text)
 #endif
 }
 
-#if GTK_CHECK_VERSION(4, 10, 0)
-
-static void
-on_chosen (GObject *object, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (GTask) task = user_data;
-  g_autoptr (GError) error = NULL;
-  GtkFileDialog *dialog = GTK_FILE_DIALOG (object);
-  GFile *file = gtk_file_dialog_get_initial_name (dialog) != NULL
-                    ? gtk_file_dialog_save_finish (dialog, result, &error)
-                    : gtk_file_dialog_open_finish (dialog, result, &error);
-
-  if (error == NULL || g_error_matches (error, GTK_DIALOG_ERROR, GTK_DIALOG_ERROR_DISMISSED) ||
-      g_error_matches (error, GTK_DIALOG_ERROR, GTK_DIALOG_ERROR_CANCELLED))
-    g_task_return_pointer (task, file, file != NULL ? g_object_unref : NULL);
-  else
-    g_task_return_error (task, g_error_copy (error));
-}
-
-void
-flame_compat_choose_file (GtkWidget *widget,
-                          const char *title,
-                          const char *name,
-                          GListModel *filters,
-                          GAsyncReadyCallback callback,
-                          gpointer user_data)
-{
-  GtkWindow *parent = GTK_WINDOW (gtk_widget_get_ancestor (widget, GTK_TYPE_WINDOW));
-  GTask *task = flame_task_new (widget, NULL, callback, user_data);
-  g_autoptr (GtkFileDialog) dialog = gtk_file_dialog_new ();
-
-  gtk_file_dialog_set_title (dialog, title);
-  gtk_file_dialog_set_filters (dialog, filters);
-  gtk_file_dialog_set_initial_name (dialog, name);
-
-  if (name != NULL)
-    gtk_file_dialog_save (dialog, parent, NULL, on_chosen, task);
-  else
-    gtk_file_dialog_open (dialog, parent, NULL, on_chosen, task);
-}
-
-#else
+/* Deprecated since 4.10, but GtkFileDialog can neither offer a choice nor tell the chosen filter.
+ */
+G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 
 static void
 on_response (GtkNativeDialog *dialog, int response, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
-  GFile *file = NULL;
+  GtkFileChooser *chooser = GTK_FILE_CHOOSER (dialog);
+  GFile *file = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file (chooser) : NULL;
 
-  if (response == GTK_RESPONSE_ACCEPT)
-    file = gtk_file_chooser_get_file (GTK_FILE_CHOOSER (dialog));
-
+  g_task_set_task_data (task, g_strdup (gtk_file_chooser_get_choice (chooser, CHOICE_ID)), g_free);
   g_task_return_pointer (task, file, file != NULL ? g_object_unref : NULL);
   g_object_unref (dialog);
 }
@@ -98,36 +60,36 @@ on_response (GtkNativeDialog *dialog, int response, gpointer user_data)
 void
 flame_compat_choose_file (GtkWidget *widget,
                           const char *title,
-                          const char *name,
-                          GListModel *filters,
+                          const FlameSaveOptions *options,
                           GAsyncReadyCallback callback,
                           gpointer user_data)
 {
   GtkWindow *parent = GTK_WINDOW (gtk_widget_get_ancestor (widget, GTK_TYPE_WINDOW));
   GTask *task = flame_task_new (widget, NULL, callback, user_data);
   GtkFileChooserNative *dialog = gtk_file_chooser_native_new (
-      title, parent, name != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN,
+      title, parent, options != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN,
       NULL, NULL);
+  GtkFileChooser *chooser = GTK_FILE_CHOOSER (dialog);
 
-  for (guint i = 0; filters != NULL && i < g_list_model_get_n_items (filters); i++)
+  if (options != NULL)
     {
-      g_autoptr (GtkFileFilter) filter = g_list_model_get_item (filters, i);
-
-      gtk_file_chooser_add_filter (GTK_FILE_CHOOSER (dialog), filter);
+      gtk_file_chooser_set_current_name (chooser, options->name);
+      gtk_file_chooser_add_choice (chooser, CHOICE_ID, options->question, options->ids,
+                                   options->labels);
+      gtk_file_chooser_set_choice (chooser, CHOICE_ID, options->ids[0]);
     }
-
-  if (name != NULL)
-    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (dialog), name);
 
   g_signal_connect (dialog, "response", G_CALLBACK (on_response), task);
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (dialog), TRUE);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (dialog));
 }
 
-#endif
+G_GNUC_END_IGNORE_DEPRECATIONS
 
 GFile *
-flame_compat_choose_file_finish (GAsyncResult *result, GError **error)
+flame_compat_choose_file_finish (GAsyncResult *result, const char **answer)
 {
-  return g_task_propagate_pointer (G_TASK (result), error);
+  if (answer != NULL)
+    *answer = g_task_get_task_data (G_TASK (result));
+  return g_task_propagate_pointer (G_TASK (result), NULL);
 }

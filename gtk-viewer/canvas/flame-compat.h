@@ -12,16 +12,24 @@ void flame_compat_announce (GtkWidget *widget, const char *text);
 
 FLAME_SHARED_BEGIN
 
-/* Asks for a file to open or, given a @name to suggest, to save. The first of @filters, a list of
- * GtkFileFilter or NULL, is the one in use. The source object of the result is @widget. */
+/* A name to suggest, and a question to ask beside it. Its first answer is the default. */
+typedef struct
+{
+  const char *name;
+  const char *question;
+  const char **ids; /* of the answers; this and the next end with NULL */
+  const char **labels;
+} FlameSaveOptions;
+
+/* Asks for a file to open or, with @options, to save. The source object of the result is @widget.
+ */
 void flame_compat_choose_file (GtkWidget *widget,
                                const char *title,
-                               const char *name,
-                               GListModel *filters,
+                               const FlameSaveOptions *options,
                                GAsyncReadyCallback callback,
                                gpointer user_data);
 
-/* NULL with no error if the user chose nothing. */
-GFile *flame_compat_choose_file_finish (GAsyncResult *result, GError **error);
+/* NULL if the user chose nothing. @answer may be NULL; its id lasts as long as @result. */
+GFile *flame_compat_choose_file_finish (GAsyncResult *result, const char **answer);
 
 FLAME_SHARED_END

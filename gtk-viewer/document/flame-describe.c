@@ -33,6 +33,15 @@ flame_text_to_markup (const FlameText *self)
                                   self->body->len > 0 ? "\n" : "", self->body->str);
 }
 
+char *
+flame_text_to_plain (const FlameText *self)
+{
+  return g_strdup_printf ("%s  %s%s%s%s%s", self->title, self->summary,
+                          self->location != NULL ? "\n" : "",
+                          self->location != NULL ? self->location : "",
+                          self->body->len > 0 ? "\n" : "", self->body->str);
+}
+
 static void
 begin (FlameText *text, const char *title, gint64 duration_ns)
 {
@@ -324,6 +333,56 @@ flame_describe_node (FlameDigest *digest, guint32 index, FlameText *text)
     }
 }
 
+void
+flame_describe_selection (FlameDocument *document, FlameText *text)
+{
+  FlameDigest *digest = flame_document_get_digest (document);
+  guint32 name = flame_document_get_name (document);
+  const FlameRow *row = name != 0 ? flame_table_find_label (digest->table, name) : NULL;
+
+  if (flame_document_get_spot (document).event != NULL)
+    flame_describe_spot (digest, flame_document_get_spot (document), text);
+  else if (flame_document_selection_is_node (document))
+    flame_describe_node (digest, flame_document_get_node (document), text);
+  else if (row != NULL)
+    begin_label (text, row->label, row->total_ns);
+}
+
+static const FlameLabel *
+find_own_code (FlameProfile *profile, const GArray *path)
+{
+  for (guint i = path->len; i-- > 0;)
+    {
+      const FlameLabel *label = &profile->labels[g_array_index (path, guint32, i)];
+
+      if (*label->file != '\0' && !(label->flags & FLAME_LABEL_SYSTEM))
+        return label;
+    }
+
+  return path->len > 0 ? &profile->labels[g_array_index (path, guint32, path->len - 1)] : NULL;
+}
+
+const FlameLabel *
+flame_find_selected_label (FlameDocument *document)
+{
+  FlameDigest *digest = flame_document_get_digest (document);
+  FlameSpot spot = flame_document_get_spot (document);
+  guint32 name = flame_document_get_name (document);
+  guint32 node = flame_document_get_node (document);
+  const FlameCulprit *culprit = flame_digest_find_culprit (digest, spot);
+  const FlameRow *row = name != 0 ? flame_table_find_label (digest->table, name) : NULL;
+
+  if (culprit != NULL)
+    return find_own_code (digest->profile, culprit->main.path);
+  if (name == 0)
+    return NULL;
+  if (spot.event != NULL)
+    return &digest->profile->labels[flame_lane_get_label (spot.lane, spot.event)];
+  if (flame_document_selection_is_node (document) && node != FLAME_NO_NODE)
+    return &digest->profile->labels[digest->graph->nodes[node].label];
+  return row != NULL ? row->label : flame_profile_get_name_label (digest->profile, name);
+}
+
 char *
 flame_describe_process (const FlameProcess *process)
 {
@@ -366,16 +425,22 @@ flame_describe_lane (const FlameLane *lane)
 }
 
 char *
-flame_shorten (const char *text)
+flame_shorten_to (const char *text, guint n_chars)
 {
   const char *end = text;
   g_autofree char *start = NULL;
   g_autofree char *line = NULL;
 
-  for (guint i = 0; *end != '\0' && i < MAX_NAME_LENGTH; i++)
+  for (guint i = 0; *end != '\0' && i < n_chars; i++)
     end = g_utf8_next_char (end);
 
   start = g_strndup (text, end - text);
   line = flame_text_make_printable (start);
   return g_strconcat (line, *end != '\0' ? "…" : "", NULL);
+}
+
+char *
+flame_shorten (const char *text)
+{
+  return flame_shorten_to (text, MAX_NAME_LENGTH);
 }

@@ -6,6 +6,7 @@ libflame_gtk_sources += files(
   'flame-job.c',
   'flame-live.c',
   'flame-report.c',
+  'flame-source.c',
   'flame-subject.c',
   'flame-table-model.c',
   'flame-tasks.c',

@@ -4,6 +4,7 @@
 
 #include "gtk-viewer/canvas/flame-widgets.h"
 #include "gtk-viewer/document/flame-tasks.h"
+#include "gtk-viewer/panel/flame-grip.h"
 
 #define SPACING 6
 #define MIDDLE_STRETCH 1.35 /* of its natural width, where there is room */
@@ -12,6 +13,9 @@
 #define MIN_WIDTH_BESIDE_PANE 520
 #define MAX_PANE_HEIGHT 260
 #define PANE_HEIGHT_SHARE 0.42
+#define LARGE_PANE_SHARE 0.55
+#define MIN_PANE_WIDTH 240
+#define MIN_PANE_HEIGHT 80
 
 typedef struct
 {
@@ -141,6 +145,9 @@ struct _FlameSplit
   GtkWidget parent_instance;
 
   FlamePane pane;
+  GtkOrientation axis; /* along which the pane has this size: */
+  int size;
+  int chosen_sizes[2][2]; /* by whether the pane is large, and by axis; 0 until the user chooses */
 };
 
 G_DEFINE_FINAL_TYPE (FlameSplit, flame_split, GTK_TYPE_WIDGET)
@@ -169,41 +176,77 @@ flame_split_measure (GtkWidget *widget,
   *natural = MAX (*minimum, NATURAL_SIZE);
 }
 
+/* The pane's share of @room: as the user chose it, but leaving each child what it needs. */
+static int
+choose_size (FlameSplit *self, GtkOrientation axis, int room, int least, int least_left)
+{
+  gboolean is_large = self->pane == FLAME_PANE_LARGE;
+  int size = self->chosen_sizes[is_large][axis];
+
+  if (size == 0 && is_large)
+    size = (int) (room * LARGE_PANE_SHARE);
+  else if (size == 0)
+    size = axis == GTK_ORIENTATION_HORIZONTAL
+               ? PANE_WIDTH
+               : MIN (MAX_PANE_HEIGHT, (int) (room * PANE_HEIGHT_SHARE));
+
+  self->axis = axis;
+  self->size = MIN (MAX (size, least), room - least_left);
+  return self->size;
+}
+
+void
+flame_split_move (FlameSplit *self, int distance)
+{
+  if (self->axis == GTK_ORIENTATION_HORIZONTAL &&
+      gtk_widget_get_direction (GTK_WIDGET (self)) == GTK_TEXT_DIR_RTL)
+    distance = -distance;
+
+  self->chosen_sizes[self->pane == FLAME_PANE_LARGE][self->axis] = MAX (self->size - distance, 1);
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+}
+
 static void
 flame_split_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   FLAME_PROFILER_SCOPE ();
-  FlamePane pane = FLAME_SPLIT (widget)->pane;
-  int pane_height = MIN (MAX_PANE_HEIGHT, (int) (height * PANE_HEIGHT_SHARE));
+  FlameSplit *self = FLAME_SPLIT (widget);
   Child children[3];
-  gboolean is_beside;
-  gboolean is_below;
-  int line;
+  const Child *content = &children[0], *pane = &children[1], *grip = &children[2];
+  gboolean is_beside, is_below;
+  int line, size, pane_height;
 
   measure_children (widget, children);
-  line = MAX (children[1].minimum.width, children[1].minimum.height);
-  is_beside = pane != FLAME_PANE_HIDDEN && height >= children[2].minimum.height &&
-              width - PANE_WIDTH - line >= MAX (MIN_WIDTH_BESIDE_PANE, children[0].minimum.width);
-  is_below = !is_beside && pane == FLAME_PANE_NEEDED && pane_height >= children[2].minimum.height &&
-             height - pane_height - line >= children[0].minimum.height;
+  line = MAX (grip->minimum.width, grip->minimum.height);
+  pane_height = MAX (pane->minimum.height, MIN_PANE_HEIGHT);
+  is_beside = self->pane != FLAME_PANE_HIDDEN && height >= pane->minimum.height &&
+              width - PANE_WIDTH - line >= MAX (MIN_WIDTH_BESIDE_PANE, content->minimum.width);
+  is_below = !is_beside && self->pane >= FLAME_PANE_NEEDED &&
+             height - pane_height - line >= content->minimum.height;
 
-  for (guint i = 1; i < 3; i++)
-    gtk_widget_set_child_visible (children[i].widget, is_beside || is_below);
+  gtk_widget_set_child_visible (pane->widget, is_beside || is_below);
+  gtk_widget_set_child_visible (grip->widget, is_beside || is_below);
 
   if (is_beside)
     {
-      width -= PANE_WIDTH + line;
-      place (&children[1], width, 0, line, height);
-      place (&children[2], width + line, 0, PANE_WIDTH, height);
+      size = choose_size (self, GTK_ORIENTATION_HORIZONTAL, width - line, MIN_PANE_WIDTH,
+                          MAX (MIN_PANE_WIDTH, content->minimum.width));
+      flame_grip_set_place (FLAME_GRIP (grip->widget), self->axis, (double) size / width);
+      width -= size + line;
+      place (grip, width, 0, line, height);
+      place (pane, width + line, 0, size, height);
     }
   else if (is_below)
     {
-      height -= pane_height + line;
-      place (&children[1], 0, height, width, line);
-      place (&children[2], 0, height + line, width, pane_height);
+      size = choose_size (self, GTK_ORIENTATION_VERTICAL, height - line, pane_height,
+                          content->minimum.height);
+      flame_grip_set_place (FLAME_GRIP (grip->widget), self->axis, (double) size / height);
+      height -= size + line;
+      place (grip, 0, height, width, line);
+      place (pane, 0, height + line, width, size);
     }
 
-  place (&children[0], 0, 0, width, height);
+  place (content, 0, 0, width, height);
 }
 
 static void

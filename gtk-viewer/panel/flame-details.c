@@ -2,9 +2,11 @@
 
 #include "gtk-viewer/panel/flame-panel-parts.h"
 #include "gtk-viewer/panel/flame-rows.h"
+#include "libflame/analysis/flame-line-shares.h"
 
 #define MAX_ROWS 12
 #define ROWS_PER_FRAME 3
+#define MAX_FULL_NAME_LENGTH 600
 
 /* Two to a line. */
 static const FlameColumn figure_columns[] = {
@@ -19,8 +21,12 @@ struct _FlameDetails
 {
   FlameView parent_instance;
 
+  GtkWidget *page;
+  GtkWidget *source;
   GtkLabel *title;
   GtkLabel *summary;
+  GtkLabel *full_name;
+  GtkLabel *module;
   GtkWidget *copy_button;
   GtkLabel *location;
   GtkLabel *description;
@@ -33,6 +39,8 @@ struct _FlameDetails
   int n_rows_left; /* that may still change in this frame; negative if more are waiting */
   guint tick;
   gboolean skips_frame;
+  gboolean goes_to_callers;
+  guint32 module_label; /* whose module and full name are shown */
 };
 
 /* A line of one of the lists. */
@@ -178,57 +186,100 @@ update_figures (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
     }
 }
 
+/* The module is sought among all frames, so only once for each selection. */
+static void
+update_origin (FlameDetails *self, FlameDigest *digest, const FlameLabel *label)
+{
+  const FlameModule *module;
+  g_autofree char *full_name = NULL;
+  g_autofree char *path = NULL;
+
+  if (label - digest->profile->labels == self->module_label)
+    return;
+
+  self->module_label = label - digest->profile->labels;
+  module = self->module_label != 0 ? flame_label_find_module (label, digest->profile) : NULL;
+  if (module != NULL)
+    path = flame_shorten (module->path);
+  if (label->full_name != NULL)
+    full_name = flame_shorten_to (label->full_name, MAX_FULL_NAME_LENGTH);
+
+  flame_label_show_text (self->full_name, full_name);
+  flame_label_show_text (self->module, path);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->module), path);
+}
+
 static void
 update_heading (FlameDetails *self, const FlameText *text, const FlameLabel *label)
 {
-  g_autofree char *name = label != NULL ? flame_shorten (label->name) : NULL;
-  char *full_location = label != NULL ? flame_label_format_location (label) : g_strdup ("");
+  g_autofree char *name = flame_shorten (label->name);
+  g_autofree char *full_location = flame_label_format_location (label);
   g_autofree char *location = flame_shorten (full_location);
 
-  g_object_set_data_full (G_OBJECT (self->copy_button), "location", full_location, g_free);
   flame_label_show_text (self->title, text->title != NULL ? text->title : name);
   flame_label_show_text (self->summary, text->summary);
   flame_label_show_text (self->description, text->body != NULL ? text->body->str : NULL);
   gtk_label_set_label (self->location, location);
-  gtk_widget_set_visible (self->copy_button, *location != '\0');
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->copy_button),
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, location, -1);
+  gtk_widget_set_visible (gtk_widget_get_parent (self->copy_button), *location != '\0');
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->title)),
-                          text->title != NULL || name != NULL);
+                          text->title != NULL || *name != '\0');
+}
+
+/* NULL if what is selected is neither a scope nor a function. */
+static const FlameRow *
+find_selected_row (FlameDetails *self)
+{
+  FlameSpot spot = flame_document_get_spot (flame_view_get_document (self));
+  guint32 name = flame_document_get_name (flame_view_get_document (self));
+
+  if (name != 0 &&
+      (spot.event == NULL || spot.lane->id.kind == FLAME_LANE_SCOPES || name & FLAME_FUNCTION))
+    return flame_table_find_label (flame_view_get_digest (self)->table, name);
+  return NULL;
 }
 
 static void
 fill (FlameDetails *self, FlameDigest *digest)
 {
   FlameDocument *document = flame_view_get_document (self);
-  FlameSpot spot = flame_document_get_spot (document);
-  guint32 name = flame_document_get_name (document);
+  const FlameRow *row = find_selected_row (self);
   g_auto (FlameText) text = { NULL };
-  const FlameLabel *label = NULL;
-  const FlameRow *row = NULL;
+  const FlameCulprit *culprit;
+  const FlameLabel *label;
 
   if (digest == NULL)
     return;
 
-  if (name != 0)
-    label = flame_profile_get_name_label (digest->profile, name);
-  if (name != 0 &&
-      (spot.event == NULL || spot.lane->id.kind == FLAME_LANE_SCOPES || name & FLAME_FUNCTION))
-    row = flame_table_find_label (digest->table, name);
+  culprit = flame_digest_find_culprit (digest, flame_document_get_spot (document));
+  label = flame_find_selected_label (document) ?: &digest->profile->labels[0];
+  flame_describe_selection (document, &text);
 
-  if (spot.event != NULL)
-    {
-      label = &digest->profile->labels[flame_lane_get_label (spot.lane, spot.event)];
-      flame_describe_spot (digest, spot, &text);
-    }
-  else if (flame_document_selection_is_node (document))
-    flame_describe_node (digest, flame_document_get_node (document), &text);
-
-  update_heading (self, &text, spot.event == NULL && row != NULL ? row->label : label);
-  update_culprits (self, digest, flame_digest_find_culprit (digest, spot));
+  update_heading (self, &text, label);
+  update_origin (self, digest, culprit == NULL ? label : &digest->profile->labels[0]);
+  update_culprits (self, digest, culprit);
   update_figures (self, digest, row);
   update_neighbours (self, digest, row);
   update_hottest (self, digest,
                   !flame_document_has_selection (document) ||
-                      flame_digest_is_of_frame (digest, spot));
+                      flame_digest_is_of_frame (digest, flame_document_get_spot (document)));
+}
+
+/* The row has to have its place by now, or it could not be scrolled to. */
+static void
+focus_callers (FlameDetails *self)
+{
+  GtkListBoxRow *first = gtk_list_box_get_row_at_index (self->callers, 0);
+
+  self->goes_to_callers = FALSE;
+  if (first == NULL || !gtk_widget_get_mapped (GTK_WIDGET (first)))
+    return;
+
+  /* By way of the last, so that as many are in sight as fit. */
+  gtk_widget_grab_focus (gtk_widget_get_last_child (GTK_WIDGET (self->callers)));
+  gtk_widget_grab_focus (GTK_WIDGET (first));
+  gtk_window_set_focus_visible (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), TRUE);
 }
 
 static gboolean
@@ -240,7 +291,9 @@ on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
   self->n_rows_left = self->skips_frame ? 0 : ROWS_PER_FRAME;
   self->skips_frame = FALSE;
   fill (self, flame_view_get_digest (self));
-  if (self->n_rows_left >= 0)
+  if (self->goes_to_callers && self->n_rows_left == ROWS_PER_FRAME)
+    focus_callers (self);
+  if (self->n_rows_left >= 0 && !self->goes_to_callers)
     self->tick = 0;
   return self->tick != 0;
 }
@@ -255,13 +308,15 @@ flame_details_update_selection (FlameView *view, FlameDigest *digest)
   self->skips_frame = self->tick == 0;
   self->n_rows_left = 0;
   fill (self, digest);
-  if (self->n_rows_left < 0 && self->tick == 0)
+  if ((self->n_rows_left < 0 || self->goes_to_callers) && self->tick == 0)
     self->tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_tick, NULL, NULL);
 }
 
 static void
 flame_details_update (FlameView *view, FlameDigest *digest, gboolean is_new)
 {
+  if (is_new)
+    FLAME_DETAILS (view)->module_label = G_MAXUINT32;
   flame_details_update_selection (view, digest);
 }
 
@@ -281,13 +336,30 @@ on_row_activated (FlameDetails *self, GtkListBoxRow *row)
   gtk_widget_child_focus (widget, GTK_DIR_TAB_FORWARD);
 }
 
-static void
-on_copy_clicked (FlameDetails *self)
+void
+flame_details_set_shows_source (FlameDetails *self, gboolean shows_source)
 {
-  FLAME_PROFILER_SCOPE ();
+  gtk_widget_set_visible (self->page, !shows_source);
+  gtk_widget_set_visible (self->source, shows_source);
+}
 
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)),
-                          g_object_get_data (G_OBJECT (self->copy_button), "location"));
+gboolean
+flame_details_has_callers (FlameDetails *self)
+{
+  const FlameRow *row = find_selected_row (self);
+  const FlameTable *table = row != NULL ? flame_view_get_digest (self)->table : NULL;
+
+  for (guint i = 0; row != NULL && i < table->n_edges; i++)
+    if (&table->rows[table->edges[i].callee] == row)
+      return TRUE;
+  return FALSE;
+}
+
+void
+flame_details_go_to_callers (FlameDetails *self)
+{
+  self->goes_to_callers = TRUE;
+  flame_details_update_selection (FLAME_VIEW (self), flame_view_get_digest (self));
 }
 
 static void
@@ -298,10 +370,15 @@ flame_details_class_init (FlameDetailsClass *klass)
   FLAME_VIEW_CLASS (klass)->update = flame_details_update;
   FLAME_VIEW_CLASS (klass)->update_selection = flame_details_update_selection;
 
+  g_type_ensure (FLAME_TYPE_SOURCE_VIEW);
   gtk_widget_class_set_css_name (widget_class, "flamedetails");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
   gtk_widget_class_set_template_from_resource (widget_class, FLAME_RESOURCE ("flame-details.ui"));
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, page);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, source);
   gtk_widget_class_bind_template_child (widget_class, FlameDetails, title);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, full_name);
+  gtk_widget_class_bind_template_child (widget_class, FlameDetails, module);
   gtk_widget_class_bind_template_child (widget_class, FlameDetails, summary);
   gtk_widget_class_bind_template_child (widget_class, FlameDetails, copy_button);
   gtk_widget_class_bind_template_child (widget_class, FlameDetails, location);
@@ -312,7 +389,6 @@ flame_details_class_init (FlameDetailsClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FlameDetails, culprits);
   gtk_widget_class_bind_template_child (widget_class, FlameDetails, hottest);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
-  gtk_widget_class_bind_template_callback (widget_class, on_copy_clicked);
 }
 
 static void

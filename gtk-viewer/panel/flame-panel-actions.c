@@ -1,7 +1,6 @@
 /* The panel's actions and their keys. Those under "flame." are public; those under "view." are
  * not. */
 
-#include "gtk-viewer/canvas/flame-compat.h"
 #include "gtk-viewer/document/flame-report.h"
 #include "gtk-viewer/panel/flame-panel-private.h"
 #include "gtk-viewer/panel/flame-transfer.h"
@@ -94,8 +93,7 @@ on_file_chosen (GObject *object, GAsyncResult *result, gpointer format)
   FLAME_PROFILER_SCOPE ();
   FlamePanel *self = (FlamePanel *) object;
   g_autoptr (GError) error = NULL;
-  g_autoptr (GFile) file = flame_compat_choose_file_finish (result, &error);
-  const char *path = file != NULL ? flame_file_get_path (file, &error) : NULL;
+  g_autofree char *path = flame_export_choose_file_finish (result, &error);
 
   if (self->document == NULL)
     return;
@@ -394,6 +392,8 @@ flame_panel_class_add_keys (GtkWidgetClass *widget_class)
     { GDK_KEY_Left, GDK_ALT_MASK, "view.back" },
     { GDK_KEY_0, 0, "flame.zoom-reset" },
     { GDK_KEY_KP_0, 0, "flame.zoom-reset" },
+    { GDK_KEY_c, GDK_CONTROL_MASK, "view.copy-name" },
+    { GDK_KEY_u, GDK_CONTROL_MASK, "view.source" },
     { GDK_KEY_F9, 0, "view.details" },
     { GDK_KEY_question, GDK_CONTROL_MASK, "view.shortcuts" },
   };

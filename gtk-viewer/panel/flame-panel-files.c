@@ -43,7 +43,7 @@ flame_panel_attach (FlamePanel *self, const FlameProgram *program)
   g_autoptr (GError) error = NULL;
   g_autoptr (FlameAttachment) attachment = flame_attachment_new (program, &error);
 
-  flame_panel_show_error (self, error);
+  flame_activity_bar_complain (self->activity_bar, error);
   if (attachment == NULL)
     return FALSE;
 
@@ -79,7 +79,7 @@ on_loaded (GObject *object, GAsyncResult *result, gpointer user_data)
       set_attachment (self, NULL);
     }
 
-  flame_panel_show_error (self, error);
+  flame_activity_bar_complain (self->activity_bar, error);
   flame_panel_update (self);
   g_task_return_boolean (task, profile != NULL);
 }
@@ -99,7 +99,7 @@ flame_panel_open_async (FlamePanel *self,
   g_task_set_task_data (task, g_object_ref (file), g_object_unref);
   if (path == NULL)
     {
-      flame_panel_show_error (self, error);
+      flame_activity_bar_complain (self->activity_bar, error);
       g_task_return_boolean (task, FALSE);
       return;
     }
@@ -126,10 +126,4 @@ void
 flame_panel_drop_baseline (FlamePanel *self)
 {
   flame_document_set_baseline (self->document, NULL);
-}
-
-void
-flame_panel_show_error (FlamePanel *self, const GError *error)
-{
-  flame_activity_bar_complain (self->activity_bar, error);
 }

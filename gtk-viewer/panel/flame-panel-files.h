@@ -28,6 +28,5 @@ GFile *flame_panel_open_finish (GAsyncResult *result);
 void flame_panel_fill_window (FlamePanel *self, GtkWindow *window);
 
 void flame_panel_drop_baseline (FlamePanel *self);
-void flame_panel_show_error (FlamePanel *self, const GError *error);
 
 FLAME_SHARED_END

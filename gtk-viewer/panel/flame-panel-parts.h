@@ -7,6 +7,15 @@
 #define FLAME_TYPE_DETAILS (flame_details_get_type ())
 G_DECLARE_FINAL_TYPE (FlameDetails, flame_details, FLAME, DETAILS, FlameView)
 
+void flame_details_set_shows_source (FlameDetails *self, gboolean shows_source);
+
+/* Whether the selection has callers. The second moves the focus to them, once they are listed. */
+gboolean flame_details_has_callers (FlameDetails *self);
+void flame_details_go_to_callers (FlameDetails *self);
+
+#define FLAME_TYPE_SOURCE_VIEW (flame_source_view_get_type ())
+G_DECLARE_FINAL_TYPE (FlameSourceView, flame_source_view, FLAME, SOURCE_VIEW, FlameView)
+
 #define FLAME_TYPE_SEARCH_BAR (flame_search_bar_get_type ())
 G_DECLARE_FINAL_TYPE (FlameSearchBar, flame_search_bar, FLAME, SEARCH_BAR, FlameView)
 

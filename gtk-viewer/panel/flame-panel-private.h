@@ -41,6 +41,7 @@ struct _FlamePanel
   FlameNotice *notice;
   FlameDetails *details;
   FlameStatusBar *status_bar;
+  GtkPopover *context_menu; /* made when it is first needed */
 };
 
 static inline FlameView *
@@ -58,3 +59,6 @@ gboolean flame_panel_is_on (FlamePanel *self, const char *view_action);
 void flame_panel_class_add_keys (GtkWidgetClass *widget_class);
 void flame_panel_add_actions (FlamePanel *self);
 void flame_panel_take_pending_step (FlamePanel *self);
+
+/* In flame-panel-selection.c. */
+void flame_panel_add_selection_actions (FlamePanel *self);

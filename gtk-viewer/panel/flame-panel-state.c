@@ -81,7 +81,7 @@ get_pane (FlamePanel *self, gboolean has_data)
   if (!has_data || !flame_panel_is_on (self, "details"))
     return FLAME_PANE_HIDDEN;
   if (flame_document_has_selection (self->document))
-    return FLAME_PANE_NEEDED;
+    return flame_panel_is_on (self, "source") ? FLAME_PANE_LARGE : FLAME_PANE_NEEDED;
 
   /* With no selection, the details are the top of the table. */
   return FLAME_IS_TABLE_VIEW (flame_panel_get_view (self)) ? FLAME_PANE_HIDDEN : FLAME_PANE_IF_WIDE;

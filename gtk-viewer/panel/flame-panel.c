@@ -2,6 +2,7 @@
 
 #include "flame-config.h"
 
+#include "gtk-viewer/panel/flame-grip.h"
 #include "gtk-viewer/panel/flame-panel-private.h"
 #include "gtk-viewer/panel/flame-transfer.h"
 
@@ -202,6 +203,7 @@ bind_template (GtkWidgetClass *widget_class)
 {
   g_type_ensure (FLAME_TYPE_ACTIVITY_BAR);
   g_type_ensure (FLAME_TYPE_DETAILS);
+  g_type_ensure (FLAME_TYPE_GRIP);
   g_type_ensure (FLAME_TYPE_NOTICE);
   g_type_ensure (FLAME_TYPE_SEARCH_BAR);
   g_type_ensure (FLAME_TYPE_SPLIT);
@@ -225,6 +227,7 @@ bind_template (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, notice);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, details);
   gtk_widget_class_bind_template_child (widget_class, FlamePanel, status_bar);
+  gtk_widget_class_bind_template_callback (widget_class, flame_split_move);
 }
 
 static void
@@ -312,6 +315,7 @@ flame_panel_init (FlamePanel *self)
   flame_widget_own_children (GTK_WIDGET (self));
   gtk_menu_button_set_menu_model (self->export_button, formats);
   add_views (self);
+  flame_panel_add_selection_actions (self);
 
   g_signal_connect_swapped (self->live, "state-changed", update, self);
   g_signal_connect_swapped (self->stack, "notify::visible-child", update, self);

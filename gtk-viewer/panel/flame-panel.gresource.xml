@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/flameprofiler/Panel">
     <file>flame-activity-bar.ui</file>
+    <file>flame-context-menu.ui</file>
     <file>flame-details.ui</file>
     <file>flame-graph-view.ui</file>
     <file>flame-notice.ui</file>
@@ -10,6 +11,7 @@
     <file>flame-search-bar.ui</file>
     <file>flame-sentence-view.ui</file>
     <file>flame-shortcuts.ui</file>
+    <file>flame-source-view.ui</file>
     <file>flame-status-bar.ui</file>
     <file>flame-subject-bar.ui</file>
     <file>flame-table-view.ui</file>

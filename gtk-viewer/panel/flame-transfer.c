@@ -9,6 +9,9 @@
 #include "gtk-viewer/document/flame-tasks.h"
 #include "libflame/flame-error.h"
 
+/* An answer in the export dialog that is no format's id. */
+#define BY_NAME "by-name"
+
 typedef struct
 {
   char *path;
@@ -261,34 +264,70 @@ describe_format (const FlameFormat *format)
   return g_strdup_printf ("%s · %s", _ (format->title), format->suffixes[0]);
 }
 
-static void
-add_patterns (GtkFileFilter *filter, const FlameFormat *format)
-{
-  for (const char *const *suffix = format->suffixes; *suffix != NULL; suffix++)
-    gtk_file_filter_add_suffix (filter, *suffix + 1);
-}
-
 void
 flame_export_choose_file (GtkWidget *widget,
                           const FlameFormat *format,
                           GAsyncReadyCallback callback,
                           gpointer user_data)
 {
-  const FlameFormat *const *formats = flame_format_list ();
-  g_autoptr (GListStore) filters = g_list_store_new (GTK_TYPE_FILE_FILTER);
-  g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
-  g_autofree char *title = format != NULL ? describe_format (format) : g_strdup (_ ("Profiles"));
+  g_autoptr (GPtrArray) ids = g_ptr_array_new ();
+  g_autoptr (GPtrArray) labels = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *name =
-      g_strconcat ("profile", (format != NULL ? format : formats[0])->suffixes[0], NULL);
+      g_strconcat ("profile", (format ?: flame_format_list ()[0])->suffixes[0], NULL);
 
-  for (; *formats != NULL; formats++)
-    if (format == NULL || format == *formats)
-      add_patterns (filter, *formats);
+  g_ptr_array_add (ids, (gpointer) BY_NAME);
+  g_ptr_array_add (labels, g_strdup (_ ("As the Name Implies")));
+  for (const FlameFormat *const *each = flame_format_list (); *each != NULL; each++)
+    {
+      g_ptr_array_add (ids, (gpointer) (*each)->id);
+      g_ptr_array_add (labels, describe_format (*each));
+    }
+  g_ptr_array_add (ids, NULL);
+  g_ptr_array_add (labels, NULL);
 
-  gtk_file_filter_set_name (filter, title);
-  g_list_store_append (filters, filter);
-  flame_compat_choose_file (widget, _ ("Export Profile"), name, G_LIST_MODEL (filters), callback,
-                            user_data);
+  flame_compat_choose_file (widget, _ ("Export Profile"),
+                            &(FlameSaveOptions){ name, _ ("Format"), (const char **) ids->pdata,
+                                                 (const char **) labels->pdata },
+                            callback, user_data);
+}
+
+char *
+flame_export_fit_path (const char *path, const FlameFormat *format, GError **error)
+{
+  const FlameFormat *implied = flame_format_for_path (path, NULL);
+  g_autofree char *lower = g_ascii_strdown (path, -1);
+  g_autofree char *fitted = NULL;
+  g_autofree char *name = NULL;
+  gsize length = strlen (path);
+
+  if (format == NULL || format == implied)
+    return g_strdup (path);
+
+  for (guint i = 0; implied != NULL && implied->suffixes[i] != NULL; i++)
+    if (g_str_has_suffix (lower, implied->suffixes[i]))
+      length = MIN (length, strlen (path) - strlen (implied->suffixes[i]));
+
+  fitted = g_strdup_printf ("%.*s%s", (int) length, path, format->suffixes[0]);
+  if (!g_file_test (fitted, G_FILE_TEST_EXISTS))
+    return g_steal_pointer (&fitted);
+
+  name = g_filename_display_basename (fitted);
+  g_set_error (error, FLAME_ERROR, FLAME_ERROR_IO,
+               _ ("Nothing was exported: “%s” exists. To replace it, choose it by that name."),
+               name);
+  return NULL;
+}
+
+char *
+flame_export_choose_file_finish (GAsyncResult *result, GError **error)
+{
+  const char *id;
+  g_autoptr (GFile) file = flame_compat_choose_file_finish (result, &id);
+  const char *path = file != NULL ? flame_file_get_path (file, error) : NULL;
+
+  if (path == NULL)
+    return NULL;
+  return flame_export_fit_path (path, flame_format_for_id (id ?: BY_NAME, NULL), error);
 }
 
 GMenuModel *

@@ -28,11 +28,19 @@ gboolean flame_export_finish (GAsyncResult *result, const char **path, GError **
 /* For a failure that no panel can show. @error may be NULL. */
 void flame_export_print_error (const GError *error);
 
-/* Asks where to export; see flame_compat_choose_file(). With no @format, any will do. */
+/* Asks where to export and in which format, and suggests a name for @format, which may be NULL. The
+ * source object of the result is @widget. */
 void flame_export_choose_file (GtkWidget *widget,
                                const FlameFormat *format,
                                GAsyncReadyCallback callback,
                                gpointer user_data);
+
+/* A path that implies the chosen format, if one was chosen. NULL with no error if no file was. */
+char *flame_export_choose_file_finish (GAsyncResult *result, GError **error);
+
+/* @path with an ending that implies @format, unless that is NULL. Fails if that makes it the name
+ * of another file, which the user has not agreed to replace. */
+char *flame_export_fit_path (const char *path, const FlameFormat *format, GError **error);
 
 /* An item for each format, which activates @action with its id. */
 GMenuModel *flame_export_menu_new (const char *action);

@@ -243,15 +243,16 @@ draw_bar (FlameListRow *self, GtkSnapshot *snapshot)
 {
   const FlameCell *cell = &self->cells[0];
   int width = MAX (1, (int) (self->look.weight * cell->width));
+  int height = gtk_widget_get_height (GTK_WIDGET (self));
   GdkRGBA color;
 
   flame_compat_get_color (GTK_WIDGET (self), &color);
-  color.alpha *= BAR_ALPHA;
+  color.alpha *= cell->wraps ? BAR_ALPHA : BAR_ALPHA / 2;
   gtk_snapshot_append_color (
       snapshot, &color,
       &GRAPHENE_RECT_INIT (cell->x + (is_rtl (self) ? cell->width - width : 0),
-                           gtk_widget_get_height (GTK_WIDGET (self)) - 2 * BAR_HEIGHT, width,
-                           BAR_HEIGHT));
+                           cell->wraps ? height - 2 * BAR_HEIGHT : 0, width,
+                           cell->wraps ? BAR_HEIGHT : height));
 }
 
 static void

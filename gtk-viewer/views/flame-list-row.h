@@ -31,7 +31,7 @@ typedef struct
   FlameBranch branch;
   guint depth;   /* from 1, in a tree */
   double indent; /* as a share of the deepest, from 0 to 1 */
-  double weight; /* the length of a bar along the bottom, from 0 to 1 */
+  double weight; /* the length of a bar, from 0 to 1: below text that wraps, or behind a line */
   gboolean is_dim;
   char *emphasis; /* a part of the first cell's text, or NULL */
 } FlameRowLook;

@@ -36,6 +36,7 @@ struct _FlameList
   guint cursor;
   guint selected;
   guint to_reveal; /* at the next allocation */
+  gboolean centers;
 };
 
 /* The adjustments are in the order of GtkOrientation. */
@@ -292,7 +293,15 @@ void
 flame_list_scroll_to (FlameList *self, guint position)
 {
   self->to_reveal = position;
+  self->centers = FALSE;
   gtk_widget_queue_allocate (GTK_WIDGET (self));
+}
+
+void
+flame_list_center (FlameList *self, guint position)
+{
+  flame_list_scroll_to (self, position);
+  self->centers = TRUE;
 }
 
 static void
@@ -305,6 +314,16 @@ go_to (FlameList *self, guint position, gboolean selects)
       flame_list_select (self, position);
       self->funcs->select (self->view, position);
     }
+}
+
+gboolean
+flame_list_choose (FlameList *self, guint position)
+{
+  if (self->funcs->select == NULL || position >= self->n_rows)
+    return FALSE;
+
+  go_to (self, position, TRUE);
+  return TRUE;
 }
 
 void
@@ -450,7 +469,9 @@ scroll_vertically (FlameList *self, int page)
   GtkAdjustment *adjustment = self->adjustments[GTK_ORIENTATION_VERTICAL];
 
   configure (adjustment, (double) get_top (self, self->n_rows), page, self->row_height);
-  if (self->to_reveal < self->n_rows)
+  if (self->to_reveal < self->n_rows && self->centers)
+    gtk_adjustment_set_value (adjustment, (double) get_top (self, self->to_reveal) - page / 2.0);
+  else if (self->to_reveal < self->n_rows)
     gtk_adjustment_clamp_page (adjustment, (double) get_top (self, self->to_reveal),
                                (double) get_top (self, self->to_reveal + 1));
 

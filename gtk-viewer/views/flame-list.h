@@ -40,6 +40,12 @@ void flame_list_refill (FlameList *self, guint n_rows);
 void flame_list_select (FlameList *self, guint position);
 void flame_list_scroll_to (FlameList *self, guint position);
 
+/* Like flame_list_scroll_to(), but with as many rows in sight above it as below. */
+void flame_list_center (FlameList *self, guint position);
+
+/* Selects a row as a click does. FALSE if rows cannot be selected. */
+gboolean flame_list_choose (FlameList *self, guint position);
+
 /* Shows the first rows, and puts the cursor there. The selection stays. */
 void flame_list_rewind (FlameList *self);
 

@@ -15,6 +15,7 @@ libflame_sources += files(
   'flame-frame-times.c',
   'flame-functions.c',
   'flame-lengths.c',
+  'flame-line-shares.c',
   'flame-missing-names.c',
   'flame-gaps.c',
   'flame-narrow.c',

@@ -20,6 +20,7 @@ window_tests = {
   'host': [panel_fixture_dep, '1'],
   'input': [panel_fixture_dep, '1'],
   'attach': [panel_fixture_dep, ''],
+  'source': [declare_dependency(dependencies: panel_fixture_dep, compile_args: '-g'), '1'],
   'builder': [libflame_gtk_dep, ''],
   'viewer': [glib_dep, ''],
 }

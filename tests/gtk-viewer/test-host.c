@@ -5,16 +5,20 @@
 #include <sys/stat.h>
 
 #include "gtk-viewer/panel/flame-panel-files.h"
+#include "gtk-viewer/panel/flame-transfer.h"
 #include "tests/gtk-viewer/panel-fixture.h"
 
 #define N_STEPS 300
 
 /* All but those that open a window. */
 static const char *const actions[] = {
-  "flame.record",        "flame.clear",      "flame.zoom-in",       "flame.zoom-out",
-  "flame.zoom-reset",    "view.pause",       "view.details",        "view.search",
-  "view.find",           "view.next-match",  "view.previous-match", "view.clear-range",
-  "view.page::timeline", "view.page::graph", "view.page::table",    "view.page::stalls", "view.page::summary", "view.page::frames", "view.next-occurrence", "view.back",
+  "flame.record",        "flame.clear",       "flame.zoom-in",        "flame.zoom-out",
+  "flame.zoom-reset",    "view.pause",        "view.details",         "view.search",
+  "view.find",           "view.next-match",   "view.previous-match",  "view.clear-range",
+  "view.page::timeline", "view.page::graph",  "view.page::table",     "view.page::stalls",
+  "view.page::summary",  "view.page::frames", "view.next-occurrence", "view.back",
+  "view.source",         "view.show-source",  "view.callers",         "view.zoom-to",
+  "view.copy-details",
 };
 
 static void
@@ -176,6 +180,32 @@ test_its_window_is_ordinary_but_goes_with_its_parent (void)
   g_assert_cmpuint (g_list_model_get_n_items (windows), ==, n_windows - 1);
 }
 
+static void
+assert_fitted (Fixture *f, const char *name, const char *format, const char *expected)
+{
+  g_autofree char *path = g_build_filename (f->directory, name, NULL);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *fitted =
+      flame_export_fit_path (path, flame_format_for_id (format, NULL), &error);
+
+  g_assert_cmpstr (fitted != NULL ? strrchr (fitted, '/') + 1 : NULL, ==, expected);
+  g_assert_true ((error != NULL) == (expected == NULL));
+}
+
+static void
+test_a_chosen_format_sets_the_ending (Fixture *f, gconstpointer data)
+{
+  assert_fitted (f, "a.flame", "by-name", "a.flame");
+  assert_fitted (f, "a.flame", "html", "a.html");
+  assert_fitted (f, "a.TRACE.json", "html", "a.html");
+  assert_fitted (f, "v1.2", "trace", "v1.2.trace.json");
+
+  g_free (export_to (f, "a.html"));
+  WAIT_FOR (f->n_exports == 1);
+  assert_fitted (f, "a.html", "html", "a.html");
+  assert_fitted (f, "a.flame", "html", NULL);
+}
+
 /* Exports a recording and a given profile, and one that fails, and quits at once. */
 static int
 export_and_quit (const char *directory)
@@ -261,6 +291,7 @@ main (int argc, char **argv)
   fixture_add_test ("/host/its-window-waits-for-an-export", test_its_window_waits_for_an_export);
   g_test_add_func ("/host/its-window-is-ordinary",
                    test_its_window_is_ordinary_but_goes_with_its_parent);
+  fixture_add_test ("/host/a-chosen-format-sets-the-ending", test_a_chosen_format_sets_the_ending);
   fixture_add_test ("/host/quitting-finishes-exports", test_quitting_finishes_exports);
   fixture_add_test ("/host/cancels-a-load-that-waits", test_cancels_a_load_that_waits);
   fixture_add_test ("/host/anything-in-any-order", test_anything_in_any_order);
