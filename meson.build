@@ -44,6 +44,7 @@ add_project_arguments(
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   cc.get_supported_arguments(
     '-Wno-unused-parameter',
+    '-Wno-atomic-alignment',
     '-Wno-missing-field-initializers',
     '-Wduplicated-branches',
     '-Wduplicated-cond',
@@ -62,6 +63,35 @@ add_project_arguments(
   ),
   language: 'c',
 )
+
+# What another C library than glibc may lack, and where it would be declared.
+libc_args = []
+foreach symbol, header : {
+  'TEMP_FAILURE_RETRY': 'unistd.h',
+  'basename': 'string.h',
+  'close_range': 'unistd.h',
+  'sem_clockwait': 'semaphore.h',
+  'sigabbrev_np': 'string.h',
+  'tgkill': 'signal.h',
+  'RTLD_DI_ORIGIN': 'dlfcn.h',
+}
+  if not cc.has_header_symbol(header, symbol, args: '-D_GNU_SOURCE')
+    libc_args += '-DFLAME_LACKS_' + symbol.to_upper()
+  endif
+endforeach
+if libc_args.length() > 0
+  add_project_arguments(libc_args, '-include', meson.current_source_dir() / 'libflame/base/flame-libc-fallbacks.h', language: 'c')
+endif
+
+# Some 32-bit CPUs have no instructions for 64-bit atomics.
+if cc.sizeof('void *') < 8
+  add_project_dependencies(cc.find_library('atomic', required: false), language: 'c')
+endif
+
+# For ARM64, Clang takes the first for the frame pointer. The second is what GCC means by it.
+if host_machine.cpu_family() == 'aarch64' and cc.get_id() == 'clang'
+  add_project_arguments('-D__builtin_dwarf_cfa=__builtin_sponentry', language: 'c')
+endif
 
 config = configuration_data()
 config.set_quoted('FLAME_LOCALEDIR', get_option('prefix') / get_option('localedir'))

@@ -60,7 +60,12 @@ open_library (void)
   Dl_info probe;
 
   if (dladdr (&tools, &probe) != 0)
+#ifdef FLAME_LACKS_RTLD_DI_ORIGIN
+    g_snprintf (directory, sizeof directory, "%.*s",
+                (int) (basename (probe.dli_fname) - probe.dli_fname), probe.dli_fname);
+#else
     dlinfo (dlopen (probe.dli_fname, RTLD_LAZY | RTLD_NOLOAD), RTLD_DI_ORIGIN, directory);
+#endif
 
   name = directory + strlen (directory);
   snprintf (name, directory + PATH_MAX - name, "/" TOOLS_NAME);

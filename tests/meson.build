@@ -11,6 +11,9 @@ test_env = environment({
 # For test(): a GTest program that reports each of its cases.
 gtest_kwargs = {'protocol': 'tap', 'args': ['--tap'], 'env': test_env, 'timeout': 180}
 
+# Whether the recorder can take a thread's stack on this CPU.
+has_stacks = host_machine.cpu_family() in ['x86_64', 'aarch64']
+
 subdir('support')
 
 subdir('base')

@@ -16,6 +16,8 @@
 #define FLAME_ID_BITS 20
 #define FLAME_ID_MASK ((1u << FLAME_ID_BITS) - 1)
 
+FLAME_LAYOUT_BEGIN
+
 typedef enum
 {
   FLAME_FATE_UNKNOWN,
@@ -321,6 +323,8 @@ typedef struct
   FlameStoredScope scopes[FLAME_MAX_STALL_SCOPES];
   FlameStoredShare shares[];
 } FlameStoredStallBody;
+
+FLAME_LAYOUT_END
 
 typedef enum
 {

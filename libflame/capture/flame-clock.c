@@ -6,6 +6,9 @@
 
 #define CALIBRATION_NS FLAME_NS_PER_MS
 
+/* A slower counter could not be measured well enough in that time. */
+#define MIN_CALIBRATION_TICKS 10000
+
 /* By this fraction the counter may drift from the kernel's clock. Anything more is a jump. */
 #define MAX_DRIFT 1e-4
 
@@ -19,14 +22,14 @@ flame_read_system_clock (clockid_t id)
 
 /* The kernel uses the counter only if it is steady and the same on every CPU. */
 static gboolean
-counter_is_sound (const FlameClock *self)
+counter_is_sound (void)
 {
   g_autofree char *source = NULL;
 
-  return flame_clock_read_counter (self) != 0 &&
+  return FLAME_CPU_COUNTER != 0 &&
          g_file_get_contents ("/sys/devices/system/clocksource/clocksource0/current_clocksource",
                               &source, NULL, NULL) &&
-         g_str_equal (source, "tsc\n");
+         g_str_equal (source, FLAME_CPU_CLOCK_SOURCE "\n");
 }
 
 /* Both clocks at one moment: of a few tries, the one that was interrupted least. */
@@ -67,13 +70,15 @@ flame_clock_init (FlameClock *self, gboolean scripted)
   if (scripted)
     *self =
         (FlameClock){ .source = FLAME_CLOCK_SCRIPTED, .ns_per_tick = 1, .offset = FLAME_NS_PER_S };
-  if (scripted || !counter_is_sound (self))
+  if (scripted || !counter_is_sound ())
     return;
 
   read_both (self, &first, &first_ns);
   do
     read_both (self, &last, &last_ns);
   while (last_ns - first_ns < CALIBRATION_NS);
+  if (last - first < MIN_CALIBRATION_TICKS)
+    return;
 
   self->source = FLAME_CLOCK_COUNTER;
   self->ns_per_tick = (double) (last_ns - first_ns) / (double) (last - first);
@@ -104,6 +109,20 @@ flame_clock_check (FlameClock *self)
   else
     FLAME_STORE (self->lead, lead);
   FLAME_STORE (self->checked_ns, now_ns);
+}
+
+/* Another CPU's counter, as for a 32-bit child of a 64-bit program, follows from the kernel's
+ * clock.
+ */
+guint64
+flame_clock_read_slowly (const FlameClock *self)
+{
+  if (self->source == FLAME_CLOCK_MONOTONIC)
+    return flame_read_system_clock (CLOCK_MONOTONIC);
+  if (self->source == FLAME_CLOCK_SCRIPTED)
+    return FLAME_LOAD (self->offset);
+  return flame_clock_to_ticks (self, flame_read_system_clock (CLOCK_MONOTONIC_RAW)) +
+         FLAME_LOAD (self->lead);
 }
 
 void

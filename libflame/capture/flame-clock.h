@@ -4,21 +4,24 @@
 #include <time.h>
 
 #include "libflame/capture/flame-atomic.h"
+#include "libflame/cpu/flame-cpu.h"
 
 #define FLAME_CLOCK_MIN_JUMP_NS 100000000
 
 typedef enum
 {
   FLAME_CLOCK_MONOTONIC,
-  FLAME_CLOCK_COUNTER,  /* the CPU's time stamp counter */
   FLAME_CLOCK_SCRIPTED, /* stands still, but for flame_clock_advance() */
+
+  /* This CPU's counter. Any other number after the two above is that of another kind of CPU. */
+  FLAME_CLOCK_COUNTER = FLAME_CLOCK_SCRIPTED + 1 + FLAME_CPU_COUNTER,
 } FlameClockSource;
 
 /* One for all processes of a recording. It counts ticks, is never 0, and does not count the time
  * for which the machine is suspended. */
 typedef struct
 {
-  guint64 offset; /* added to the source's reading */
+  FLAME_ALIGNED guint64 offset; /* added to the source's reading */
   guint64 source;
   double ns_per_tick;
 
@@ -47,19 +50,14 @@ gint64 flame_read_system_clock (clockid_t id);
 static inline guint64
 flame_clock_read_counter (const FlameClock *self)
 {
-#ifdef __x86_64__
-  return __builtin_ia32_rdtsc () + FLAME_LOAD (self->offset);
-#else
-  return 0;
-#endif
+  return flame_cpu_read_counter () + FLAME_LOAD (self->offset);
 }
+
+guint64 flame_clock_read_slowly (const FlameClock *self);
 
 static inline guint64
 flame_clock_read (const FlameClock *self)
 {
-  if (G_LIKELY (self->source == FLAME_CLOCK_COUNTER))
-    return flame_clock_read_counter (self);
-  if (self->source == FLAME_CLOCK_SCRIPTED)
-    return FLAME_LOAD (self->offset);
-  return flame_read_system_clock (CLOCK_MONOTONIC);
+  return G_LIKELY (self->source == FLAME_CLOCK_COUNTER) ? flame_clock_read_counter (self)
+                                                        : flame_clock_read_slowly (self);
 }

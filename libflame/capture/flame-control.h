@@ -13,7 +13,14 @@
 /* All that a scope needs to know, in one word. The lower half is the generation, which every
  * start, stop and clear moves on, and which is odd while recording. The upper half is the epoch:
  * the generation that the last clear began. Whatever bears another epoch has been cleared. */
-typedef guint64 FlameState;
+typedef guint64 FlameState FLAME_ALIGNED;
+
+/* Around structs that go into files. With no holes, they are the same for 32 and 64 bits. */
+#define FLAME_LAYOUT_BEGIN \
+  _Pragma ("GCC diagnostic push") _Pragma ("GCC diagnostic error \"-Wpadded\"")
+#define FLAME_LAYOUT_END _Pragma ("GCC diagnostic pop")
+
+FLAME_LAYOUT_BEGIN
 
 /* What the processes of one recording share. Nobody ever waits for it. */
 typedef struct
@@ -38,8 +45,9 @@ typedef struct
   guint32 n_left_out;  /* processes: past the cap, or with a recording of their own */
   guint32 is_launched; /* by `record` or `run`, which is the owner */
   guint32 sample_rate; /* for processes that have no setting; the panel sets it */
-  guint32 unused;
 } FlameControl;
+
+FLAME_LAYOUT_END
 
 static inline gboolean
 flame_state_is_recording (FlameState state)

@@ -327,7 +327,7 @@ prune_leftovers (void)
   struct statfs status;
 
   if (statfs (get_parent_directory (), &status) == 0 && status.f_blocks > 0)
-    room = MIN (room, (gint64) status.f_blocks * status.f_bsize / 10);
+    room = MIN (room, (gint64) (status.f_blocks * status.f_bsize / 10));
 
   for (guint i = 0; i < sessions->len; i++)
     {

@@ -4,6 +4,7 @@
 
 /* Meson asks for large files, which would make one name of each pair below stand for the other. */
 #undef _FILE_OFFSET_BITS
+#undef _TIME_BITS
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -28,23 +29,31 @@ int stand_in_for_prctl (int option, long a, long b, long c, long d) __asm__("prc
 long stand_in_for_syscall (long number, long a, long b, long c, long d, long e, long f) __asm__(
     "syscall");
 
-#define FOR_EACH_FUNCTION(X) \
-  X (capset)                 \
-  X (fork)                   \
-  X (prctl)                  \
-  X (prlimit)                \
-  X (prlimit64)              \
-  X (pthread_create)         \
-  X (setns)                  \
-  X (setrlimit)              \
-  X (setrlimit64)            \
-  X (sigaction)              \
-  X (signal)                 \
-  X (signalfd)               \
-  X (sigtimedwait)           \
-  X (sigwait)                \
-  X (sigwaitinfo)            \
-  X (syscall)                \
+/* glibc has a type of its own for the resource, and two more functions for 64-bit limits. */
+#ifdef __GLIBC__
+typedef __rlimit_resource_t Resource;
+#define FOR_EACH_LARGE_FUNCTION(X) X (prlimit64) X (setrlimit64)
+#else
+typedef int Resource;
+#define FOR_EACH_LARGE_FUNCTION(X)
+#endif
+
+#define FOR_EACH_FUNCTION(X)  \
+  FOR_EACH_LARGE_FUNCTION (X) \
+  X (capset)                  \
+  X (fork)                    \
+  X (prctl)                   \
+  X (prlimit)                 \
+  X (pthread_create)          \
+  X (setns)                   \
+  X (setrlimit)               \
+  X (sigaction)               \
+  X (signal)                  \
+  X (signalfd)                \
+  X (sigtimedwait)            \
+  X (sigwait)                 \
+  X (sigwaitinfo)             \
+  X (syscall)                 \
   X (unshare)
 
 typedef struct
@@ -233,34 +242,33 @@ fit_limit (int resource, int result)
 }
 
 int
-setrlimit (__rlimit_resource_t resource, const struct rlimit *rlimits)
+setrlimit (Resource resource, const struct rlimit *rlimits)
 {
   return fit_limit (resource, NEXT (setrlimit) (resource, rlimits));
 }
 
 int
-setrlimit64 (__rlimit_resource_t resource, const struct rlimit64 *rlimits)
+prlimit (pid_t pid, Resource resource, const struct rlimit *new_limit, struct rlimit *old_limit)
+{
+  return fit_limit (resource, NEXT (prlimit) (pid, resource, new_limit, old_limit));
+}
+
+#ifdef __GLIBC__
+int
+setrlimit64 (Resource resource, const struct rlimit64 *rlimits)
 {
   return fit_limit (resource, NEXT (setrlimit64) (resource, rlimits));
 }
 
 int
-prlimit (pid_t pid,
-         enum __rlimit_resource resource,
-         const struct rlimit *new_limit,
-         struct rlimit *old_limit)
-{
-  return fit_limit (resource, NEXT (prlimit) (pid, resource, new_limit, old_limit));
-}
-
-int
 prlimit64 (pid_t pid,
-           enum __rlimit_resource resource,
+           Resource resource,
            const struct rlimit64 *new_limit,
            struct rlimit64 *old_limit)
 {
   return fit_limit (resource, NEXT (prlimit64) (pid, resource, new_limit, old_limit));
 }
+#endif
 
 /* Handlers for fork() are too early to start threads: the program's malloc() may not be ready. */
 pid_t

@@ -6,7 +6,6 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/single_threaded.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +13,12 @@
 #include "libflame/capture/flame-atomic.h"
 #include "libflame/record/flame-hooks.h"
 #include "libflame/record/flame-sandbox.h"
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#else
+#define __libc_single_threaded FALSE
+#endif
 
 /* glibc takes the thread-local data of the program's libraries out of the stack, too. */
 #define STACK_SIZE ((gsize) 512 * 1024)

@@ -8,6 +8,7 @@
 
 #include "libflame/base/flame-errno.h"
 #include "libflame/capture/flame-mapping.h"
+#include "libflame/cpu/flame-cpu.h"
 #include "libflame/record/flame-sandbox.h"
 #include "libflame/record/stacks/flame-scripts.h"
 
@@ -36,7 +37,7 @@ flame_signal_stacks_init (void)
 gboolean
 flame_signal_stacks_are_needed (void)
 {
-  return !flame_sandbox_allows_perf () || flame_scripts_are_possible ();
+  return FLAME_HAVE_STACKS && (!flame_sandbox_allows_perf () || flame_scripts_are_possible ());
 }
 
 void

@@ -11,7 +11,8 @@
 #define FLAME_MAX_STACK_SIZE ((guintptr) 8 << 20)
 
 /* The top of the stack that @address would lie in, or 0. The kernel puts the program's name at the
- * top of the first thread's stack, and glibc puts a thread's descriptor at the top of any other. */
+ * top of the first thread's stack, and glibc and musl put a thread's descriptor at the top of any
+ * other. */
 static inline guintptr
 flame_stack_find_top (guintptr address)
 {

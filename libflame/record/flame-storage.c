@@ -138,20 +138,23 @@ has_room (FlameControl *control)
   return FALSE;
 }
 
-/* @size, or less under a tight limit on the process's address space. */
+/* @size, or less under a tight limit on the process's address space, as in a 32-bit process. */
 static gsize
-fit_address_limit (gsize size)
+fit_address_limit (guint64 size)
 {
   static int has_complained;
-  struct rlimit limit;
+  struct rlimit limit = { RLIM_INFINITY };
+  guint64 share;
 
-  if (getrlimit (RLIMIT_AS, &limit) != 0 || limit.rlim_cur / ADDRESS_LIMIT_SHARE >= size)
+  getrlimit (RLIMIT_AS, &limit);
+  share = MIN (limit.rlim_cur, G_MAXSIZE) / ADDRESS_LIMIT_SHARE;
+  if (share >= size)
     return size;
 
-  size = MIN (size, MAX (limit.rlim_cur / ADDRESS_LIMIT_SHARE, FLAME_MIN_BUFFER_SIZE));
+  size = MIN (size, MAX (share, FLAME_MIN_BUFFER_SIZE));
   if (g_atomic_int_compare_and_exchange (&has_complained, FALSE, TRUE))
     flame_message ("the program's address space is limited, so its recording gets only %zuK",
-                   size >> 10);
+                   (gsize) size >> 10);
   return size;
 }
 

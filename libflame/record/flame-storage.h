@@ -16,13 +16,13 @@ typedef struct
   /* The bytes of each region that may be touched. Each publishes its pages. */
   gsize reserved[FLAME_N_REGIONS];
   gsize mapped[FLAME_N_REGIONS]; /* the bytes of each that have not been given back */
-  gint64 room;                   /* how many more bytes of the file system it may take */
+  FLAME_ALIGNED gint64 room;     /* how many more bytes of the file system it may take */
   pthread_mutex_t reserve_lock;
   guint32 is_disk_full;
   gboolean has_holes;
 
   /* The ring's: how many blocks have been handed out, and how many were offered for reuse. */
-  guint64 n_tickets;
+  FLAME_ALIGNED guint64 n_tickets;
   guint64 n_turns;
 } FlameStorage;
 

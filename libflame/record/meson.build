@@ -33,6 +33,7 @@ libflame_record_sources = files(
   'stacks/flame-sample-log.c',
   'stacks/flame-sampler.c',
   'stacks/flame-scripts.c',
+  'stacks/flame-spot.c',
   'stacks/flame-target.c',
   'stacks/flame-thread-files.c',
   'stacks/flame-timer.c',

@@ -9,10 +9,28 @@ scripted_dep = declare_dependency(
 foreach name : ['limits', 'loop', 'reference', 'scopes', 'threads', 'watcher']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: scripted_dep),
-    suite: name == 'threads' ? ['record', 'threads'] : 'record',
+    suite: ['record'] + {'threads': ['threads'], 'scopes': ['port']}.get(name, []),
     kwargs: gtest_kwargs,
   )
 endforeach
+
+# The variables have an emulator stop at any instruction, as a CPU does.
+if has_stacks
+  unwinder_env = test_env
+  unwinder_env.set('QEMU_SINGLESTEP', '1')
+  unwinder_env.set('QEMU_ONE_INSN_PER_TB', '1')
+
+  foreach level : ['0', '2']
+    test('unwinder-O' + level,
+      executable('test-unwinder-O' + level, 'test-unwinder.c',
+        dependencies: scripted_dep,
+        override_options: 'optimization=' + level,
+      ),
+      suite: ['record', 'port'],
+      kwargs: gtest_kwargs + {'env': unwinder_env},
+    )
+  endforeach
+endif
 
 subject_sources = files('subject.c', 'subject-samples.c', 'subject-stalls.c', 'subject-workers.c')
 subjects = [
@@ -27,8 +45,7 @@ subjects = [
 ]
 
 subject_env = python_test_env
-subject_env.set('FLAME_TEST_HAS_STACKS',
-  (libdw_dep.found() and host_machine.cpu_family() == 'x86_64').to_string())
+subject_env.set('FLAME_TEST_HAS_STACKS', (libdw_dep.found() and has_stacks).to_string())
 
 foreach name : ['launch', 'sampling', 'stalls', 'workers']
   test(name, find_program('test-@0@.py'.format(name)),
@@ -39,3 +56,16 @@ foreach name : ['launch', 'sampling', 'stalls', 'workers']
     timeout: 600,
   )
 endforeach
+
+# scripts/build-port gives the command that runs this build's programs.
+port_runner = meson.get_external_property('runner', [])
+if port_runner.length() > 0
+  test('port', find_program('test-port.py'),
+    args: port_runner,
+    depends: [subjects[0], flame_cli],
+    env: subject_env,
+    protocol: 'tap',
+    suite: 'port',
+    timeout: 600,
+  )
+endif

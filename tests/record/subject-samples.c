@@ -108,11 +108,16 @@ descend (int depth)
   sink++;
 }
 
-#ifdef __x86_64__
 /* A function with no unwinding rules, which calls its argument. */
+#if defined(__x86_64__)
 void call_without_rules (void (*func) (void));
 __asm__(".text; .type call_without_rules, @function\n"
         "call_without_rules: push %rax; call *%rdi; pop %rax; ret\n"
+        ".size call_without_rules, . - call_without_rules");
+#elif defined(__aarch64__)
+void call_without_rules (void (*func) (void));
+__asm__(".text; .type call_without_rules, @function\n"
+        "call_without_rules: str x30, [sp, -16]!; blr x0; ldr x30, [sp], 16; ret\n"
         ".size call_without_rules, . - call_without_rules");
 #else
 #define call_without_rules(func) func ()

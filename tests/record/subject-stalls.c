@@ -171,6 +171,19 @@ play_own_handler (void)
   play_compute ();
 }
 
+static void
+play_signal_state (void)
+{
+  struct sigaction action;
+  stack_t stack;
+
+  play_compute ();
+  sigaction (SIGURG, NULL, &action);
+  sigaltstack (NULL, &stack);
+  printf ("%s handler, %s stack\n", action.sa_handler == SIG_DFL ? "default" : "a",
+          stack.ss_flags & SS_DISABLE ? "no" : "a");
+}
+
 static gboolean
 on_announce (gpointer data)
 {
@@ -205,6 +218,7 @@ const Scene stall_scenes[] = {
   { "hang", play_hang },
   { "everything", play_everything },
   { "own-handler", play_own_handler },
+  { "signal-state", play_signal_state },
   { "idle", play_idle },
   { "cpu-time", play_cpu_time },
   { NULL },

@@ -55,7 +55,7 @@ test_a_full_ring_drops_the_oldest_and_keeps_the_counts (void)
       g_assert_cmpint (thread->info.n_dropped + count_scopes (thread), ==, 100000);
       g_assert_cmpint (flame_series_get (thread->rows[1], 0)->start_ns, ==,
                        thread->info.dropped_until_ns);
-      g_assert_cmpint (flame_series_get_length (thread->rows[1]) * 2000000, ==,
+      g_assert_cmpint ((gint64) flame_series_get_length (thread->rows[1]) * 2000000, ==,
                        180000000000 - thread->info.dropped_until_ns);
       assert_scopes_have_parents (profile);
     }

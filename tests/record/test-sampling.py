@@ -17,7 +17,7 @@ def weigh(samples, pattern, states=(COMPUTING,)):
     return sum(each.weight for each in chosen) / MS
 
 
-@unittest.skipUnless(os.environ["FLAME_TEST_HAS_STACKS"] == "true", "no libdw, or not x86-64")
+@unittest.skipUnless(os.environ["FLAME_TEST_HAS_STACKS"] == "true", "no libdw, or no stacks here")
 class Timers(SubjectTest):
     PROGRAM = [WITHOUT_PERF, BUILD / "subject"]
     SOURCE = CPU_TIMERS

@@ -10,7 +10,7 @@ import flame_tap
 from subjects import AWAKE, BUILD, DIED, MS, OPEN, SPIN, WITHOUT_PERF, SubjectTest
 
 needs_stacks = unittest.skipUnless(
-    os.environ["FLAME_TEST_HAS_STACKS"] == "true", "built without libdw, or not x86-64"
+    os.environ["FLAME_TEST_HAS_STACKS"] == "true", "built without libdw, or no stacks on this CPU"
 )
 BUILDS = [BUILD / "subject"], [BUILD / "subject-unoptimized"]
 BUILDS += tuple([WITHOUT_PERF, *program] for program in BUILDS)

@@ -1,5 +1,5 @@
 # The tests compile their own programs, and need sampled stacks.
-if libdw_dep.found() and preload_modules.length() > 0 and host_machine.cpu_family() == 'x86_64'
+if libdw_dep.found() and preload_modules.length() > 0 and has_stacks
   symbols_env = python_test_env
   symbols_env.append('PYTHONPATH', meson.project_source_root() / 'tests' / 'preload')
 

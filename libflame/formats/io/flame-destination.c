@@ -95,7 +95,7 @@ copy_permissions (int fd, const struct stat *old)
   gboolean has_group =
       fchown (fd, old->st_uid, old->st_gid) == 0 || fchown (fd, -1, old->st_gid) == 0;
 
-  fchmod (fd, old->st_mode & (has_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
+  fchmod (fd, old->st_mode & (S_IRWXU | (has_group ? S_IRWXG : 0) | S_IRWXO));
 }
 
 int

@@ -45,7 +45,7 @@ static struct
   sem_t wake;
   gboolean has_new_loop;
   gboolean is_parked;
-  guint64 woken_at;
+  FLAME_ALIGNED guint64 woken_at;
   gboolean expects_thread;
   guint n_asked; /* to settle */
   guint n_settled;

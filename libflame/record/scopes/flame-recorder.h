@@ -16,7 +16,7 @@ typedef struct
 /* The scope in which the kernel took a thread's samples, up to one position in their buffer. */
 typedef struct
 {
-  guint64 head;
+  FLAME_ALIGNED guint64 head;
   guint32 path;
   guintptr limit; /* see FlameScopeOrigin */
 } FlameSighting;
@@ -41,7 +41,7 @@ typedef struct
   /* The kernel samples a thread without knowing its scope. So before the thread enters or leaves
    * one, it looks whether samples have come, and notes which scope they belong to. */
   const guint64 *sample_head; /* the watcher's: how much the kernel has written */
-  guint64 seen_head;
+  FLAME_ALIGNED guint64 seen_head;
   guint64 n_sightings; /* publishes them */
   FlameSighting sightings[FLAME_N_SIGHTINGS];
 

@@ -27,7 +27,7 @@ typedef struct
   char text[16];
 } Name;
 
-__thread FlameRecorder *flame_thread_recorder __attribute__ ((tls_model ("initial-exec")));
+__thread FlameRecorder *flame_thread_recorder FLAME_FAST_TLS;
 
 /* The recorder that this thread gave up as it ended. A later thread destructor may need it again.
  */

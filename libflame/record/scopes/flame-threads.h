@@ -2,11 +2,16 @@
 
 #include "libflame/record/scopes/flame-recorder.h"
 
-/* This thread's, or NULL. It stays valid after the thread ends, when another may take it over. */
 /* Read with one instruction, where the usual model costs a scope two calls into the dynamic linker.
- * glibc keeps room for a few such variables in libraries that are loaded late. */
-extern __thread FlameRecorder *flame_thread_recorder
-    __attribute__ ((visibility ("hidden"), tls_model ("initial-exec")));
+ * glibc keeps room for a few such variables in libraries that are loaded late; musl keeps none. */
+#ifdef __GLIBC__
+#define FLAME_FAST_TLS __attribute__ ((tls_model ("initial-exec")))
+#else
+#define FLAME_FAST_TLS
+#endif
+
+/* This thread's, or NULL. It stays valid after the thread ends, when another may take it over. */
+extern G_GNUC_INTERNAL __thread FlameRecorder *flame_thread_recorder FLAME_FAST_TLS;
 
 void flame_threads_init (void);
 void flame_threads_after_fork (void);

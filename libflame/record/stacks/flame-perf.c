@@ -10,12 +10,6 @@
 
 #include "libflame/base/flame-units.h"
 
-/* The kernel's bits for AX, BX, CX, DX, SI, DI, BP, SP, IP and R8 to R15, and DWARF's numbers. */
-#define REGISTER_MASK 0xff01ff
-static const guint8 register_numbers[FLAME_N_REGISTERS] = {
-  0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15,
-};
-
 /* The words of a sample. After the stack comes one more, which tells how much of it is valid. */
 enum
 {
@@ -32,10 +26,14 @@ enum
 #define SAMPLES_PER_BUFFER 16
 #define N_RANKS 4
 
+/* What a sample holds beside the stack, and some room for the kernel's other records. */
+#define SAMPLE_OVERHEAD ((WORD_STACK + 1) * sizeof (guint64))
+#define SPARE_PER_SAMPLE 80
+
 static gsize
 get_sample_size (const FlamePerf *self)
 {
-  return self->stack_size + (WORD_STACK + 1) * sizeof (guint64);
+  return self->stack_size + SAMPLE_OVERHEAD;
 }
 
 static gboolean
@@ -47,7 +45,7 @@ try_to_open (FlamePerf *self, GPid tid)
     .config = PERF_COUNT_SW_TASK_CLOCK,
     .sample_period = FLAME_NS_PER_S,
     .sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
-    .sample_regs_user = REGISTER_MASK,
+    .sample_regs_user = FLAME_CPU_PERF_REGISTERS,
     .sample_stack_user = self->stack_size,
     .disabled = TRUE,
     .exclude_kernel = TRUE,
@@ -76,7 +74,7 @@ flame_perf_open (FlamePerf *self, FlameRecorder *recorder, GPid tid, guint rank)
     {
       *self = (FlamePerf){ NULL, recorder, FLAME_ACQUIRE (recorder->n_sightings),
                            LARGEST_BUFFER >> rank };
-      self->stack_size = self->size / SAMPLES_PER_BUFFER - 256;
+      self->stack_size = self->size / SAMPLES_PER_BUFFER - SAMPLE_OVERHEAD - SPARE_PER_SAMPLE;
 
       if (try_to_open (self, tid))
         {
@@ -171,7 +169,7 @@ flame_perf_peek (FlamePerf *self, FlameSnapshot *snapshot)
     .time = flame_runtime_now () - flame_runtime_to_ticks (age_ns),
     .scope = flame_recorder_find_sighting (self->recorder, self->control->data_tail + header->size,
                                            self->n_stale_sightings),
-    .known_registers = (1u << FLAME_N_REGISTERS) - 1,
+    .known_registers = FLAME_ALL_REGISTERS,
     .memory = get_buffer (self),
     .offset = self->control->data_tail + WORD_STACK * sizeof (guint64),
     .mask = self->size - 1,
@@ -181,6 +179,6 @@ flame_perf_peek (FlamePerf *self, FlameSnapshot *snapshot)
   snapshot->is_cut = snapshot->size == self->stack_size;
 
   for (guint i = 0; i < FLAME_N_REGISTERS; i++)
-    snapshot->registers[register_numbers[i]] = read_word (self, WORD_REGISTERS + i);
+    snapshot->registers[flame_cpu_get_perf_register (i)] = read_word (self, WORD_REGISTERS + i);
   return TRUE;
 }

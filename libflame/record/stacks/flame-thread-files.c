@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libflame/capture/flame-proc.h"
@@ -81,17 +82,20 @@ get_tid (GPid directory)
   return tid;
 }
 
+/* With large files, which Meson asks for, this is the kernel's own struct. */
+G_STATIC_ASSERT (offsetof (struct dirent, d_name) == 19);
+
 /* Gives the directory of @wanted_tid. */
 static GPid
 scan (void (*func) (GPid tid, GPid directory), GPid wanted_tid)
 {
   char entries[4096] __attribute__ ((aligned (8)));
   int fd = open ("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  const struct dirent64 *entry;
+  const struct dirent *entry;
   GPid found = 0;
   gssize size;
 
-  while (fd >= 0 && (size = getdents64 (fd, entries, sizeof entries)) > 0)
+  while (fd >= 0 && (size = syscall (SYS_getdents64, fd, entries, sizeof entries)) > 0)
     for (gssize offset = 0; offset < size; offset += entry->d_reclen)
       {
         GPid directory, tid;

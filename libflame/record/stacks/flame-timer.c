@@ -2,11 +2,11 @@
 
 #include "libflame/record/stacks/flame-timer.h"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include "libflame/base/flame-errno.h"
@@ -20,14 +20,26 @@
 #define USUAL_DELAY_NS (2 * FLAME_NS_PER_MS)
 #define MIN_WAIT_NS (100 * FLAME_NS_PER_US)
 
-#define PAGE 4096
-
 #ifndef MADV_POPULATE_READ
 #define MADV_POPULATE_READ 22
 #endif
 
-/* glibc's own name for sigaction(), for which the preload module does not stand in. */
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
+/* The C library's own sigaction(), for which the preload module does not stand in. */
+#ifdef __GLIBC__
 extern __typeof__ (sigaction) __sigaction __attribute__ ((visibility ("default")));
+#else
+static __typeof__ (sigaction) *__sigaction;
+
+__attribute__ ((constructor (101))) static void
+find_sigaction (void)
+{
+  __sigaction = dlsym (dlopen ("libc.so", RTLD_LAZY | RTLD_NOLOAD), "sigaction");
+}
+#endif
 
 /* A sanitizer's. ThreadSanitizer deadlocks if a handler runs that it has not been told of. */
 extern __typeof__ (sigaction) __interceptor_sigaction
@@ -70,11 +82,11 @@ static gsize
 copy_stack (guint8 *copy, guintptr start)
 {
   guintptr top = flame_stack_find_top (start);
-  gsize to_page_end = PAGE - start % PAGE;
+  gsize page_size = getpagesize ();
+  guintptr page = start - start % page_size;
   long n_read;
 
-  if (top != 0 && madvise (GSIZE_TO_POINTER (start - start % PAGE), top - start + start % PAGE,
-                           MADV_POPULATE_READ) == 0)
+  if (top != 0 && madvise (GSIZE_TO_POINTER (page), top - page, MADV_POPULATE_READ) == 0)
     return copy_words (copy, start, MIN (top - start, FLAME_MAX_STACK_COPY));
 
   if (!flame_sandbox_was_there_at_launch () &&
@@ -82,22 +94,7 @@ copy_stack (guint8 *copy, guintptr start)
            SYS_process_vm_readv, gettid (), &(struct iovec){ copy, FLAME_MAX_STACK_COPY }, 1,
            &(struct iovec){ GSIZE_TO_POINTER (start), FLAME_MAX_STACK_COPY }, 1, 0)) > 0)
     return n_read;
-  return copy_words (copy, start, to_page_end);
-}
-
-static void
-copy_registers (FlameSnapshot *snapshot, const ucontext_t *context)
-{
-#ifdef __x86_64__
-  static const int order[FLAME_N_REGISTERS] = {
-    REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-    REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
-  };
-
-  for (int i = 0; i < FLAME_N_REGISTERS; i++)
-    snapshot->registers[i] = context->uc_mcontext.gregs[order[i]];
-  snapshot->known_registers = (1u << FLAME_N_REGISTERS) - 1;
-#endif
+  return copy_words (copy, start, page + page_size - start);
 }
 
 /* Takes no lock and allocates nothing: the thread may be anywhere, as in malloc() or dlopen(). */
@@ -116,7 +113,8 @@ handle_signal (int signal_number, siginfo_t *info, void *context)
   snapshot = &self->snapshot;
   snapshot->time = flame_runtime_now ();
   snapshot->scope = flame_recorder_find_sighting (self->recorder, G_MAXUINT64, 0);
-  copy_registers (snapshot, context);
+  for (guint i = 0; i < FLAME_N_REGISTERS; i++)
+    snapshot->registers[i] = flame_cpu_read_register (context, i);
   snapshot->size = copy_stack (self->copy, snapshot->registers[FLAME_REGISTER_STACK]);
   snapshot->is_cut = snapshot->size == FLAME_MAX_STACK_COPY;
   snapshot->script = flame_scripts_read_own (&self->scripts, timers.notify);
@@ -147,14 +145,16 @@ flame_timer_open (FlameTimer *self, FlameRecorder *recorder, GPid tid, clockid_t
                             .sigev_value.sival_int =
                                 (int) (FLAME_TIMER_MARK | recorder->ring.thread) };
 
-  event._sigev_un._tid = tid;
+  event.sigev_notify_thread_id = tid;
   if (!FLAME_HAVE_STACKS ||
       (self->copy == NULL && (self->copy = flame_map_private (FLAME_MAX_STACK_COPY)) == NULL) ||
       timer_create (clock, &event, &self->id) != 0)
     return FALSE;
 
   self->recorder = recorder;
-  self->snapshot = (FlameSnapshot){ .memory = self->copy, .mask = G_MAXSIZE };
+  self->snapshot = (FlameSnapshot){ .known_registers = FLAME_ALL_REGISTERS,
+                                    .memory = self->copy,
+                                    .mask = G_MAXSIZE };
   FLAME_STORE (self->state, IDLE);
   FLAME_RELEASE (timers.all[recorder->ring.thread], self);
   return TRUE;

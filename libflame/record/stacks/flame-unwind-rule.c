@@ -29,7 +29,10 @@ enum
   DEFINE_FRAME_EXPRESSION,
   EXPRESSION,
   OFFSET_EXTENDED_SIGNED,
-  ARGUMENTS_SIZE = 0x2e,
+  VALUE_EXPRESSION = 0x16,
+  TOGGLE_SIGNATURE_WITH_ADDRESS = 0x2c, /* ARM64's negate_ra_state_with_pc */
+  TOGGLE_SIGNATURE,                     /* and its negate_ra_state */
+  ARGUMENTS_SIZE,
   ADVANCE = 0x40,
   OFFSET = 0x80,
   RESTORE = 0xc0,
@@ -53,6 +56,7 @@ typedef struct
   guintptr reached; /* the address that the rule describes so far */
   gint64 code_factor;
   gint64 data_factor;
+  gint64 return_register;
   FlameUnwindRule rule;
   FlameUnwindRule initial;
   FlameUnwindRule remembered[MAX_REMEMBERED];
@@ -113,7 +117,8 @@ open_record (const guint8 *start)
 }
 
 /* Understands the expressions that compilers, linkers and libc write: a register plus an offset,
- * perhaps dereferenced; and the one for the PLT, whose entries push a word part way through. */
+ * perhaps dereferenced; and the one for x86-64's PLT, whose entries push a word part way through.
+ */
 static FlamePlace
 read_expression (Cursor *cursor, guintptr code)
 {
@@ -159,6 +164,8 @@ place_register (Machine *self, guint8 opcode, gint64 number, Cursor *cursor)
       *place = read_expression (cursor, self->code);
       return place->is_indirect++ == FALSE;
     }
+  else if (opcode == VALUE_EXPRESSION)
+    *place = read_expression (cursor, self->code);
   else
     return FALSE;
 
@@ -175,6 +182,8 @@ execute (Machine *self, Cursor *cursor)
   switch (opcode)
     {
     case NOP:
+    case TOGGLE_SIGNATURE: /* every return address is stripped of one */
+    case TOGGLE_SIGNATURE_WITH_ADDRESS:
       return TRUE;
     case ARGUMENTS_SIZE:
       read_leb128 (cursor, FALSE);
@@ -238,7 +247,7 @@ run_shared_part (Machine *self, Cursor cursor)
     ;
   self->code_factor = read_leb128 (&cursor, FALSE);
   self->data_factor = read_leb128 (&cursor, TRUE);
-  if (read_leb128 (&cursor, FALSE) != FLAME_REGISTER_CODE)
+  if ((self->return_register = read_leb128 (&cursor, FALSE)) >= FLAME_N_REGISTERS)
     return 0;
 
   /* The letters tell what the extras are. Only exceptions need those of 'P' and 'L'. */
@@ -258,6 +267,18 @@ run_shared_part (Machine *self, Cursor cursor)
   self->rule.registers[FLAME_REGISTER_STACK].base = FLAME_BASE_FRAME;
 
   return run (self, cursor) ? address_size : 0;
+}
+
+/* The tables tell where the link register's value is, as the function found it. That is where the
+ * caller goes on, and what the caller itself had in the register was lost in the call. */
+static void
+follow_link (FlameUnwindRule *rule, gint64 link)
+{
+  FlamePlace place = rule->registers[link];
+
+  rule->registers[link] = (FlamePlace){ .base = FLAME_BASE_LOST };
+  rule->registers[FLAME_REGISTER_CODE] =
+      place.base == FLAME_BASE_UNCHANGED ? in_register (link, 0) : place;
 }
 
 gboolean
@@ -292,5 +313,16 @@ flame_unwind_rule_find (FlameUnwindRule *self, const FlameLoadedModule *module, 
     return FALSE;
 
   *self = machine.rule;
+  if (machine.return_register != FLAME_REGISTER_CODE)
+    follow_link (self, machine.return_register);
   return TRUE;
+}
+
+void
+flame_unwind_rule_init_for_signal (FlameUnwindRule *self, gsize offset)
+{
+  *self = (FlameUnwindRule){ .frame.base = FLAME_REGISTER_STACK, .is_signal_return = TRUE };
+  for (guint i = 0; i < FLAME_N_REGISTERS; i++)
+    self->registers[i] =
+        (FlamePlace){ (gint32) (offset + i * sizeof (guint64)), FLAME_REGISTER_STACK, TRUE };
 }

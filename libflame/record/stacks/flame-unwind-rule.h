@@ -30,3 +30,6 @@ typedef struct
 /* FALSE if @module has no rule for @code, or one of a kind that is not understood. */
 gboolean
 flame_unwind_rule_find (FlameUnwindRule *self, const FlameLoadedModule *module, guintptr code);
+
+/* For code that a signal's handler returns to, with the registers at @offset on the stack. */
+void flame_unwind_rule_init_for_signal (FlameUnwindRule *self, gsize offset);

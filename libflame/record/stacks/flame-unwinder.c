@@ -1,87 +1,47 @@
-/* Walks a copied stack from the innermost frame outwards. All that it learns about an address is
- * cached, so a frame that has been seen before costs one look-up and a few loads. */
+/* Walks a copied stack from the innermost frame outwards. */
 
 #include "libflame/record/stacks/flame-unwinder.h"
 
 #include "libflame/record/stacks/flame-loop-functions.h"
-#include "libflame/record/stacks/flame-unwind-rule.h"
+#include "libflame/record/stacks/flame-spot.h"
 
-#define CACHE_BITS 12
 #define MAX_FRAME_POINTER_GUESSES 32
 
-#define OPCODE_CALL_DIRECT 0xe8
-#define OPCODE_CALL_INDIRECT 0xff
-#define OPCODE_SYSTEM_CALL "\x0f\x05"
+/* A frame pointer points to a record: the caller's frame pointer, and then the return address. */
+#define RECORD_SIZE 16
 
-/* What is known of one address in the code. */
-typedef struct
-{
-  guintptr code;
-  guint64 generation;     /* of the modules; it holds only while that is the same */
-  guintptr function;      /* where the function around it begins, or 0 */
-  FlameStoredFrame frame; /* its module is 0 if stacks leave it out */
-  guint8 last_bytes[7];   /* the code up to and including this address */
-  gboolean has_rule;
-  FlameUnwindRule rule;
-} Spot;
+/* How far above a function's stack pointer its record is looked for. */
+#define MAX_RECORD_OFFSET 64
 
 typedef struct
 {
   guint64 values[FLAME_N_REGISTERS];
-  guint32 known; /* a bit for each */
+  guint64 known; /* a bit for each */
 } Registers;
+
+/* Where a walk begins. */
+typedef struct
+{
+  Registers registers;
+  guint n_frames; /* that the backtrace has already */
+  guint n_inner;  /* of those, how many were called from inside the scope */
+  gboolean is_at_return_address;
+} Start;
 
 /* How far a walk came. */
 typedef struct
 {
   gboolean is_complete;
   gboolean is_too_deep; /* for the copy, or for a backtrace */
+  guint n_steps;
   guintptr last_function;
   guint64 last_stack_pointer;
 } Walk;
 
-static Spot cache[1 << CACHE_BITS];
-static guint64 generation;
-
-static void
-learn_spot (const FlameLoadedModule *module, gpointer data)
+static gboolean
+knows (const Registers *registers, guint number)
 {
-  Spot *spot = data;
-  guintptr first_byte = spot->code + 1 - sizeof spot->last_bytes;
-
-  spot->has_rule = flame_unwind_rule_find (&spot->rule, module, spot->code);
-  if (spot->has_rule)
-    spot->function =
-        (guintptr) module->function_table + flame_module_find_row (module, spot->code)->start;
-  if (spot->has_rule && first_byte >= module->code_start)
-    memcpy (spot->last_bytes, GSIZE_TO_POINTER (first_byte), sizeof spot->last_bytes);
-
-  /* The preload module's wrappers stand between every emission and its handler. */
-  if (strstr (module->name, "/libflame-preload") != NULL)
-    return;
-
-  /* The line matters only in the application. Elsewhere, samples in one function share a frame. */
-  spot->frame.module = flame_module_intern (module);
-  spot->frame.address =
-      (spot->has_rule && flame_module_is_system (module->name) ? spot->function : spot->code) -
-      module->bias;
-}
-
-/* Valid until the next call. */
-static const Spot *
-find_spot (guintptr code)
-{
-  Spot *spot = &cache[code * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
-
-  if (spot->code != code || spot->generation != generation)
-    {
-      /* The generation comes last, or a child that is forked meanwhile would trust half a spot. */
-      *spot = (Spot){ code };
-      flame_module_visit (code, learn_spot, spot);
-      FLAME_RELEASE (spot->generation, generation);
-    }
-
-  return spot;
+  return (registers->known & FLAME_REGISTER_BIT (number)) != 0;
 }
 
 static gboolean
@@ -98,13 +58,23 @@ read_word (const FlameSnapshot *snapshot, guint64 address, guint64 *word)
 }
 
 static gboolean
+read_return_address (const FlameSnapshot *snapshot, guint64 record, guint64 *address)
+{
+  if (!read_word (snapshot, record + 8, address))
+    return FALSE;
+
+  *address = flame_cpu_strip_signature (*address);
+  return TRUE;
+}
+
+static gboolean
 evaluate (FlamePlace place,
           const FlameSnapshot *snapshot,
           const Registers *registers,
           guint64 frame,
           guint64 *value)
 {
-  if (place.base != FLAME_BASE_FRAME && (registers->known >> place.base & 1) == 0)
+  if (place.base != FLAME_BASE_FRAME && !knows (registers, place.base))
     return FALSE;
 
   *value = (place.base == FLAME_BASE_FRAME ? frame : registers->values[place.base]) + place.offset;
@@ -133,44 +103,58 @@ step_out (const FlameUnwindRule *rule, const FlameSnapshot *snapshot, Registers 
 
   for (guint i = 0; i < FLAME_N_REGISTERS; i++)
     if (rule->registers[i].base == FLAME_BASE_UNCHANGED ||
-        has_been_popped (rule->registers[i], frame, snapshot))
+        (i != FLAME_REGISTER_CODE && has_been_popped (rule->registers[i], frame, snapshot)))
       continue;
     else if (evaluate (rule->registers[i], snapshot, &inner, frame, &registers->values[i]))
-      registers->known |= 1u << i;
+      registers->known |= FLAME_REGISTER_BIT (i);
     else
-      registers->known &= ~(1u << i);
+      registers->known &= ~FLAME_REGISTER_BIT (i);
 
-  return registers->known >> FLAME_REGISTER_CODE & 1;
+  registers->values[FLAME_REGISTER_CODE] =
+      flame_cpu_strip_signature (registers->values[FLAME_REGISTER_CODE]);
+  return knows (registers, FLAME_REGISTER_CODE);
+}
+
+static void
+add_frame (FlameBacktrace *backtrace, const FlameSpot *spot, guint64 stack_pointer)
+{
+  backtrace->stack_pointers[backtrace->n_frames] = stack_pointer;
+  if (spot->frame.module != 0)
+    backtrace->frames[backtrace->n_frames++] = spot->frame;
 }
 
 static Walk
-walk (const FlameSnapshot *snapshot, Registers registers, FlameBacktrace *backtrace)
+walk (const FlameSnapshot *snapshot, const Start *start, FlameBacktrace *backtrace)
 {
+  Registers registers = start->registers;
   const guint64 *stack_pointer = &registers.values[FLAME_REGISTER_STACK];
-  gboolean was_interrupted = TRUE;
+  gboolean was_interrupted = !start->is_at_return_address;
   gboolean has_loop = FALSE;
-  guint n_inner = 0;
+  guint n_inner = start->n_inner;
+  guint depth = start->n_frames;
+  FlameUnwindRule signal_rule;
   Walk result = { 0 };
-  guint depth = 0;
 
-  backtrace->n_frames = 0;
+  backtrace->n_frames = start->n_frames;
   for (; depth < FLAME_MAX_STACK_DEPTH; depth++)
     {
       /* A return address may already belong to the next line, or function. */
-      const Spot *spot = find_spot (registers.values[FLAME_REGISTER_CODE] - !was_interrupted);
+      guint64 code = registers.values[FLAME_REGISTER_CODE];
+      const FlameSpot *spot = flame_spot_find (code - !was_interrupted);
+      const FlameUnwindRule *rule =
+          spot->has_rule ? &spot->rule : flame_code_find_signal_rule (code, &signal_rule);
 
-      backtrace->stack_pointers[backtrace->n_frames] = *stack_pointer;
-      if (spot->frame.module != 0)
-        backtrace->frames[backtrace->n_frames++] = spot->frame;
-      if (!spot->has_rule)
+      add_frame (backtrace, spot, *stack_pointer);
+      if (rule == NULL)
         break;
 
       /* Only the function that a thread begins in declares that it has no return address. */
-      result = (Walk){ spot->rule.registers[FLAME_REGISTER_CODE].base == FLAME_BASE_LOST, FALSE,
-                       spot->function, *stack_pointer };
+      result = (Walk){ .is_complete = rule->registers[FLAME_REGISTER_CODE].base == FLAME_BASE_LOST,
+                       .last_function = spot->function,
+                       .last_stack_pointer = *stack_pointer };
       has_loop |= flame_loop_functions_contain (spot->function);
-      was_interrupted = spot->rule.is_signal_return;
-      if (!step_out (&spot->rule, snapshot, &registers))
+      was_interrupted = rule->is_signal_return;
+      if (!step_out (rule, snapshot, &registers))
         break;
 
       /* This is now the caller's, so the function was called from inside the scope. */
@@ -178,6 +162,7 @@ walk (const FlameSnapshot *snapshot, Registers registers, FlameBacktrace *backtr
         n_inner = backtrace->n_frames;
     }
 
+  result.n_steps = depth;
   result.is_too_deep =
       depth == FLAME_MAX_STACK_DEPTH ||
       (snapshot->is_cut &&
@@ -190,42 +175,26 @@ walk (const FlameSnapshot *snapshot, Registers registers, FlameBacktrace *backtr
   return result;
 }
 
-/* Whether the instruction before @return_address may have called the function at @callee. */
-static gboolean
-may_have_called (guint64 return_address, guintptr callee)
-{
-  const Spot *spot = find_spot (return_address - 1);
-  gint32 distance;
-  guintptr target;
-
-  if (spot->last_bytes[2] != OPCODE_CALL_DIRECT)
-    return memchr (spot->last_bytes, OPCODE_CALL_INDIRECT, sizeof spot->last_bytes - 1) != NULL;
-
-  /* A target in the middle of a function is a stub of the linker's, which may lead anywhere. */
-  memcpy (&distance, &spot->last_bytes[3], sizeof distance);
-  target = return_address + distance;
-  return target == callee || target != find_spot (target)->function;
-}
-
 /* The kernel does not tell a sleeping thread's frame pointer, which unoptimized code needs. It is
  * the address of a word just below a return address, so try those until the whole stack unwinds. */
 static gboolean
 guess_frame_pointer (const FlameSnapshot *snapshot,
-                     Registers registers,
+                     Start start,
                      Walk failed,
                      FlameBacktrace *backtrace)
 {
-  guint64 *guess = &registers.values[FLAME_REGISTER_FRAME];
+  guint64 *guess = &start.registers.values[FLAME_REGISTER_FRAME];
   guint n_guesses = 0;
   guint64 return_address;
 
-  registers.known |= 1u << FLAME_REGISTER_FRAME;
+  start.registers.known |= FLAME_REGISTER_BIT (FLAME_REGISTER_FRAME);
   for (*guess = failed.last_stack_pointer;
-       read_word (snapshot, *guess + 8, &return_address) && n_guesses < MAX_FRAME_POINTER_GUESSES;
+       read_return_address (snapshot, *guess, &return_address) &&
+       n_guesses < MAX_FRAME_POINTER_GUESSES;
        *guess += 8)
-    if (may_have_called (return_address, failed.last_function))
+    if (flame_code_may_have_called (return_address, failed.last_function))
       {
-        if (walk (snapshot, registers, backtrace).is_complete)
+        if (walk (snapshot, &start, backtrace).is_complete)
           return TRUE;
         n_guesses++;
       }
@@ -233,33 +202,134 @@ guess_frame_pointer (const FlameSnapshot *snapshot,
   return FALSE;
 }
 
+/* Walks on from a caller of which only the return address and the frame pointer are known. Its rule
+ * tells where in its frame the record is, and so gives its stack pointer. The innermost function
+ * comes before it, and then @skipped, unless that is 0. */
+static gboolean
+walk_from_caller (const FlameSnapshot *snapshot,
+                  guint64 return_address,
+                  guint64 frame_pointer,
+                  guintptr skipped,
+                  FlameBacktrace *backtrace)
+{
+  const FlameSpot *caller = flame_spot_find (return_address - 1);
+  FlamePlace record = caller->rule.registers[FLAME_REGISTER_FRAME];
+  guint64 lowest = snapshot->registers[FLAME_REGISTER_STACK];
+  guint64 stack_pointer = lowest;
+  Start start = { .is_at_return_address = TRUE };
+
+  if (caller->rule.frame.base != FLAME_REGISTER_STACK)
+    stack_pointer = frame_pointer; /* at most; its rule does not need it */
+  else if (record.base == FLAME_BASE_FRAME)
+    stack_pointer = frame_pointer - record.offset - caller->rule.frame.offset;
+  if (!caller->has_rule || stack_pointer - lowest >= snapshot->size)
+    return FALSE;
+
+  backtrace->n_frames = 0;
+  add_frame (backtrace, flame_spot_find (snapshot->registers[FLAME_REGISTER_CODE]), lowest);
+  start.n_inner = lowest <= snapshot->scope.limit ? backtrace->n_frames : 0;
+  add_frame (backtrace, flame_spot_find (skipped), lowest);
+  start.n_inner = stack_pointer <= snapshot->scope.limit ? backtrace->n_frames : start.n_inner;
+  start.n_frames = backtrace->n_frames;
+
+  start.registers.values[FLAME_REGISTER_CODE] = return_address;
+  start.registers.values[FLAME_REGISTER_FRAME] = frame_pointer;
+  start.registers.values[FLAME_REGISTER_STACK] = stack_pointer;
+  start.registers.known = FLAME_REGISTER_BIT (FLAME_REGISTER_CODE) |
+                          FLAME_REGISTER_BIT (FLAME_REGISTER_FRAME) |
+                          FLAME_REGISTER_BIT (FLAME_REGISTER_STACK);
+  return walk (snapshot, &start, backtrace).is_complete;
+}
+
+/* On ARM64, the linker's stubs and the kernel's vDSO have no tables. The link register leads out of
+ * such code, unless it has made a call; and then it has made a record first. */
+static gboolean
+leave_code_without_tables (const FlameSnapshot *snapshot, FlameBacktrace *backtrace)
+{
+  guint64 link = flame_cpu_strip_signature (snapshot->registers[FLAME_REGISTER_LINK]);
+  guint64 frame_pointer = snapshot->registers[FLAME_REGISTER_FRAME];
+  guint64 recorded;
+  guintptr callee;
+
+  if (read_return_address (snapshot, frame_pointer, &recorded) &&
+      (recorded == link || !flame_spot_find (link - 1)->has_rule))
+    {
+      link = recorded;
+      read_word (snapshot, frame_pointer, &frame_pointer);
+    }
+
+  return flame_code_find_callee (link, &callee) &&
+         walk_from_caller (snapshot, link, frame_pointer, 0, backtrace);
+}
+
+/* Nor does the kernel tell a sleeping thread's link register, where a function that calls no other
+ * keeps its return address. Its caller's record is then the lowest on the stack, and leads one call
+ * further out; the instruction there names the caller, unless it calls through a pointer.
+ *
+ * If variables lie below that record, they may hold an old one. So a record that is not at the very
+ * bottom must also fit the next. */
+static gboolean
+guess_link (const FlameSnapshot *snapshot, Walk failed, FlameBacktrace *backtrace)
+{
+  guint64 lowest = snapshot->registers[FLAME_REGISTER_STACK];
+  guint64 return_address, frame_pointer, next_address;
+  guintptr caller;
+
+  for (guint64 record = lowest; record <= lowest + MAX_RECORD_OFFSET; record += 8)
+    if (read_word (snapshot, record, &frame_pointer) && frame_pointer >= record + RECORD_SIZE &&
+        read_return_address (snapshot, record, &return_address) &&
+        read_return_address (snapshot, frame_pointer, &next_address) &&
+        flame_code_find_callee (return_address, &caller) && caller != failed.last_function &&
+        (record == lowest || flame_code_may_have_called (
+                                 next_address, flame_spot_find (return_address - 1)->function)) &&
+        walk_from_caller (snapshot, return_address, frame_pointer, caller, backtrace))
+      return TRUE;
+
+  return FALSE;
+}
+
+/* Tries to make up for what a walk lacked. Only a guess that unwinds the whole stack counts. */
+static gboolean
+guess (const FlameSnapshot *snapshot, const Start *start, Walk failed, FlameBacktrace *backtrace)
+{
+  gboolean knows_link = knows (&start->registers, FLAME_REGISTER_LINK);
+  gboolean had_rule = failed.last_function != 0;
+  gboolean is_right;
+
+  if (FLAME_HAVE_LINK_REGISTER && failed.n_steps == 0 && knows_link && !had_rule)
+    is_right = leave_code_without_tables (snapshot, backtrace);
+  else if (FLAME_HAVE_LINK_REGISTER && failed.n_steps == 0 && !knows_link && had_rule)
+    is_right = guess_link (snapshot, failed, backtrace);
+  else if (!knows (&start->registers, FLAME_REGISTER_FRAME))
+    is_right = guess_frame_pointer (snapshot, *start, failed, backtrace);
+  else
+    return FALSE;
+
+  /* Otherwise the first walk is all that is known. */
+  if (!is_right)
+    walk (snapshot, start, backtrace);
+  return is_right;
+}
+
 void
 flame_unwind (const FlameSnapshot *snapshot, FlameBacktrace *backtrace)
 {
-  Registers registers = { .known = snapshot->known_registers };
+  Start start = { .registers.known = snapshot->known_registers };
   Walk first;
 
   backtrace->n_frames = backtrace->n_outer = 0;
   backtrace->is_outside_loop = backtrace->is_after_system_call = FALSE;
-  if (registers.known == 0)
+  if (!FLAME_HAVE_STACKS || snapshot->known_registers == 0)
     return;
 
-  generation = flame_modules_get_generation ();
-  memcpy (registers.values, snapshot->registers, sizeof registers.values);
+  flame_spots_update ();
+  memcpy (start.registers.values, snapshot->registers, sizeof snapshot->registers);
   backtrace->is_after_system_call =
-      memcmp (&find_spot (registers.values[FLAME_REGISTER_CODE])->last_bytes[4], OPCODE_SYSTEM_CALL,
-              2) == 0;
+      flame_code_follows_system_call (snapshot->registers[FLAME_REGISTER_CODE]);
 
-  if ((first = walk (snapshot, registers, backtrace)).is_complete)
+  first = walk (snapshot, &start, backtrace);
+  if (first.is_complete || (!first.is_too_deep && guess (snapshot, &start, first, backtrace)))
     return;
-
-  /* If no guess is right, the first walk is all that is known. */
-  if ((registers.known >> FLAME_REGISTER_FRAME & 1) == 0 && !first.is_too_deep)
-    {
-      if (guess_frame_pointer (snapshot, registers, first, backtrace))
-        return;
-      walk (snapshot, registers, backtrace);
-    }
 
   backtrace->n_outer += backtrace->n_outer > 0;
   backtrace->frames[backtrace->n_frames++] =

@@ -35,7 +35,8 @@ describe_sleep (FlameTarget *target, guint64 now, FlameSleep *sleep)
 
   if (FLAME_HAVE_STACKS && sleep->program_counter != 0)
     {
-      snapshot.known_registers = 1u << FLAME_REGISTER_STACK | 1u << FLAME_REGISTER_CODE;
+      snapshot.known_registers =
+          FLAME_REGISTER_BIT (FLAME_REGISTER_STACK) | FLAME_REGISTER_BIT (FLAME_REGISTER_CODE);
       snapshot.registers[FLAME_REGISTER_STACK] = sleep->stack_pointer;
       snapshot.registers[FLAME_REGISTER_CODE] = sleep->program_counter;
       snapshot.size = flame_thread_files_read_memory (sleep->stack_pointer, copy, sizeof copy);
