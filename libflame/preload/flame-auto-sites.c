@@ -29,6 +29,7 @@ static FlameSite no_site;
 static FlameMemo functions; /* by address, kind and module */
 static FlameMemo signals;
 static FlameMemo detailed_signals;
+static FlameMemo methods;
 static FlameMemo source_names;
 
 /* The same sites by address and kind alone, which is quick, but holds only until a library goes. */
@@ -138,6 +139,23 @@ flame_auto_site_get_emission (GType type, guint signal_id, GQuark detail)
   if (site == NULL)
     return &other_site;
   return site != &no_site ? site : NULL;
+}
+
+static gpointer
+make_method_site (FlameMemoKey key, gconstpointer method)
+{
+  const char *type = g_type_name (key.a);
+  g_autofree char *name = g_strjoin (".", type, method, NULL);
+
+  return flame_segment_is_ours (type) ? &profiler_site : flame_site_new (FLAME_SITE_SCOPE, name);
+}
+
+FlameSite *
+flame_auto_site_get_method (GType type, const char *method)
+{
+  return flame_memo_get (&methods, (FlameMemoKey){ type, (guintptr) method }, make_method_site,
+                         method)
+             ?: &other_site;
 }
 
 /* GLib gives these names to every source of a kind. */

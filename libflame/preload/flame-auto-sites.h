@@ -15,6 +15,9 @@ FlameSite *flame_auto_site_get_function (guint32 kind, gconstpointer function);
 /* NULL if there is no such type or signal. */
 FlameSite *flame_auto_site_get_emission (GType type, guint signal_id, GQuark detail);
 
+/* "GtkLabel.measure". @method is a constant. */
+FlameSite *flame_auto_site_get_method (GType type, const char *method);
+
 /* @name may be NULL. Returns NULL for the recorder's own source. */
 FlameSite *flame_auto_site_get_source (const char *name, gconstpointer function);
 

@@ -1,6 +1,5 @@
 /* A scope for each dispatch. The dispatch function is replaced inside a source's own table, whose
- * address must stay: GLib knows kinds of sources by it. A program may copy a table or call through
- * it, so each dispatch function gets a trampoline of its own, which needs no table to find it. */
+ * address must stay: GLib knows kinds of sources by it. */
 
 #include <errno.h>
 #include <glib-unix.h>
@@ -9,34 +8,25 @@
 #include "libflame/preload/flame-auto-sites.h"
 #include "libflame/preload/flame-features.h"
 #include "libflame/preload/flame-patch.h"
+#include "libflame/preload/flame-trampolines.h"
 
 typedef gboolean (*Dispatch) (GSource *source, GSourceFunc callback, gpointer user_data);
 
-/* Applies X to the octal numbers from 0000 to 0377. */
-#define EIGHT(X, n) X (n##0) X (n##1) X (n##2) X (n##3) X (n##4) X (n##5) X (n##6) X (n##7)
-#define THIRTY_TWO(X, n, a, b, c, d) EIGHT (X, n##a) EIGHT (X, n##b) EIGHT (X, n##c) EIGHT (X, n##d)
-#define SIXTY_FOUR(X, n) THIRTY_TWO (X, n, 0, 1, 2, 3) THIRTY_TWO (X, n, 4, 5, 6, 7)
-#define FOR_EACH_TRAMPOLINE(X) \
-  SIXTY_FOUR (X, 00) SIXTY_FOUR (X, 01) SIXTY_FOUR (X, 02) SIXTY_FOUR (X, 03)
-
-#define DEFINE_TRAMPOLINE(n)                                                               \
-  static gboolean dispatch_##n (GSource *source, GSourceFunc callback, gpointer user_data) \
-  {                                                                                        \
-    return dispatch (source, callback, user_data, n);                                      \
-  }
-#define LIST_TRAMPOLINE(n) dispatch_##n,
-
 static gboolean dispatch (GSource *source, GSourceFunc callback, gpointer user_data, guint index);
 
-FOR_EACH_TRAMPOLINE (DEFINE_TRAMPOLINE)
+/* clang-format off */
+FLAME_256_TIMES (FLAME_DEFINE_TRAMPOLINE, dispatch, gboolean,
+                 (GSource *source, GSourceFunc callback, gpointer user_data),
+                 (source, callback, user_data))
+/* clang-format on */
 
-static const Dispatch trampolines[] = { FOR_EACH_TRAMPOLINE (LIST_TRAMPOLINE) };
-static Dispatch originals[G_N_ELEMENTS (trampolines)];
+static const GCallback trampolines[] = { FLAME_256_TIMES (FLAME_LIST_TRAMPOLINE, dispatch) };
+static GCallback originals[G_N_ELEMENTS (trampolines)];
 
 G_GNUC_NO_INLINE static gboolean
 dispatch (GSource *source, GSourceFunc callback, gpointer user_data, guint index)
 {
-  Dispatch original = originals[index];
+  Dispatch original = (Dispatch) originals[index];
   FlameSite *site = NULL;
   FlameToken token;
   gboolean again;
@@ -45,7 +35,7 @@ dispatch (GSource *source, GSourceFunc callback, gpointer user_data, guint index
   flame_hooks_attach ();
 
   /* A source of another kind that borrows this function already has its scope. */
-  if (flame_is_recording () && source->source_funcs->dispatch == trampolines[index])
+  if (flame_is_recording () && source->source_funcs->dispatch == (Dispatch) trampolines[index])
     site = flame_auto_site_get_source (source->name, (gpointer) callback ?: (gpointer) original);
   if (site == NULL)
     return original (source, callback, user_data);
@@ -56,20 +46,11 @@ dispatch (GSource *source, GSourceFunc callback, gpointer user_data, guint index
   return again;
 }
 
-/* Returns @function if it is a trampoline, and NULL if there is none left. */
 static Dispatch
 get_trampoline (Dispatch function)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (trampolines); i++)
-    {
-      /* Ordered before the trampoline's first call by the store that puts it in a table. */
-      if (g_atomic_pointer_get (&originals[i]) == NULL)
-        g_atomic_pointer_compare_and_exchange (&originals[i], NULL, function);
-
-      if (g_atomic_pointer_get (&originals[i]) == function || trampolines[i] == function)
-        return trampolines[i];
-    }
-  return NULL;
+  return (Dispatch) flame_trampolines_claim (trampolines, originals, G_N_ELEMENTS (trampolines),
+                                             G_CALLBACK (function));
 }
 
 static void

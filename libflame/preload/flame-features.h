@@ -15,6 +15,12 @@ void flame_emissions_install (FlameCalls *calls);
 void flame_handlers_install (FlameCalls *calls);
 void flame_toolkit_install (FlameCalls *calls);
 
+/* These are there only if the module was built with GTK's headers. The hook goes in front of
+ * another.
+ * @gtk is a handle of GTK 4, which has made no widget yet. */
+void flame_widgets_install (FlameCalls *calls);
+void flame_widgets_meet_gtk (void *gtk);
+
 /* Whether @instance, which is not NULL, stands for the panel's own window. */
 gboolean flame_toolkit_is_panel_object (gconstpointer instance);
 

@@ -1,5 +1,5 @@
-/* Brings the profiler's GTK library into a program that turns out to use GTK 4, for its frames
- * and for the key that opens the panel. */
+/* Finds out whether the program uses GTK 4. If so, it has the widgets watched, and brings in the
+ * profiler's GTK library for the frames and for the key that opens the panel. */
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,10 +23,14 @@ flame_toolkit_is_panel_object (gconstpointer instance)
   return ask != NULL && ask (instance);
 }
 
-static gboolean
-is_loaded (const char *soname)
+/* NULL unless the program uses GTK 4. GTK 3 has displays too, and ends the program if it finds GTK
+ * 4 beside it. */
+static void *
+find_gtk (void)
 {
-  return dlopen (soname, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+  return dlopen ("libgdk-3.so.0", RTLD_LAZY | RTLD_NOLOAD) == NULL
+             ? dlopen ("libgtk-4.so.1", RTLD_LAZY | RTLD_NOLOAD)
+             : NULL;
 }
 
 /* The program's own copy, or the one that was built or installed with this module. */
@@ -46,13 +50,8 @@ static void
 load_panel_library (void)
 {
   void (*install_shortcut) (void);
-  void *library;
+  void *library = open_panel_library ();
 
-  /* GTK 3 has displays too, and ends the program if it finds GTK 4 beside it. */
-  if (!is_loaded ("libgtk-4.so.1") || is_loaded ("libgdk-3.so.0"))
-    return;
-
-  library = open_panel_library ();
   if (library != NULL)
     g_atomic_pointer_set (&is_panel_object, dlsym (library, "flame_frames_is_panel_object"));
   if (!wants_shortcut)
@@ -73,8 +72,23 @@ on_display_opened (gpointer user_data)
   return G_SOURCE_REMOVE;
 }
 
-/* Every display makes a source for its events. GTK is in the midst of starting up then, so the
- * rest waits for the main loop, though not for the first frame. */
+/* GTK is in the midst of starting up, so its panel waits for the main loop, though not for the
+ * first frame. */
+static void
+on_display_opening (void)
+{
+  void *gtk = find_gtk ();
+
+  if (gtk != NULL)
+    g_idle_add_full (G_PRIORITY_HIGH, on_display_opened, NULL, NULL);
+#ifdef HAVE_GTK_HEADERS
+  if (gtk != NULL && flame_hooks_are_wanted ())
+    flame_widgets_meet_gtk (gtk);
+#endif
+  dlerror ();
+}
+
+/* Every display makes a source for its events. */
 static GSource *
 hook_source_new (GSourceFuncs *source_funcs, guint struct_size)
 {
@@ -84,7 +98,7 @@ hook_source_new (GSourceFuncs *source_funcs, guint struct_size)
   /* The flag only picks one thread. */
   if (!g_atomic_int_get (&has_display) && g_type_from_name ("GdkDisplay") != G_TYPE_INVALID &&
       g_atomic_int_compare_and_exchange (&has_display, FALSE, TRUE))
-    g_idle_add_full (G_PRIORITY_HIGH, on_display_opened, NULL, NULL);
+    on_display_opening ();
 
   errno = saved_errno;
   return next_source_new (source_funcs, struct_size);
@@ -101,4 +115,9 @@ flame_toolkit_install (FlameCalls *calls)
       next_source_new = calls->g_source_new;
       calls->g_source_new = hook_source_new;
     }
+
+#ifdef HAVE_GTK_HEADERS
+  if (flame_hooks_are_wanted ())
+    flame_widgets_install (calls);
+#endif
 }

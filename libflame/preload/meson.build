@@ -23,6 +23,15 @@ if get_option('preload').allowed()
     install_dir: pkglibdir,
   )
 
+  widgets_dep = []
+  if gtk_dep.found()
+    widgets_dep = declare_dependency(
+      sources: 'flame-widgets.c',
+      compile_args: '-DHAVE_GTK_HEADERS',
+      dependencies: gtk_dep.partial_dependency(compile_args: true),
+    )
+  endif
+
   preload_hooks = shared_library('flame-preload-hooks',
     'flame-bindings.c',
     'flame-emissions.c',
@@ -41,7 +50,7 @@ if get_option('preload').allowed()
     'flame-dispatches.c',
     'flame-task-callbacks.c',
     'flame-toolkit.c',
-    dependencies: [libflame_dep, threads_dep, dl_dep],
+    dependencies: [libflame_dep, threads_dep, dl_dep, widgets_dep],
     gnu_symbol_visibility: 'hidden',
     install: true,
     install_dir: pkglibdir,

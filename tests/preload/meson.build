@@ -57,6 +57,11 @@ if preload_modules.length() > 0 and gtk_dep.found()
     )
   endforeach
 
+  preload_programs += executable('widgets', 'programs/widgets.c',
+    dependencies: gtk_dep,
+    kwargs: program_kwargs,
+  )
+
   test('gtk', with_display,
     args: [files('test-gtk.py'), preload_test_args],
     depends: preload_programs + preload_modules + [libflame_gtk],

@@ -29,6 +29,27 @@ class Stalls(RecordingTest):
         self.assertEqual(self.calls()[CULPRIT[1]], 1)
 
 
+class Widgets(RecordingTest):
+    def test_each_call_is_one_scope_under_the_instances_type(self):
+        observed, n_measures = self.record(PROGRAMS / "widgets").stdout.splitlines()
+        self.assertEqual(observed, "natural: 42; overrides measure: 1, snapshot: 0")
+        self.assertEqual(self.calls()["MyRow.measure"], int(n_measures))
+
+        paths = self.paths()
+        for end in [
+            "GtkBoxLayout.measure > MyCell.measure > MyLayout.measure > MyRow.measure",
+            "GtkWindow.allocate > GtkBox.allocate > GtkBoxLayout.allocate > MyCell.allocate"
+            " > MyLayout.allocate > MyRow.allocate",
+            "GtkWindow.snapshot > GtkBox.snapshot > Latecomer.snapshot",
+        ]:
+            self.assertTrue(any(path.endswith(end) for path in paths), end)
+        self.assertTrue(any("Latecomer.snapshot" in path for path in self.stall_paths()))
+
+    def test_none_without_automatic_scopes(self):
+        self.record(PROGRAMS / "widgets", env={"FLAME_PROFILER_AUTO": "0"})
+        self.assertEqual(self.calls(), {})
+
+
 class Frames(RecordingTest):
     def events(self, category):
         """Those that begin, each with its duration."""
@@ -112,7 +133,7 @@ class Shortcut(RecordingTest):
 
         self.finish(process)
         self.assertEqual([name for name in self.calls() if "flame_" in name.lower()], [])
-        self.assertEqual([name for name in self.calls() if "] Flame" in name], [])
+        self.assertEqual([name for name in self.calls() if re.match(r"(.*] )?Flame", name)], [])
 
 
 main()
