@@ -3,6 +3,7 @@
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-sample-frames.h"
+#include "libflame/analysis/flame-sample-work.h"
 #include "libflame/analysis/flame-text.h"
 #include "libflame/analysis/flame-trie.h"
 
@@ -61,15 +62,14 @@ is_dispatching (FlameProfile *profile, const guint32 *frame, const guint32 *end,
 static Stack
 get_dispatched (FlameProfile *profile, Stack whole, gboolean spins)
 {
-  static const char *const no_functions[] = { "_start", FLAME_NAME_DEEP_STACK,
-                                              FLAME_NAME_BROKEN_STACK, FLAME_NAME_KERNEL, NULL };
   Stack stack = { whole.end, whole.end };
 
   while (stack.begin > whole.begin && !is_dispatching (profile, stack.begin - 1, stack.end, spins))
     stack.begin--;
 
   /* The entry point lies in the program's file, but is none of its code. */
-  if (stack.begin < stack.end && g_strv_contains (no_functions, profile->labels[*stack.begin].name))
+  if (stack.begin < stack.end && (g_str_equal (profile->labels[*stack.begin].name, "_start") ||
+                                  flame_name_is_marker (profile->labels[*stack.begin].name)))
     stack.begin++;
   return stack;
 }
@@ -157,8 +157,13 @@ add_functions (FlamePart *part,
   Stack stack = get_dispatched (profile, (Stack){ first, first + frames->len }, spins);
   const guint32 *inside = MAX (first + n_outside, stack.begin);
   gboolean has_application;
-  guint32 system_call = find_system_call (
-      profile, stack, g_str_has_prefix (scope, FLAME_PREFIX_SLOT), &has_application);
+  gboolean is_slot = g_str_has_prefix (scope, FLAME_PREFIX_SLOT);
+
+  /* What was called on the way to the innermost scope is not what that scope calls. */
+  gboolean has_caller = inside > stack.begin && (!is_system (profile, inside[-1]) ||
+                                                 (is_slot && calls_handlers (profile, inside[-1])));
+  guint32 system_call = find_system_call (profile, (Stack){ inside - has_caller, stack.end },
+                                          is_slot, &has_application);
   gboolean names_system = !has_application && sample->path == FLAME_ROOT_PATH;
 
   if (n_outside > 0 && inside > stack.begin &&
@@ -171,7 +176,11 @@ add_functions (FlamePart *part,
       g_array_append_vals (part->path, frame, 1);
 
   part->system_call = names_system ? 0 : system_call;
-  return has_application;
+
+  /* Outside all scopes, a kind of work may be that of the loop itself. */
+  return has_application &&
+         !(sample->path == FLAME_ROOT_PATH && part->path->len > 0 &&
+           flame_label_is_work (profile, g_array_index (part->path, guint32, 0)));
 }
 
 void

@@ -5,6 +5,7 @@
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-finding-text.h"
+#include "libflame/analysis/flame-sample-work.h"
 #include "libflame/analysis/flame-stall-tree.h"
 #include "libflame/base/flame-rc-box.h"
 
@@ -90,7 +91,8 @@ is_application_work (FlameProfile *profile, const FlamePart *part)
   for (gsize i = 0; i < G_N_ELEMENTS (toolkits); i++)
     if (g_str_has_prefix (profile->labels[part->system_call].name, toolkits[i]))
       return FALSE;
-  if (part->path->len == 0)
+  if (part->path->len == 0 ||
+      flame_label_is_work (profile, g_array_index (part->path, guint32, part->path->len - 1)))
     return FALSE;
 
   innermost = &profile->labels[g_array_index (part->path, guint32, part->path->len - 1)];

@@ -2,6 +2,7 @@
 
 #include "libflame/analysis/flame-sample-frames.h"
 
+#include "libflame/analysis/flame-sample-work.h"
 #include "libflame/analysis/flame-text.h"
 
 static const FlameLabel *
@@ -94,13 +95,25 @@ skip_callback (FlameProfile *profile, const FlameLabel *scope, GArray *frames, g
   return n_outside;
 }
 
-/* Such a frame tells what the sample lacks. No scope begins in it, and it must stay in sight. */
-static gboolean
-is_marker (const FlameLabel *label)
+static guint
+count_outside (FlameProfile *profile,
+               const FlameThread *thread,
+               const FlameSample *sample,
+               GArray *frames)
 {
-  return g_strv_contains (
-      (const char *[]){ FLAME_NAME_DEEP_STACK, FLAME_NAME_BROKEN_STACK, FLAME_NAME_KERNEL, NULL },
-      label->name);
+  guint depth = 0;
+
+  if (sample->path == FLAME_ROOT_PATH || sample->state >= FLAME_SAMPLE_BLOCKER)
+    return 0;
+
+  for (guint32 stack = sample->outer_stack; stack != 0 && depth < frames->len; depth++)
+    stack = profile->stacks[stack].caller;
+
+  /* No scope begins in a marker, and it must stay in sight. */
+  if (depth == 0 || flame_name_is_marker (get_frame (profile, frames, depth - 1)->name))
+    return guess_outside (profile, thread, sample->path, frames);
+  return skip_callback (profile, flame_profile_get_path_label (profile, thread, sample->path),
+                        frames, depth);
 }
 
 GArray *
@@ -110,19 +123,9 @@ flame_sample_list_frames (FlameProfile *profile,
                           guint *n_outside)
 {
   GArray *frames = flame_profile_list_stack (profile, sample->stack);
-  guint depth = 0;
 
-  *n_outside = 0;
-  if (sample->path == FLAME_ROOT_PATH || sample->state >= FLAME_SAMPLE_BLOCKER)
-    return frames;
-
-  for (guint32 stack = sample->outer_stack; stack != 0 && depth < frames->len; depth++)
-    stack = profile->stacks[stack].caller;
-
-  if (depth == 0 || is_marker (get_frame (profile, frames, depth - 1)))
-    *n_outside = guess_outside (profile, thread, sample->path, frames);
-  else
-    *n_outside = skip_callback (
-        profile, flame_profile_get_path_label (profile, thread, sample->path), frames, depth);
+  *n_outside = count_outside (profile, thread, sample, frames);
+  if (profile->show != FLAME_SHOW_SAMPLES && sample->state < FLAME_SAMPLE_BLOCKER)
+    flame_sample_name_work (profile, thread, sample, frames, *n_outside);
   return frames;
 }

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "libflame/analysis/flame-blame.h"
+#include "libflame/analysis/flame-sample-work.h"
 #include "libflame/analysis/flame-text.h"
 
 /* A sentence leaves out parts of a longer path. */
@@ -77,14 +78,40 @@ get_name (FlameProfile *profile, const FlamePart *part, guint index)
   return profile->labels[g_array_index (part->path, guint32, index)].name;
 }
 
-/* A source and the slot that is its callback read as one name. */
+/* Whether the name at @index adds nothing to those around it. */
 static gboolean
-repeats_inner (FlameProfile *profile, const FlamePart *part, guint index)
+is_needless (FlameProfile *profile, const FlamePart *part, guint index)
 {
+  const FlameLabel *label = &profile->labels[g_array_index (part->path, guint32, index)];
   const char *inner = index + 1 < part->path->len ? get_name (profile, part, index + 1) : "";
 
-  return g_str_has_prefix (inner, FLAME_PREFIX_SLOT) &&
-         g_str_equal (flame_name_skip_prefix (inner), get_name (profile, part, index));
+  if (index >= part->n_scopes)
+    return FALSE;
+  if (index > 0 && flame_scope_is_nameless_handler (label))
+    return TRUE;
+
+  /* A source and the slot that is its callback read as one name. */
+  if (g_str_has_prefix (inner, FLAME_PREFIX_SLOT))
+    return g_str_equal (flame_name_skip_prefix (inner), label->name);
+
+  /* Between a widget and its child, GTK's own layout manager goes without saying. */
+  return index + 1 < part->n_scopes && g_str_has_prefix (label->name, "Gtk") &&
+         strstr (label->name, "Layout.") != NULL;
+}
+
+/* The path of the result is the caller's to free. */
+static FlamePart
+leave_out_needless (FlameProfile *profile, const FlamePart *part)
+{
+  FlamePart rest = *part;
+
+  rest.path = g_array_new (FALSE, FALSE, sizeof (guint32));
+  for (guint i = 0; i < part->path->len; i++)
+    if (is_needless (profile, part, i))
+      rest.n_scopes--;
+    else
+      g_array_append_val (rest.path, g_array_index (part->path, guint32, i));
+  return rest;
 }
 
 /* Which names of a path, which is not empty, the sentence has. However deep the sampled stack, it
@@ -114,8 +141,8 @@ choose_names (FlameProfile *profile, const FlamePart *part)
   return is_chosen;
 }
 
-char *
-flame_part_describe_path (FlameProfile *profile, const FlamePart *part)
+static char *
+describe_names (FlameProfile *profile, const FlamePart *part)
 {
   g_autofree gboolean *is_chosen = choose_names (profile, part);
   GString *text = g_string_new (NULL);
@@ -126,13 +153,20 @@ flame_part_describe_path (FlameProfile *profile, const FlamePart *part)
     g_string_append_printf (text, _ (" (calling %s)"), profile->labels[part->system_call].name);
 
   for (guint i = last; i-- > 0;)
-    if (repeats_inner (profile, part, i))
-      is_chosen[i] = is_chosen[i + 1];
-    else if (is_chosen[i])
+    if (is_chosen[i])
       g_string_append_printf (text, " ← %s", flame_name_skip_prefix (get_name (profile, part, i)));
     else if (is_chosen[i + 1])
       g_string_append (text, " ← …");
   return g_string_free (text, FALSE);
+}
+
+char *
+flame_part_describe_path (FlameProfile *profile, const FlamePart *part)
+{
+  FlamePart rest = leave_out_needless (profile, part);
+  g_autoptr (GArray) path = rest.path;
+
+  return describe_names (profile, &rest);
 }
 
 static void

@@ -55,6 +55,15 @@ flame_name_skip_prefix (const char *name)
   return name;
 }
 
+gboolean
+flame_name_is_marker (const char *name)
+{
+  static const char *const markers[] = { FLAME_NAME_DEEP_STACK, FLAME_NAME_BROKEN_STACK,
+                                         FLAME_NAME_KERNEL, NULL };
+
+  return name[0] == '(' && g_strv_contains (markers, name);
+}
+
 /* The number of bytes to add, remove or replace, or @enough if it is no less than that. */
 static gsize
 get_edit_distance (const char *a, const char *b, gsize enough)

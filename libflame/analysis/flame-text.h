@@ -26,6 +26,9 @@ char *flame_text_make_printable (const char *text);
 /* @name without "[SLOT] " or "[SIG] ". */
 const char *flame_name_skip_prefix (const char *name);
 
+/* Whether @name is that of a frame which tells what its sample lacks. */
+gboolean flame_name_is_marker (const char *name);
+
 /* Which of @names was most likely meant by @name, or NULL if there are none. */
 const char *flame_name_find_nearest (const char *name, const char *const *names, gsize n_names);
 

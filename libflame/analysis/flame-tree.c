@@ -4,6 +4,7 @@
 
 #include "libflame/analysis/flame-draft.h"
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-sample-work.h"
 #include "libflame/analysis/flame-show.h"
 #include "libflame/base/flame-rc-box.h"
 
@@ -36,6 +37,15 @@ count_scope (const FlameEvent *scope, gint64 overlap_ns, gpointer user_data)
   flame_accumulate (&tally->cpu_ns, cpu_ns);
 }
 
+/* Where samples tell what a handler did, one that has only an address is part of its emission. */
+static gboolean
+is_merged_with_parent (FlameProfile *profile, const FlameThread *thread, guint32 path)
+{
+  return profile->show == FLAME_SHOW_BOTH && thread->n_sample_totals > 0 &&
+         thread->paths[path].parent != FLAME_ROOT_PATH &&
+         flame_scope_is_nameless_handler (flame_profile_get_path_label (profile, thread, path));
+}
+
 /* Fills in @hosts, and returns the time of the outermost scopes. */
 static gint64
 draft_add_scopes (FlameTrie *draft,
@@ -54,8 +64,9 @@ draft_add_scopes (FlameTrie *draft,
     {
       const FlamePath *path = &thread->paths[i];
 
-      hosts[i].node =
-          flame_draft_descend (draft, profile, hosts[path->parent].node, path->label, 0);
+      hosts[i].node = hosts[path->parent].node;
+      if (!is_merged_with_parent (profile, thread, i))
+        hosts[i].node = flame_draft_descend (draft, profile, hosts[i].node, path->label, 0);
       if (range == NULL)
         tallies[i] = path->tally;
     }
@@ -67,8 +78,11 @@ draft_add_scopes (FlameTrie *draft,
       gint64 total_ns = MAX (tally->total_ns, children_ns[i]);
 
       hosts[i].self_ns = total_ns - children_ns[i];
-      flame_draft_locate (node, profile, thread->paths[i].label, total_ns);
-      add_calls (node, tally->n_calls, tally->n_kept, tally->max_ns, tally->cpu_ns);
+      if (!is_merged_with_parent (profile, thread, i))
+        {
+          flame_draft_locate (node, profile, thread->paths[i].label, total_ns);
+          add_calls (node, tally->n_calls, tally->n_kept, tally->max_ns, tally->cpu_ns);
+        }
       flame_accumulate (&node->self_ns, hosts[i].self_ns);
       flame_accumulate (&children_ns[thread->paths[i].parent], total_ns);
     }

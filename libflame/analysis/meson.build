@@ -23,6 +23,7 @@ libflame_sources += files(
   'flame-percentiles.c',
   'flame-measure.c',
   'flame-sample-frames.c',
+  'flame-sample-work.c',
   'flame-select.c',
   'flame-show.c',
   'flame-stack-layout.c',
@@ -35,4 +36,5 @@ libflame_sources += files(
   'flame-tree.c',
   'flame-trie.c',
   'flame-walk.c',
+  'flame-work-signs.c',
 )

@@ -298,6 +298,15 @@ share_pool (FlameProfile *profile, FlamePool *pool, guint *length)
   return g_bytes_get_data (copy, NULL);
 }
 
+static void
+add_work_labels (FlameBuilder *self, FlameProfile *profile)
+{
+#define ADD_LABEL(id, name) \
+  profile->work_labels[FLAME_WORK_##id] = flame_builder_add_label (self, name, NULL, 0, 0);
+  FLAME_FOR_EACH_WORK (ADD_LABEL)
+#undef ADD_LABEL
+}
+
 FlameProfile *
 flame_builder_build (FlameBuilder *self)
 {
@@ -308,6 +317,9 @@ flame_builder_build (FlameBuilder *self)
   profile->info.duration_ns = CLAMP (self->info.duration_ns, 0, FLAME_MAX_TIME_NS);
   profile->info.min_duration_ns = CLAMP (self->info.min_duration_ns, 0, FLAME_MAX_TIME_NS);
   profile->warnings = g_strv_builder_end (self->warnings);
+
+  if (flame_pool_get_length (self->modules) > 1)
+    add_work_labels (self, profile);
 
   profile->storage = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   g_ptr_array_add (profile->storage, g_bytes_ref (self->text_storage));

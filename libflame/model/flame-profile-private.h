@@ -4,6 +4,7 @@
 #include "libflame/flame-profile.h"
 #include "libflame/model/flame-process.h"
 #include "libflame/model/flame-thread.h"
+#include "libflame/model/flame-work.h"
 
 FLAME_SHARED_BEGIN
 
@@ -121,6 +122,7 @@ struct _FlameProfile
   gboolean is_imported; /* read from a file that is no .flame */
   const FlameLabel *labels;
   guint n_labels;
+  guint32 work_labels[FLAME_N_WORKS]; /* 0 unless it has modules */
   const FlameModule *modules;
   guint n_modules;
   const FlameStackFrame *frames;
