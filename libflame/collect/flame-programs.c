@@ -26,7 +26,7 @@ read_proc_file (GPid pid, const char *name)
   char *text = NULL;
 
   g_file_get_contents (path, &text, NULL, NULL);
-  return text;
+  return g_file_get_contents (path, &text, NULL, NULL) ? text : NULL;
 }
 
 /* The last capture of the process @wanted or, with 0, of any process. NULL if there is none. */

@@ -29,8 +29,12 @@ int checked_ppoll (struct pollfd *fds,
                    const sigset_t *ss,
                    size_t size) __asm__("__ppoll_chk");
 
-/* glibc 2.36 declares that poll() does not read its list. */
+/* glibc 2.36 declares that these two do not read their list. */
 int plain_poll (struct pollfd *fds, nfds_t nfds, int timeout) __asm__("poll");
+int plain_ppoll (struct pollfd *fds,
+                 nfds_t nfds,
+                 const struct timespec *timeout,
+                 const sigset_t *ss) __asm__("ppoll");
 
 #define FOR_EACH_FUNCTION(X)       \
   X (checked_poll, "__poll_chk")   \
@@ -157,7 +161,7 @@ checked_poll (struct pollfd *fds, nfds_t nfds, int timeout, size_t size)
 }
 
 int
-ppoll (struct pollfd *fds, nfds_t nfds, const struct timespec *timeout, const sigset_t *ss)
+plain_ppoll (struct pollfd *fds, nfds_t nfds, const struct timespec *timeout, const sigset_t *ss)
 {
   WAIT (on_list (fds, nfds, may_block (timeout)), ppoll, fds, nfds, timeout, ss);
 }
@@ -193,8 +197,7 @@ pselect (int nfds,
   if (wait.n_fds == 1 && timeout == NULL && sigmask != NULL)
     wait.n_fds = 0;
 
-  WAIT (wait, pselect, nfds, readfds, writefds, exceptfds,
-        timeout, sigmask);
+  WAIT (wait, pselect, nfds, readfds, writefds, exceptfds, timeout, sigmask);
 }
 
 int
