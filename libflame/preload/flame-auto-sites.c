@@ -2,6 +2,7 @@
 
 #include "libflame/preload/flame-auto-sites.h"
 
+#include "libflame/base/flame-module-file.h"
 #include "libflame/base/flame-reserved-names.h"
 #include "libflame/preload/flame-bindings.h"
 #include "libflame/preload/flame-memo.h"
@@ -30,6 +31,7 @@ static FlameMemo functions; /* by address, kind and module */
 static FlameMemo signals;
 static FlameMemo detailed_signals;
 static FlameMemo methods;
+static FlameMemo bindings;
 static FlameMemo source_names;
 
 /* The same sites by address and kind alone, which is quick, but holds only until a library goes. */
@@ -156,6 +158,41 @@ flame_auto_site_get_method (GType type, const char *method)
   return flame_memo_get (&methods, (FlameMemoKey){ type, (guintptr) method }, make_method_site,
                          method)
              ?: &other_site;
+}
+
+static gpointer
+make_binding_site (FlameMemoKey key, gconstpointer property)
+{
+  const char *type = g_type_name (key.a);
+  g_autofree char *name = g_strconcat ("GBinding to ", type, ":", property, NULL);
+
+  return flame_segment_is_ours (type) ? &profiler_site : flame_site_new (FLAME_SITE_SLOT, name);
+}
+
+FlameSite *
+flame_auto_site_get_binding (GType type, const char *property)
+{
+  return flame_memo_get (&bindings, (FlameMemoKey){ type, (guintptr) property }, make_binding_site,
+                         property)
+             ?: &other_site;
+}
+
+static gpointer
+find_if_application (FlameMemoKey key, gconstpointer function)
+{
+  FlameSegment segment;
+
+  return GINT_TO_POINTER (!flame_segment_find (function, &segment) ||
+                          !flame_module_is_system (segment.path));
+}
+
+gboolean
+flame_auto_site_is_application (gconstpointer function)
+{
+  static FlameMemo answers;
+
+  return flame_memo_get (&answers, (FlameMemoKey){ (guintptr) function }, find_if_application,
+                         function) != NULL;
 }
 
 /* GLib gives these names to every source of a kind. */

@@ -18,6 +18,12 @@ FlameSite *flame_auto_site_get_emission (GType type, guint signal_id, GQuark det
 /* "GtkLabel.measure". @method is a constant. */
 FlameSite *flame_auto_site_get_method (GType type, const char *method);
 
+/* "GBinding to GtkLabel:label". @property is interned. */
+FlameSite *flame_auto_site_get_binding (GType type, const char *property);
+
+/* Whether @function lies in none of the system's libraries. */
+gboolean flame_auto_site_is_application (gconstpointer function);
+
 /* @name may be NULL. Returns NULL for the recorder's own source. */
 FlameSite *flame_auto_site_get_source (const char *name, gconstpointer function);
 

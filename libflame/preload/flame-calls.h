@@ -8,14 +8,17 @@
 #include "libflame/base/flame-shared.h"
 
 #define FLAME_FOR_EACH_CALL(X)                 \
+  X (g_cclosure_new)                           \
   X (g_closure_add_marshal_guards)             \
   X (g_main_context_check)                     \
   X (g_main_context_dispatch)                  \
   X (g_main_context_iteration)                 \
   X (g_main_context_pending)                   \
   X (g_main_context_prepare)                   \
+  X (g_main_context_ref_thread_default)        \
   X (g_main_loop_run)                          \
   X (g_module_symbol)                          \
+  X (g_object_bind_property_full)              \
   X (g_object_connect)                         \
   X (g_object_notify)                          \
   X (g_object_notify_by_pspec)                 \
@@ -31,9 +34,14 @@
   X (g_signal_emit_by_name)                    \
   X (g_signal_emit_valist)                     \
   X (g_signal_emitv)                           \
+  X (g_signal_group_connect_closure)           \
+  X (g_signal_group_connect_data)              \
+  X (g_signal_group_connect_object)            \
+  X (g_signal_new_valist)                      \
+  X (g_signal_override_class_handler)          \
   X (g_signal_parse_name)                      \
+  X (g_signal_type_cclosure_new)               \
   X (g_source_new)                             \
-  X (g_task_new)                               \
   X (g_type_check_instance_is_fundamentally_a) \
   X (g_type_test_flags)
 

@@ -23,9 +23,12 @@ typedef struct
   FlameToken token;
   gboolean is_notify;
   FlameNotification outer;
+  GTypeClass *outer_class;
 } Emission;
 
 guint flame_notify_id;
+
+static _Thread_local GTypeClass *emitting_class;
 
 /* Held by value, so that nothing dangles after a longjmp() or an exception. */
 static FlameNotification *
@@ -104,18 +107,30 @@ expect_notify (gconstpointer object, gconstpointer frame)
   return outer;
 }
 
+GTypeClass *
+flame_emissions_get_class (void)
+{
+  return emitting_class;
+}
+
 /* A program may emit "notify" by itself, and its handlers still tell of it. */
 static inline Emission
-enter_emission (gconstpointer frame, gconstpointer instance, guint signal_id, GQuark detail)
+enter_emission (gconstpointer frame, const GTypeInstance *instance, guint signal_id, GQuark detail)
 {
-  if (signal_id == flame_notify_id)
-    return (Emission){ .is_notify = TRUE, .outer = expect_notify (instance, frame) };
-  return (Emission){ .token = begin_emission (instance, signal_id, detail, frame, TRUE) };
+  Emission self = { .is_notify = signal_id == flame_notify_id, .outer_class = emitting_class };
+
+  if (self.is_notify)
+    self.outer = expect_notify (instance, frame);
+  else
+    self.token = begin_emission (instance, signal_id, detail, frame, TRUE);
+  emitting_class = self.token != 0 ? instance->g_class : NULL;
+  return self;
 }
 
 static inline void
 leave_emission (const Emission *self)
 {
+  emitting_class = self->outer_class;
   if (self->is_notify)
     flame_emissions_leave_notify (&self->outer);
   flame_macro_end (&self->token);

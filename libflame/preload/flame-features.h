@@ -13,16 +13,21 @@ void flame_dispatches_install (FlameCalls *calls);
 void flame_tasks_install (FlameCalls *calls);
 void flame_emissions_install (FlameCalls *calls);
 void flame_handlers_install (FlameCalls *calls);
+void flame_default_handlers_install (FlameCalls *calls);
+void flame_property_bindings_install (FlameCalls *calls);
 void flame_toolkit_install (FlameCalls *calls);
 
-/* These are there only if the module was built with GTK's headers. The hook goes in front of
- * another.
- * @gtk is a handle of GTK 4, which has made no widget yet. */
+/* These two exist only if the module was built with GTK's headers. @gtk is a handle of GTK 4, which
+ * has made no widget yet. */
 void flame_widgets_install (FlameCalls *calls);
 void flame_widgets_meet_gtk (void *gtk);
 
 /* Whether @instance, which is not NULL, stands for the panel's own window. */
 gboolean flame_toolkit_is_panel_object (gconstpointer instance);
+
+/* The class of the instance of this thread's innermost emission, or NULL if that is not recorded.
+ */
+GTypeClass *flame_emissions_get_class (void);
 
 /* The emission of "notify" that is under way on a thread. */
 typedef struct

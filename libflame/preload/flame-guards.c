@@ -2,8 +2,8 @@
  * matched by their callback, their data and their marshaller.
  *
  * A closure has room for one pair. Where g_object_watch_closure() has taken it, ours take over and
- * hold the object in its stead. The first guard's data is the notifier, and the second's is the
- * watched object. */
+ * hold the object in its stead. The first guard's data is the notifier or an offset, and the
+ * second's is the watched object. */
 
 #include "libflame/preload/flame-guards.h"
 
@@ -99,7 +99,8 @@ begin_call (GClosure *closure, gconstpointer function, gpointer notifier)
   call->frame = frame;
   call->is_notify =
       notifier != NULL && flame_emissions_enter_notify (notifier, &call->notification, frame);
-  call->token = flame_auto_site_begin_function (FLAME_SITE_SLOT, function, frame);
+  call->token =
+      function != NULL ? flame_auto_site_begin_function (FLAME_SITE_SLOT, function, frame) : 0;
 }
 
 static void
@@ -122,6 +123,33 @@ before_their_other_closure (gpointer notifier, GClosure *closure)
 {
   begin_call (closure, get_meta_marshal (closure) ?: (gconstpointer) closure->marshal,
               flame_emissions_is_expected (notifier) ? notifier : NULL);
+}
+
+static void
+before_default_closure (gpointer unused, GClosure *closure)
+{
+  gconstpointer function = get_meta_marshal (closure) ?: ((GCClosure *) closure)->callback;
+
+  begin_call (closure, flame_auto_site_is_application (function) ? function : NULL, NULL);
+}
+
+/* The closure's data is the type that has the signal. An emission that the stub did not see leaves
+ * the class of another. */
+static void
+before_class_closure (gpointer offset, GClosure *closure)
+{
+  GType type = GPOINTER_TO_SIZE (closure->data);
+  GTypeClass *klass = flame_emissions_get_class ();
+  gconstpointer function = NULL;
+
+  if (klass != NULL && g_type_is_a (klass->g_type, type))
+    function = G_STRUCT_MEMBER (
+        gconstpointer, G_TYPE_IS_INTERFACE (type) ? g_type_interface_peek (klass, type) : klass,
+        GPOINTER_TO_UINT (offset));
+
+  begin_call (closure,
+              function != NULL && flame_auto_site_is_application (function) ? function : NULL,
+              NULL);
 }
 
 static void
@@ -179,8 +207,17 @@ flame_guards_add (GClosure *closure, FlameClosureOwner owner, gpointer notifier)
     before.notify = closure->marshal == NULL || closure->marshal == g_cclosure_marshal_generic
                         ? before_their_c_closure
                         : before_their_other_closure;
+  else if (owner == FLAME_CLOSURE_DEFAULT)
+    before.notify = before_default_closure;
 
   flame_guards_put_back (closure, before);
+}
+
+void
+flame_guards_add_for_class (GClosure *closure, guint offset)
+{
+  flame_guards_put_back (closure,
+                         (GClosureNotifyData){ GUINT_TO_POINTER (offset), before_class_closure });
 }
 
 static gboolean

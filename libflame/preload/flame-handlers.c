@@ -12,6 +12,26 @@ typedef struct
   GQuark detail;
 } Signal;
 
+static gboolean
+is_alive (GObject *object)
+{
+  return G_IS_OBJECT (object) && object->ref_count > 0;
+}
+
+static GClosure *
+new_closure (GCallback handler, gpointer data, GClosureNotify destroy, GConnectFlags flags)
+{
+  return flags & G_CONNECT_SWAPPED ? g_cclosure_new_swap (handler, data, destroy)
+                                   : g_cclosure_new (handler, data, destroy);
+}
+
+static GClosure *
+new_object_closure (GCallback handler, GObject *object, GConnectFlags flags)
+{
+  return flags & G_CONNECT_SWAPPED ? g_cclosure_new_object_swap (handler, object)
+                                   : g_cclosure_new_object (handler, object);
+}
+
 static gulong
 connect_closure (Signal signal, GClosure *closure, FlameClosureOwner owner, gboolean after)
 {
@@ -74,8 +94,7 @@ hook_signal_connect_data (gpointer instance,
   if (handler == NULL || !find_signal (instance, name, &signal))
     return flame_real.g_signal_connect_data (instance, name, handler, data, destroy, flags);
 
-  closure = flags & G_CONNECT_SWAPPED ? g_cclosure_new_swap (handler, data, destroy)
-                                      : g_cclosure_new (handler, data, destroy);
+  closure = new_closure (handler, data, destroy, flags);
   return connect_closure (signal, closure, FLAME_CLOSURE_OURS, (flags & G_CONNECT_AFTER) != 0);
 }
 
@@ -90,15 +109,61 @@ hook_signal_connect_object (gpointer instance,
   Signal signal;
 
   if (handler == NULL || !find_signal (instance, name, &signal) ||
-      (object != NULL && (!G_IS_OBJECT (object) || ((GObject *) object)->ref_count == 0)))
+      (object != NULL && !is_alive (object)))
     return flame_real.g_signal_connect_object (instance, name, handler, object, flags);
 
   if (object == NULL)
     return hook_signal_connect_data (instance, name, handler, NULL, NULL, flags);
 
-  closure = flags & G_CONNECT_SWAPPED ? g_cclosure_new_object_swap (handler, object)
-                                      : g_cclosure_new_object (handler, object);
+  closure = new_object_closure (handler, object, flags);
   return connect_closure (signal, closure, FLAME_CLOSURE_OURS, (flags & G_CONNECT_AFTER) != 0);
+}
+
+/* A group's target changes, so its handlers do not tell of "notify". */
+static void
+hook_signal_group_connect_closure (GSignalGroup *group,
+                                   const char *name,
+                                   GClosure *closure,
+                                   gboolean after)
+{
+  if (closure != NULL)
+    flame_guards_add (closure, FLAME_CLOSURE_THEIRS, NULL);
+  flame_real.g_signal_group_connect_closure (group, name, closure, after);
+}
+
+static void
+connect_to_group (GSignalGroup *group, const char *name, GClosure *closure, GConnectFlags flags)
+{
+  g_closure_sink (g_closure_ref (closure));
+  hook_signal_group_connect_closure (group, name, closure, (flags & G_CONNECT_AFTER) != 0);
+  g_closure_unref (closure);
+}
+
+static void
+hook_signal_group_connect_data (GSignalGroup *group,
+                                const char *name,
+                                GCallback handler,
+                                gpointer data,
+                                GClosureNotify destroy,
+                                GConnectFlags flags)
+{
+  if (handler == NULL)
+    flame_real.g_signal_group_connect_data (group, name, handler, data, destroy, flags);
+  else
+    connect_to_group (group, name, new_closure (handler, data, destroy, flags), flags);
+}
+
+static void
+hook_signal_group_connect_object (GSignalGroup *group,
+                                  const char *name,
+                                  GCallback handler,
+                                  gpointer object,
+                                  GConnectFlags flags)
+{
+  if (handler == NULL || !is_alive (object))
+    flame_real.g_signal_group_connect_object (group, name, handler, object, flags);
+  else
+    connect_to_group (group, name, new_object_closure (handler, object, flags), flags);
 }
 
 static void
@@ -138,4 +203,8 @@ flame_handlers_install (FlameCalls *calls)
   calls->g_signal_connect_closure_by_id = hook_signal_connect_closure_by_id;
   calls->g_signal_connect_data = hook_signal_connect_data;
   calls->g_signal_connect_object = hook_signal_connect_object;
+  calls->g_signal_group_connect_closure = hook_signal_group_connect_closure;
+  calls->g_signal_group_connect_data = hook_signal_group_connect_data;
+  calls->g_signal_group_connect_object = hook_signal_group_connect_object;
+  flame_default_handlers_install (calls);
 }

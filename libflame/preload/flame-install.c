@@ -101,6 +101,7 @@ flame_preload_install (FlameCalls *calls)
       flame_tasks_install (calls);
       flame_emissions_install (calls);
       flame_handlers_install (calls);
+      flame_property_bindings_install (calls);
     }
 
   flame_toolkit_install (calls);

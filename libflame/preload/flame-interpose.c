@@ -70,11 +70,55 @@ FORWARD (void, g_signal_emitv,
          instance_and_params, signal_id, detail, return_value)
 FORWARD (GSource *, g_source_new, (GSourceFuncs *source_funcs, guint struct_size),
          source_funcs, struct_size)
-FORWARD (GTask *, g_task_new,
-         (gpointer source_object, GCancellable *cancellable, GAsyncReadyCallback callback,
-          gpointer callback_data),
-         source_object, cancellable, callback, callback_data)
+FORWARD (GMainContext *, g_main_context_ref_thread_default, (void),)
+FORWARD (GBinding *, g_object_bind_property_full,
+         (gpointer source, const char *source_property, gpointer target,
+          const char *target_property, GBindingFlags flags, GBindingTransformFunc transform_to,
+          GBindingTransformFunc transform_from, gpointer user_data, GDestroyNotify notify),
+         source, source_property, target, target_property, flags, transform_to, transform_from,
+         user_data, notify)
+FORWARD (void, g_signal_group_connect_closure,
+         (GSignalGroup *self, const char *detailed_signal, GClosure *closure, gboolean after),
+         self, detailed_signal, closure, after)
+FORWARD (void, g_signal_group_connect_data,
+         (GSignalGroup *self, const char *detailed_signal, GCallback c_handler, gpointer data,
+          GClosureNotify notify, GConnectFlags flags),
+         self, detailed_signal, c_handler, data, notify, flags)
+FORWARD (void, g_signal_group_connect_object,
+         (GSignalGroup *self, const char *detailed_signal, GCallback c_handler, gpointer object,
+          GConnectFlags flags),
+         self, detailed_signal, c_handler, object, flags)
+FORWARD (void, g_signal_override_class_handler,
+         (const char *signal_name, GType instance_type, GCallback class_handler),
+         signal_name, instance_type, class_handler)
 /* clang-format on */
+
+/* GObject has these as short forms of the functions above, which it calls out of the stub's sight.
+ */
+
+#define GROUP_CONNECT(name, flags)                                                                \
+  void name (GSignalGroup *self, const char *detailed_signal, GCallback c_handler, gpointer data) \
+  {                                                                                               \
+    ROUTE ();                                                                                     \
+    NEXT (g_signal_group_connect_data) (self, detailed_signal, c_handler, data, NULL, flags);     \
+  }
+
+GROUP_CONNECT (g_signal_group_connect, 0)
+GROUP_CONNECT (g_signal_group_connect_after, G_CONNECT_AFTER)
+GROUP_CONNECT (g_signal_group_connect_swapped, G_CONNECT_SWAPPED)
+
+GBinding *
+g_object_bind_property (gpointer source,
+                        const char *source_property,
+                        gpointer target,
+                        const char *target_property,
+                        GBindingFlags flags)
+{
+  ROUTE ();
+
+  return NEXT (g_object_bind_property_full) (source, source_property, target, target_property,
+                                             flags, NULL, NULL, NULL, NULL);
+}
 
 /* Variable arguments cannot be passed on, so the rest are put in terms of the functions above.
  * A faulty call goes to GLib's own without them, for the sake of its warning. */
@@ -111,6 +155,58 @@ g_signal_emit_by_name (gpointer instance, const char *detailed_signal, ...)
   va_start (arguments, detailed_signal);
   NEXT (g_signal_emit_valist) (instance, signal_id, detail, arguments);
   va_end (arguments);
+}
+
+guint
+g_signal_new (const char *signal_name,
+              GType itype,
+              GSignalFlags signal_flags,
+              guint class_offset,
+              GSignalAccumulator accumulator,
+              gpointer accu_data,
+              GSignalCMarshaller c_marshaller,
+              GType return_type,
+              guint n_params,
+              ...)
+{
+  ROUTE ();
+  GClosure *closure =
+      class_offset != 0 ? NEXT (g_signal_type_cclosure_new) (itype, class_offset) : NULL;
+  va_list arguments;
+  guint signal_id;
+
+  va_start (arguments, n_params);
+  signal_id =
+      NEXT (g_signal_new_valist) (signal_name, itype, signal_flags, closure, accumulator, accu_data,
+                                  c_marshaller, return_type, n_params, arguments);
+  va_end (arguments);
+  return signal_id;
+}
+
+guint
+g_signal_new_class_handler (const char *signal_name,
+                            GType itype,
+                            GSignalFlags signal_flags,
+                            GCallback class_handler,
+                            GSignalAccumulator accumulator,
+                            gpointer accu_data,
+                            GSignalCMarshaller c_marshaller,
+                            GType return_type,
+                            guint n_params,
+                            ...)
+{
+  ROUTE ();
+  GClosure *closure =
+      class_handler != NULL ? NEXT (g_cclosure_new) (class_handler, NULL, NULL) : NULL;
+  va_list arguments;
+  guint signal_id;
+
+  va_start (arguments, n_params);
+  signal_id =
+      NEXT (g_signal_new_valist) (signal_name, itype, signal_flags, closure, accumulator, accu_data,
+                                  c_marshaller, return_type, n_params, arguments);
+  va_end (arguments);
+  return signal_id;
 }
 
 void

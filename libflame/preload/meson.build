@@ -34,6 +34,7 @@ if get_option('preload').allowed()
 
   preload_hooks = shared_library('flame-preload-hooks',
     'flame-bindings.c',
+    'flame-default-handlers.c',
     'flame-emissions.c',
     'flame-gjs.c',
     'flame-guards.c',
@@ -42,6 +43,7 @@ if get_option('preload').allowed()
     'flame-install.c',
     'flame-memo.c',
     'flame-patch.c',
+    'flame-property-bindings.c',
     'flame-pygobject.c',
     'flame-python.c',
     'flame-spidermonkey.c',
@@ -50,6 +52,7 @@ if get_option('preload').allowed()
     'flame-dispatches.c',
     'flame-task-callbacks.c',
     'flame-toolkit.c',
+    '../base/flame-module-file.c',
     dependencies: [libflame_dep, threads_dep, dl_dep, widgets_dep],
     gnu_symbol_visibility: 'hidden',
     install: true,

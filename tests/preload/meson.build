@@ -6,6 +6,7 @@ private_glib = shared_library('private-glib', 'programs/private-glib.c', depende
 
 preload_programs = [
   executable('subject',
+    'programs/indirect.c',
     'programs/processes.c',
     'programs/signals.c',
     'programs/sources.c',

@@ -23,7 +23,9 @@ class Signals(RecordingTest):
                 changed: 2,
                 f"{changed} > [SLOT] on_changed": 4,
                 f"{changed} > [SLOT] on_changed_swapped": 2,
+                f"{changed} > [SLOT] subject_changed": 2,
                 f"{changed}::size": 1,
+                f"{changed}::size > [SLOT] subject_changed": 1,
                 f"{changed}::size > [SLOT] on_changed": 3,
                 f"{changed}::size > [SLOT] on_changed_swapped": 1,
                 f"{changed}::stop": 1,
@@ -50,6 +52,30 @@ class Signals(RecordingTest):
         self.assertEqual(
             self.calls(), {POKED: 2, "[SLOT] on_poked_with_object": 5, "[SLOT] on_poked": 4}
         )
+
+    def test_the_applications_default_handlers_have_scopes(self):
+        self.record(SUBJECT, "defaults")
+        self.assertEqual(
+            {path: n for path, n in self.paths().items() if "SLOT" in path},
+            {
+                "[SIG] TestApp::activate > [SLOT] on_overridden": 1,
+                "[SIG] TestApp::activate > [SLOT] on_overridden > [SLOT] test_app_activate": 1,
+                "[SIG] TestApp::startup > [SLOT] test_app_startup": 1,
+                "[SIG] TestApp::action-added > [SLOT] test_app_action_added": 1,
+            },
+        )
+
+    def test_the_handlers_of_a_group_have_scopes(self):
+        self.record(SUBJECT, "groups")
+        self.assertEqual(self.paths(), {POKED: 3, f"{POKED} > [SLOT] on_poked": 9})
+
+    def test_a_binding_lasts_until_its_target_is_set(self):
+        self.record(SUBJECT, "bindings")
+        count = "[SIG] Subject::notify::count"
+        binding = f"{count} > [SLOT] GBinding to Subject:count"
+        paths = self.paths()
+        self.assertEqual(paths[f"{binding} > {count} > [SLOT] on_count"], 1)
+        self.assertEqual(paths[f"{count} > [SLOT] GBinding to Subject:label"], 2)
 
     def test_a_foreign_closure_is_named_after_its_marshaller(self):
         self.record(SUBJECT, "closures")
@@ -116,6 +142,10 @@ class Sources(RecordingTest):
     def test_a_task_shows_its_callback(self):
         self.record(SUBJECT, "tasks")
         self.assertEqual(self.calls()["on_task_done"], 1)
+
+    def test_so_does_one_that_gio_made(self):
+        self.record(SUBJECT, "gio")
+        self.assertEqual(self.calls()["on_loaded"], 1)
 
     def test_names_past_the_cap_give_way_to_the_callback(self):
         self.record(SUBJECT, "many-names")

@@ -134,7 +134,7 @@ subject_init (Subject *self)
 static void
 say_warning (const char *domain, GLogLevelFlags level, const char *message, gpointer unused)
 {
-  g_autoptr (GRegex) opaque = g_regex_new ("0x[0-9a-f]+|(?<=detail .)[0-9]+", 0, 0, NULL);
+  g_autoptr (GRegex) opaque = g_regex_new ("0x[0-9a-f]+|(?<=detail .|type id .)[0-9]+", 0, 0, NULL);
   g_autofree char *text = g_regex_replace_literal (opaque, message, -1, 0, "N", 0, NULL);
 
   if (level & (G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL))
@@ -144,7 +144,8 @@ say_warning (const char *domain, GLogLevelFlags level, const char *message, gpoi
 int
 main (int argc, char **argv)
 {
-  const Scenario *const lists[] = { signal_scenarios, source_scenarios, process_scenarios };
+  const Scenario *const lists[] = { signal_scenarios, indirect_scenarios, source_scenarios,
+                                    process_scenarios };
 
   g_log_set_always_fatal (G_LOG_LEVEL_ERROR);
   g_log_set_default_handler (say_warning, NULL);

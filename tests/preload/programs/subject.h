@@ -22,6 +22,7 @@ typedef struct
 
 /* Each ends with a NULL name. */
 extern const Scenario signal_scenarios[];
+extern const Scenario indirect_scenarios[];
 extern const Scenario source_scenarios[];
 extern const Scenario process_scenarios[];
 
