@@ -34,8 +34,9 @@ open_probe (void)
 #endif
 
   /* A program that links it may have it from another place. */
-  return dlopen (PROBE_NAME, RTLD_LAZY | RTLD_NOLOAD)
-             ?: flame_segment_open_beside (&connected, "../" PROBE_NAME);
+  if (dlsym (RTLD_DEFAULT, "flame_is_enabled") != NULL)
+    return dlopen (PROBE_NAME, RTLD_LAZY | RTLD_NOLOAD);
+  return flame_segment_open_beside (&connected, "../" PROBE_NAME);
 }
 
 __attribute__ ((constructor (102))) static void
