@@ -4,8 +4,10 @@
 
 #include "libflame/analysis/flame-diff.h"
 #include "libflame/analysis/flame-figures.h"
+#include "libflame/analysis/flame-frame-times.h"
 #include "libflame/analysis/flame-gaps.h"
 #include "libflame/analysis/flame-stalls.h"
+#include "libflame/analysis/flame-stops.h"
 #include "libflame/analysis/flame-text.h"
 #include "libflame/flame-error.h"
 
@@ -161,30 +163,77 @@ is_unfinished (const FlameStall *stall)
   return stall != NULL && (stall->event.flags & FLAME_EVENT_UNFINISHED) != 0;
 }
 
+/* The longest of some stalls, start-ups or frames. */
+typedef struct
+{
+  const FlameThread *thread;
+  gint64 duration_ns;
+} Longest;
+
+static void
+compete (Longest *self, const FlameThread *thread, gint64 duration_ns)
+{
+  if (duration_ns > self->duration_ns)
+    *self = (Longest){ thread, duration_ns };
+}
+
+static void
+name_loop (char **finding, FlameProfile *profile, const Longest *longest)
+{
+  g_autofree char *loop =
+      longest->thread != NULL ? flame_loop_describe (profile, longest->thread) : NULL;
+  g_autofree char *verdict = loop != NULL ? *finding : NULL;
+
+  if (loop != NULL)
+    *finding = g_strdup_printf ("%s; the longest was in %s", verdict, loop);
+}
+
+static gboolean
+refuse (const char *reason, char **finding)
+{
+  *finding = g_strconcat ("cannot be decided: ", reason, NULL);
+  return FALSE;
+}
+
+static const char *
+find_unfinished_stall (FlameProfile *profile)
+{
+  for (guint i = 0; i < profile->n_threads; i++)
+    for (guint j = 0; j < profile->threads[i]->n_stalls; j++)
+      if (is_unfinished (profile->threads[i]->stalls[j]))
+        return "a stall never ended";
+  return NULL;
+}
+
 static gboolean
 check_stalls (const FlameBudget *self, FlameProfile *profile, const FlameGaps *gaps, char **finding)
 {
   FlameFigure figure = flame_stalls_get_figure (profile, self->column);
-  const char *unfinished = NULL;
+  FlameEventGaps own_gaps = { find_unfinished_stall (profile) };
+  Longest longest = { NULL };
+  gboolean is_kept;
 
   if (!flame_stalls_were_watched (profile))
-    {
-      *finding =
-          g_strdup ("cannot be decided: no main loop was watched for stalls in this profile");
-      return FALSE;
-    }
+    return refuse ("no main loop was watched for stalls in this profile", finding);
 
   for (guint i = 0; i < profile->n_threads; i++)
-    for (guint j = 0; j < profile->threads[i]->n_stalls; j++)
-      if (is_unfinished (profile->threads[i]->stalls[j]))
-        unfinished = "a stall never ended";
+    {
+      const FlameThread *thread = profile->threads[i];
 
-  return judge (self, figure, flame_stalls_get_figure (profile, FLAME_COLUMN_MAX),
-                flame_gaps_bound_loop (gaps, self->column, figure.value, unfinished),
-                flame_stalls_count (profile, NULL) > 0
-                    ? "only the worst stalls are kept"
-                    : "anything shorter is no stall; record with a lower FLAME_PROFILER_STALL",
-                finding);
+      own_gaps.undated_ns = MAX (own_gaps.undated_ns, thread->info.undated_stall_ns);
+      for (guint j = 0; j < thread->n_stalls; j++)
+        compete (&longest, thread, flame_stall_get_own_time (thread, thread->stalls[j]));
+    }
+
+  is_kept = judge (
+      self, figure, flame_stalls_get_figure (profile, FLAME_COLUMN_MAX),
+      flame_gaps_bound_events (gaps, self->column, figure.value, &own_gaps),
+      flame_stalls_count (profile, NULL) > 0
+          ? "only the worst stalls are kept"
+          : "anything shorter is no stall; record with a lower --stall or FLAME_PROFILER_STALL",
+      finding);
+  name_loop (finding, profile, &longest);
+  return is_kept;
 }
 
 static gboolean
@@ -194,26 +243,75 @@ check_startups (const FlameBudget *self,
                 char **finding)
 {
   FlameFigure figure = flame_startups_get_figure (profile, self->column);
-  const char *unfinished = NULL;
+  FlameEventGaps own_gaps = { NULL };
+  Longest longest = { NULL };
+  gboolean is_kept;
 
   if (figure.kind == FLAME_FIGURE_UNKNOWN)
-    {
-      *finding = g_strdup ("cannot be decided: no start-up was seen in this profile");
-      return FALSE;
-    }
+    return refuse ("no start-up was seen in this profile", finding);
 
   for (guint i = 0; i < profile->n_threads; i++)
-    if (is_unfinished (profile->threads[i]->startup))
-      unfinished = "a start-up never ended";
+    {
+      const FlameThread *thread = profile->threads[i];
 
+      if (is_unfinished (thread->startup))
+        own_gaps.unfinished = "a start-up never ended";
+      if (thread->startup != NULL)
+        compete (&longest, thread, flame_stall_get_own_time (thread, thread->startup));
+    }
+
+  is_kept = judge_measured (
+      self, figure, flame_gaps_bound_events (gaps, self->column, figure.value, &own_gaps), finding);
+  name_loop (finding, profile, &longest);
+  return is_kept;
+}
+
+/* A frame is stored as it ends, so a hang may hide one. */
+static gboolean
+check_frames (const FlameBudget *self, FlameProfile *profile, const FlameGaps *gaps, char **finding)
+{
+  g_autoptr (GArray) times = flame_frame_times_list (profile);
+  FlameFigure figure = flame_frame_times_get_figure (times, self->column);
+  FlameEventGaps own_gaps = { find_unfinished_stall (profile),
+                              flame_frame_times_get_figures (profile, times).lacks_older };
+  Longest longest = { NULL };
+  gboolean is_kept;
+
+  if (times->len == 0)
+    return refuse ("no frame was seen in this profile", finding);
+
+  for (guint i = 0; i < times->len; i++)
+    compete (&longest, g_array_index (times, FlameFrameTime, i).thread,
+             g_array_index (times, FlameFrameTime, i).duration_ns);
+
+  is_kept = judge_measured (
+      self, figure, flame_gaps_bound_events (gaps, self->column, figure.value, &own_gaps), finding);
+  name_loop (finding, profile, &longest);
+  return is_kept;
+}
+
+static gboolean
+check_spans (const FlameBudget *self,
+             const FlameTable *table,
+             const FlameRow *row,
+             const FlameGaps *gaps,
+             char **finding)
+{
+  FlameFigure figure = flame_table_get_figure (table, row, self->column);
+  FlameEventGaps own_gaps = { row->n_unfinished > 0 ? "a span never ended" : NULL,
+                              flame_profile_get_dropped_until (table->tree->profile) > 0 };
+
+  if (figure.kind == FLAME_FIGURE_UNKNOWN)
+    return refuse ("a span has no self time; put the budget on total", finding);
   return judge_measured (
-      self, figure, flame_gaps_bound_loop (gaps, self->column, figure.value, unfinished), finding);
+      self, figure, flame_gaps_bound_events (gaps, self->column, figure.value, &own_gaps), finding);
 }
 
 static char *
 describe_missing (const FlameTable *table, const FlameGaps *gaps, const char *name)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autoptr (GArray) frames = flame_frame_times_list (table->tree->profile);
   const char *absence = flame_gaps_explain_absence (gaps);
   g_autofree char *verdict =
       absence != NULL ? g_strconcat ("has no calls, but ", absence, NULL) : g_strdup ("never ran");
@@ -221,6 +319,10 @@ describe_missing (const FlameTable *table, const FlameGaps *gaps, const char *na
 
   for (guint i = 0; i < table->n_rows; i++)
     g_ptr_array_add (names, (gpointer) table->rows[i].label->name);
+  for (guint i = 0; i < table->n_spans; i++)
+    g_ptr_array_add (names, (gpointer) table->spans[i].label->name);
+  if (frames->len > 0)
+    g_ptr_array_add (names, (gpointer) FLAME_NAME_FRAME);
   if (flame_stalls_were_watched (table->tree->profile))
     g_ptr_array_add (names, (gpointer) FLAME_NAME_STALL);
   if (flame_startups_get_figure (table->tree->profile, FLAME_COLUMN_CALLS).value > 0)
@@ -232,11 +334,17 @@ describe_missing (const FlameTable *table, const FlameGaps *gaps, const char *na
   return g_strdup_printf ("%s; the nearest name is “%s”", verdict, nearest);
 }
 
+static const FlameRow *
+find_row (const FlameTable *table, const char *name)
+{
+  return flame_table_find (table, name) ?: flame_table_find_span (table, name);
+}
+
 gboolean
 flame_budget_check (const FlameBudget *self, const FlameTable *table, char **finding)
 {
   g_autofree char *stripped = g_strstrip (g_strdup (self->name));
-  const FlameRow *row = flame_table_find (table, self->name);
+  const FlameRow *row = find_row (table, self->name) ?: find_row (table, stripped);
   g_autoptr (FlameGaps) gaps = flame_gaps_new (table);
   FlameFigure max = { 0, FLAME_FIGURE_UNKNOWN };
   FlameBounds bounds;
@@ -245,9 +353,11 @@ flame_budget_check (const FlameBudget *self, const FlameTable *table, char **fin
     return check_stalls (self, table->tree->profile, gaps, finding);
   if (g_str_equal (stripped, FLAME_NAME_STARTUP))
     return check_startups (self, table->tree->profile, gaps, finding);
+  if (g_str_equal (stripped, FLAME_NAME_FRAME))
+    return check_frames (self, table->tree->profile, gaps, finding);
 
-  if (row == NULL)
-    row = flame_table_find (table, stripped);
+  if (row != NULL && row->is_span)
+    return check_spans (self, table, row, gaps, finding);
   if (row == NULL)
     {
       *finding = describe_missing (table, gaps, stripped);

@@ -4,9 +4,10 @@
 
 FLAME_SHARED_BEGIN
 
-/* In a budget, these names stand for the main loop's stalls and for each process's start-up. */
+/* In a budget, these names stand for the stalls, the start-ups and the frames of all loops. */
 #define FLAME_NAME_STALL "(stall)"
 #define FLAME_NAME_STARTUP "(startup)"
+#define FLAME_NAME_FRAME "(frame)"
 
 /* A slower mean is ignored if it adds less than this over all calls. */
 #define FLAME_REGRESSION_NOISE_NS G_GINT64_CONSTANT (1000000)

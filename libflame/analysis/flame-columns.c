@@ -46,6 +46,13 @@ flame_column_applies (FlameColumn column, FlameProfile *profile)
          column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_TOTAL;
 }
 
+gboolean
+flame_column_applies_to_spans (FlameColumn column)
+{
+  return column != FLAME_COLUMN_SELF && column != FLAME_COLUMN_SELF_PER_CALL &&
+         column != FLAME_COLUMN_CPU && column != FLAME_COLUMN_LOCATION;
+}
+
 static FlameFigure
 exact_if (gboolean is_known, gint64 value)
 {
@@ -64,8 +71,9 @@ flame_table_get_figure (const FlameTable *self, const FlameRow *row, FlameColumn
 {
   guint32 flags = self->tree->profile->info.flags;
 
-  if ((flags & FLAME_PROFILE_SAMPLED) && column != FLAME_COLUMN_SELF &&
-      column != FLAME_COLUMN_TOTAL)
+  if (row->is_span ? !flame_column_applies_to_spans (column)
+                   : (flags & FLAME_PROFILE_SAMPLED) && column != FLAME_COLUMN_SELF &&
+                         column != FLAME_COLUMN_TOTAL)
     return exact_if (FALSE, 0);
 
   switch (column)
@@ -123,6 +131,8 @@ flame_table_format (const FlameTable *self, const FlameRow *row, FlameColumn col
     return flame_label_format_location (row->label);
   if (column == FLAME_COLUMN_CALLS && row->name & FLAME_FUNCTION && row->n_calls == 0)
     return g_strdup (_ ("sampled"));
+  if (column == FLAME_COLUMN_SELF && row->is_span)
+    return g_strdup (_ ("span"));
   return flame_figure_format (flame_table_get_figure (self, row, column), column);
 }
 
@@ -186,9 +196,28 @@ flame_table_list_rows (const FlameTable *self, const char *filter, FlameColumn s
   for (FlameRow *row = self->rows; row < self->rows + self->n_rows; row++)
     if (filter == NULL || flame_label_matches (row->label, filter))
       g_ptr_array_add (rows, row);
+  for (guint i = 0; i < self->n_spans; i++)
+    if (filter == NULL || flame_label_matches (self->spans[i].label, filter))
+      g_ptr_array_add (rows, &self->spans[i]);
 
   g_ptr_array_sort_with_data (rows, compare_listed, &(Order){ self, sort });
   return rows;
+}
+
+GPtrArray *
+flame_table_take_spans (GPtrArray *rows)
+{
+  GPtrArray *spans = g_ptr_array_new ();
+  guint n_others = 0;
+
+  for (guint i = 0; i < rows->len; i++)
+    if (((const FlameRow *) rows->pdata[i])->is_span)
+      g_ptr_array_add (spans, rows->pdata[i]);
+    else
+      rows->pdata[n_others++] = rows->pdata[i];
+
+  g_ptr_array_set_size (rows, (int) n_others);
+  return spans;
 }
 
 char *

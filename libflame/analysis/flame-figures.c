@@ -79,3 +79,13 @@ flame_thread_foreach_scope (const FlameThread *thread,
   for (guint row = 0; row < thread->n_rows; row++)
     foreach_in_row (thread->rows[row], range, func, user_data);
 }
+
+gint64
+flame_profile_get_dropped_until (FlameProfile *profile)
+{
+  gint64 until_ns = 0;
+
+  for (guint i = 0; i < profile->n_threads; i++)
+    until_ns = MAX (until_ns, profile->threads[i]->info.dropped_until_ns);
+  return until_ns;
+}

@@ -20,6 +20,9 @@ flame_event_get_overlap (const FlameEvent *event, const FlameRange *range)
   return MAX (0, MIN (event->end_ns, range->end_ns) - MAX (event->start_ns, range->start_ns));
 }
 
+/* Until when a full buffer has dropped the timeline of any thread; or 0. */
+gint64 flame_profile_get_dropped_until (FlameProfile *profile);
+
 /* The position, from 1, of a percentile among @n values in ascending order: the nearest rank. */
 static inline gint64
 flame_percentile_get_rank (int percent, gint64 n)

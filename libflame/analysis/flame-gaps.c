@@ -5,8 +5,11 @@
  *   calls under (other)           the same, but by no more than (other) has; self is too low
  *   a call that never ended       exact      too low      too low    too low
  *   a call that went astray       exact      either       either     either
+ *   in a range, short calls       too low    too low      either     too high
+ *   in a range, a clipped call    exact      max too low  exact      too low
  *
- * A call that went astray also spoils the self time of its caller. */
+ * A call that went astray, or a short one that is missing, also spoils the self time of its caller.
+ */
 
 #include "libflame/analysis/flame-gaps.h"
 
@@ -18,10 +21,17 @@ static const char under_other[] =
     "calls past the limits are counted under " FLAME_NAME_OTHER "; record with a larger --buffer";
 static const char never_ended[] = "a call never ended";
 static const char went_astray[] = "calls were left by longjmp() or interleaved";
+static const char too_short[] =
+    "a range lacks the calls that are too short for the timeline; record with --min-duration 0";
+static const char left_timeline[] =
+    "older ones have left the timeline; record with a larger --buffer";
 
 typedef struct
 {
   gint64 n_unfinished; /* at most */
+  gint64 n_clipped;    /* the same */
+  gboolean lacks_short;
+  gboolean has_short_child;
   gboolean is_astray;
   gboolean has_astray_child;
 } Doubts;
@@ -44,6 +54,8 @@ find_missing (FlameProfile *profile)
 
   if (profile->info.n_missing_processes > 0)
     return "processes are left out; choose one with --source";
+  if (!flame_range_is_empty (&profile->info.range) && flame_profile_get_dropped_until (profile) > 0)
+    return "a part of the range has left the timeline; record with a larger --buffer";
   if (profile->info.flags & FLAME_PROFILE_INCOMPLETE)
     return "a part of the imported file could not be read";
   return NULL;
@@ -59,16 +71,22 @@ static void
 add_path (FlameGaps *self, const FlameThread *thread, const FlamePath *path)
 {
   const FlameRow *row = flame_table_find_label (self->table, path->label);
+  Doubts *doubts = get_doubts (self, row);
+  Doubts *parent =
+      get_doubts (self, path->depth > 1 ? flame_table_find_label (self->table,
+                                                                  thread->paths[path->parent].label)
+                                        : NULL);
 
   /* A thread is in one call of a path at a time. */
   if (path->flags & FLAME_PATH_UNFINISHED)
-    flame_accumulate (&get_doubts (self, row)->n_unfinished, MAX (thread->info.n_threads, 1));
+    flame_accumulate (&doubts->n_unfinished, MAX (thread->info.n_threads, 1));
+  if (path->flags & FLAME_PATH_CLIPPED)
+    doubts->n_clipped += 2;
 
-  if (path->flags & FLAME_PATH_ASTRAY)
-    get_doubts (self, row)->is_astray = TRUE;
-  if ((path->flags & FLAME_PATH_ASTRAY) && path->depth > 1)
-    get_doubts (self, flame_table_find_label (self->table, thread->paths[path->parent].label))
-        ->has_astray_child = TRUE;
+  doubts->is_astray |= (path->flags & FLAME_PATH_ASTRAY) != 0;
+  doubts->lacks_short |= (path->flags & FLAME_PATH_LACKS_SHORT) != 0;
+  parent->has_astray_child |= (path->flags & FLAME_PATH_ASTRAY) != 0;
+  parent->has_short_child |= (path->flags & FLAME_PATH_LACKS_SHORT) != 0;
 
   if (row != NULL && row == self->other)
     self->other_is_untimed |=
@@ -99,6 +117,8 @@ flame_gaps_free (FlameGaps *self)
 const char *
 flame_gaps_explain_absence (const FlameGaps *self)
 {
+  if (self->missing == NULL && get_doubts (self, NULL)->lacks_short)
+    return too_short;
   return self->missing ?: self->other != NULL ? under_other : NULL;
 }
 
@@ -120,12 +140,45 @@ only_grows (FlameColumn column)
          column == FLAME_COLUMN_SELF || column == FLAME_COLUMN_MAX;
 }
 
+/* Any number of calls, none longer than @short_ns, may be missing from a figure of @value. */
+static void
+widen_by_short (FlameBounds *self,
+                FlameColumn column,
+                gint64 value,
+                gint64 short_ns,
+                const char *reason)
+{
+  gboolean is_sum = only_grows (column) && column != FLAME_COLUMN_MAX;
+
+  widen (self, only_grows (column) ? value : 0, is_sum ? NO_LIMIT : MAX (value, short_ns), reason);
+}
+
+static void
+widen_by_range (const FlameGaps *self,
+                FlameBounds *bounds,
+                const Doubts *doubts,
+                FlameColumn column)
+{
+  gint64 value = bounds->low;
+
+  if (doubts->lacks_short)
+    widen_by_short (bounds, column, value, self->table->tree->profile->info.min_duration_ns,
+                    too_short);
+  if (doubts->has_short_child && column == FLAME_COLUMN_SELF)
+    widen (bounds, 0, value, too_short);
+  if (doubts->n_clipped > 0 && (!only_grows (column) || column == FLAME_COLUMN_MAX))
+    widen (bounds, value, NO_LIMIT, "a call reaches beyond the range");
+}
+
 /* Any of the calls under (other) may be of @row. */
 static void
-widen_by_other (const FlameGaps *self, FlameBounds *bounds, const FlameRow *row, FlameColumn column)
+widen_by_other (const FlameGaps *self,
+                FlameBounds *bounds,
+                const FlameRow *row,
+                FlameColumn column,
+                gint64 value)
 {
   const FlameRow *other = self->other;
-  gint64 value = bounds->low;
   gint64 low = only_grows (column) ? value : 0;
   gint64 high = MAX (row->max_ns, other->max_ns);
 
@@ -151,8 +204,9 @@ flame_gaps_bound_row (const FlameGaps *self, const FlameRow *row, FlameColumn co
   gint64 value = flame_table_get_figure (self->table, row, column).value;
   FlameBounds bounds = { value, value };
 
+  widen_by_range (self, &bounds, doubts, column);
   if (self->other != NULL && row != self->other)
-    widen_by_other (self, &bounds, row, column);
+    widen_by_other (self, &bounds, row, column, value);
   else if (self->other_is_untimed && column != FLAME_COLUMN_CALLS)
     widen (&bounds, value, NO_LIMIT, "not all of these calls were timed");
 
@@ -170,17 +224,22 @@ flame_gaps_bound_row (const FlameGaps *self, const FlameRow *row, FlameColumn co
 }
 
 FlameBounds
-flame_gaps_bound_loop (const FlameGaps *self,
-                       FlameColumn column,
-                       gint64 value,
-                       const char *unfinished)
+flame_gaps_bound_events (const FlameGaps *self,
+                         FlameColumn column,
+                         gint64 value,
+                         const FlameEventGaps *gaps)
 {
   FlameBounds bounds = { value, value };
 
   if (self->missing != NULL)
     widen (&bounds, only_grows (column) ? value : 0, NO_LIMIT, self->missing);
-  if (unfinished != NULL && column != FLAME_COLUMN_CALLS)
-    widen (&bounds, value, NO_LIMIT, unfinished);
+  if (gaps->lacks_older)
+    widen (&bounds, only_grows (column) ? value : 0, NO_LIMIT, left_timeline);
+  if (gaps->undated_ns > 0)
+    widen_by_short (&bounds, column, value, gaps->undated_ns,
+                    "a range has only the recording's worst stalls");
+  if (gaps->unfinished != NULL && column != FLAME_COLUMN_CALLS)
+    widen (&bounds, value, NO_LIMIT, gaps->unfinished);
   return bounds;
 }
 
@@ -216,7 +275,8 @@ flame_gaps_spare_percentile (const FlameGaps *self,
   Count count = { self->table, row, .limit_ns = limit_ns };
 
   if (column < FLAME_COLUMN_P50 || column > FLAME_COLUMN_P99 || self->missing != NULL ||
-      get_doubts (self, row)->is_astray)
+      get_doubts (self, row)->is_astray ||
+      (get_doubts (self, row)->lacks_short && limit_ns < profile->info.min_duration_ns))
     return FALSE;
 
   for (guint i = 0; i < profile->n_threads; i++)
@@ -227,6 +287,7 @@ flame_gaps_spare_percentile (const FlameGaps *self,
   if (profile->info.min_duration_ns <= limit_ns)
     flame_accumulate (&count.n_within, MAX (0, row->n_calls - row->n_kept));
 
-  return count.n_within - get_doubts (self, row)->n_unfinished >=
+  return count.n_within - get_doubts (self, row)->n_unfinished -
+             get_doubts (self, row)->n_clipped >=
          flame_percentile_get_rank (percent, n_calls);
 }

@@ -21,12 +21,19 @@ const char *flame_gaps_explain_absence (const FlameGaps *self);
 
 FlameBounds flame_gaps_bound_row (const FlameGaps *self, const FlameRow *row, FlameColumn column);
 
-/* For a figure of the stalls or the start-ups, which measures @value. @unfinished is NULL, or says
- * that one of them never ended. */
-FlameBounds flame_gaps_bound_loop (const FlameGaps *self,
-                                   FlameColumn column,
-                                   gint64 value,
-                                   const char *unfinished);
+/* What is amiss with the stalls, the start-ups, the frames or some spans in particular. */
+typedef struct
+{
+  const char *unfinished; /* NULL, or says that one of them never ended */
+  gboolean lacks_older;   /* a full buffer has dropped some */
+  gint64 undated_ns;      /* stalls up to this long may be missing from a range */
+} FlameEventGaps;
+
+/* For a figure of those, which measures @value. */
+FlameBounds flame_gaps_bound_events (const FlameGaps *self,
+                                     FlameColumn column,
+                                     gint64 value,
+                                     const FlameEventGaps *gaps);
 
 /* Whether a percentile of @row is within @limit_ns even if every call in doubt is over it. */
 gboolean flame_gaps_spare_percentile (const FlameGaps *self,

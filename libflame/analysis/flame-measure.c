@@ -75,11 +75,10 @@ static void
 copy_scopes (FlameThreadBuilder *copy,
              FlameProfile *profile,
              const FlameThread *thread,
-             const Timing *timing)
+             const Timing *timing,
+             const FlameSeries *stops)
 {
   g_autoptr (FlameWalk) walk = flame_walk_new (profile, thread);
-  g_autoptr (FlameSeries) stops =
-      timing->skips_stops ? flame_stops_list (profile, thread->info.pid) : NULL;
   g_autofree Change *changes = g_new0 (Change, thread->n_paths);
   g_autofree Room *rooms = g_new0 (Room, thread->n_rows + 1);
   FlameStep step;
@@ -117,19 +116,29 @@ copy_scopes (FlameThreadBuilder *copy,
     }
 }
 
+static void
+copy_track (FlameThreadBuilder *copy, const FlameTrack *track, const FlameSeries *stops)
+{
+  for (gsize i = 0; i < flame_series_get_length (track->events); i++)
+    {
+      FlameEvent event = *flame_series_get (track->events, i);
+
+      if (stops != NULL && track->kind == FLAME_TRACK_SPANS)
+        skip_stops (&event, stops, &(Change){ 0 });
+      flame_thread_builder_add_event (copy, track->kind, &event);
+    }
+}
+
 static FlameThreadBuilder *
-copy_all_but_scopes (FlameBuilder *builder, const FlameThread *thread, gboolean has_samples)
+copy_all_but_scopes (FlameBuilder *builder,
+                     const FlameThread *thread,
+                     gboolean has_samples,
+                     const FlameSeries *stops)
 {
   FlameThreadBuilder *copy = flame_copy_add_thread (builder, thread);
 
   for (guint i = 0; i < thread->n_tracks; i++)
-    {
-      const FlameTrack *track = &thread->tracks[i];
-
-      for (gsize j = 0; j < flame_series_get_length (track->events); j++)
-        flame_thread_builder_add_event (copy, track->kind, flame_series_get (track->events, j));
-    }
-
+    copy_track (copy, &thread->tracks[i], stops);
   for (guint i = 0; i < thread->n_stalls; i++)
     flame_thread_builder_add_stall (copy, thread->stalls[i]);
 
@@ -154,11 +163,13 @@ retime (FlameProfile *self, Timing timing)
 
   for (guint i = 0; i < self->n_threads; i++)
     {
+      g_autoptr (FlameSeries) stops =
+          timing.skips_stops ? flame_stops_list (self, self->threads[i]->info.pid) : NULL;
       FlameThreadBuilder *copy =
-          copy_all_but_scopes (builder, self->threads[i], !timing.lays_out_stacks);
+          copy_all_but_scopes (builder, self->threads[i], !timing.lays_out_stacks, stops);
 
       if (!timing.on_cpu_clock || self->info.flags & FLAME_PROFILE_CPU_TIME)
-        copy_scopes (copy, self, self->threads[i], &timing);
+        copy_scopes (copy, self, self->threads[i], &timing, stops);
       if (timing.lays_out_stacks)
         flame_stacks_lay_out (copy, self, self->threads[i]);
     }

@@ -33,8 +33,9 @@ FlameProfile *flame_profile_drop_short (FlameProfile *self, gint64 min_duration_
  * profile with its samples as scopes, and any other as it is. */
 FlameProfile *flame_profile_lay_out_stacks (FlameProfile *self);
 
-/* Takes the time in which a process was stopped out of the scopes in its timeline and out of their
- * tallies. The scopes move up, and nothing else does, so this is for figures and not for drawing.
+/* Takes the time in which a process was stopped out of the scopes and spans in its timeline, and
+ * out of the tallies. They move up, and nothing else does, so this is for figures and not for
+ * drawing.
  */
 FlameProfile *flame_profile_drop_stops (FlameProfile *self);
 

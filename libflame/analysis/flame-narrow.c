@@ -70,12 +70,12 @@ add_to_context (Narrowing *self, gint64 start_ns, gint64 end_ns)
   return TRUE;
 }
 
-/* Of the stalls that are not listed, nothing tells when they were. So they all still count. */
 static void
 add_stalls (Narrowing *self)
 {
   FlameThreadInfo *info = flame_thread_builder_get_info (self->copy);
   FlameStall *startup = self->thread->startup;
+  gint64 shortest_ns = FLAME_MAX_TIME_NS;
 
   if (startup != NULL && add_to_context (self, startup->event.start_ns, startup->event.end_ns))
     flame_thread_builder_set_startup (self->copy, startup);
@@ -83,15 +83,19 @@ add_stalls (Narrowing *self)
   for (guint i = 0; i < self->thread->n_stalls; i++)
     {
       FlameStall *stall = self->thread->stalls[i];
+      gint64 duration_ns = flame_event_get_duration (&stall->event);
 
+      shortest_ns = MIN (shortest_ns, duration_ns);
       if (add_to_context (self, stall->event.start_ns, stall->event.end_ns))
-        flame_thread_builder_add_stall (self->copy, stall);
-      else
         {
-          info->n_stalls = MAX (0, info->n_stalls - 1);
-          info->stalled_ns = MAX (0, info->stalled_ns - flame_event_get_duration (&stall->event));
+          flame_thread_builder_add_stall (self->copy, stall);
+          info->n_stalls++;
+          flame_accumulate (&info->stalled_ns, duration_ns);
         }
     }
+
+  if (self->thread->info.n_stalls > self->thread->n_stalls)
+    info->undated_stall_ns = shortest_ns;
 }
 
 /* A delayed frame needs the one before it, which tells when it was due. */
@@ -158,7 +162,7 @@ add_thread (FlameBuilder *builder, const FlameThread *thread, FlameRange range, 
   FlameThreadInfo *info = flame_thread_builder_get_info (narrowing.copy);
 
   /* The loop's sums are those of the whole recording. */
-  info->busy_ns = info->idle_ns = 0;
+  info->busy_ns = info->idle_ns = info->n_stalls = info->stalled_ns = 0;
   if (info->dropped_until_ns <= range.start_ns)
     info->n_dropped = info->dropped_until_ns = 0;
 
@@ -178,12 +182,16 @@ flame_profile_narrow (FlameProfile *self, FlameRange range)
   g_autoptr (GArray) times = NULL;
   FlameProfileInfo *info;
 
-  if (range.start_ns >= range.end_ns ||
+  if (flame_range_is_empty (&range) ||
       (range.start_ns <= 0 && range.end_ns >= self->info.duration_ns))
     return g_object_ref (self);
 
   builder = flame_copy_begin (self);
   info = flame_builder_get_info (builder);
+  if (!flame_range_is_empty (&info->range) &&
+      flame_range_touches (&info->range, range.start_ns, range.end_ns))
+    range = (FlameRange){ MAX (range.start_ns, info->range.start_ns),
+                          MIN (range.end_ns, info->range.end_ns) };
   info->range = range;
   info->n_computing_samples = info->unsampled_ns = 0;
 

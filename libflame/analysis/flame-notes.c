@@ -16,18 +16,18 @@ describe_dropped (FlameProfile *self)
   g_autofree char *count = NULL;
   g_autofree char *until = NULL;
   gint64 n_dropped = 0;
-  gint64 until_ns = 0;
+  gint64 until_ns = flame_profile_get_dropped_until (self);
 
   for (guint i = 0; i < self->n_threads; i++)
-    {
-      flame_accumulate (&n_dropped, self->threads[i]->info.n_dropped);
-      until_ns = MAX (until_ns, self->threads[i]->info.dropped_until_ns);
-    }
+    flame_accumulate (&n_dropped, self->threads[i]->info.n_dropped);
   if (n_dropped <= 0 && until_ns <= 0)
     return NULL;
 
-  /* Only scopes are counted, and what went may all have been marks, frames and the like. */
   until = flame_format_duration (until_ns);
+  if (!flame_range_is_empty (&self->info.range))
+    return g_strdup_printf (_ ("The buffer was full: the range lacks all before %s."), until);
+
+  /* Only scopes are counted, and what went may all have been marks, frames and the like. */
   if (n_dropped <= 0)
     return g_strdup_printf (
         _ ("The buffer was full: the first %s was dropped from the timeline, with no scope in it."),
@@ -42,6 +42,32 @@ describe_dropped (FlameProfile *self)
                    "Counts and totals are exact; percentiles marked ~ describe what is left.",
                    n_dropped),
       count, until);
+}
+
+static gboolean
+lacks_short_calls (FlameProfile *self)
+{
+  for (guint i = 0; i < self->n_threads; i++)
+    for (guint path = 1; path < self->threads[i]->n_paths; path++)
+      if (self->threads[i]->paths[path].flags & FLAME_PATH_LACKS_SHORT)
+        return TRUE;
+  return FALSE;
+}
+
+static char *
+describe_range (FlameProfile *self)
+{
+  g_autofree char *start = flame_format_duration (self->info.range.start_ns);
+  g_autofree char *end = flame_format_duration (self->info.range.end_ns);
+  g_autofree char *minimum = flame_format_duration (self->info.min_duration_ns);
+
+  if (flame_range_is_empty (&self->info.range))
+    return NULL;
+  if (!lacks_short_calls (self))
+    return g_strdup_printf (_ ("This is the range from %s to %s."), start, end);
+  return g_strdup_printf (_ ("This is the range from %s to %s. It lacks the calls of up to %s, "
+                             "which are not in the timeline."),
+                          start, end, minimum);
 }
 
 static char *
@@ -141,6 +167,7 @@ flame_profile_get_notes (FlameProfile *self)
 {
   GPtrArray *notes = g_ptr_array_new ();
 
+  take_note (notes, describe_range (self));
   take_note (notes, describe_dropped (self));
   for (guint i = 0; i < self->n_processes; i++)
     take_note (notes, describe_problem (&self->processes[i]));

@@ -97,7 +97,11 @@ flame_table_new (FlameProfile *profile, const FlameRange *range)
   g_autofree Durations *of_row = g_new0 (Durations, self->n_rows + 1);
 
   if (flame_profile_shows_scopes (profile))
-    scan_timeline (self, of_row, range);
+    {
+      scan_timeline (self, of_row, range);
+      flame_table_add_spans (self, range);
+    }
+
   for (guint i = 0; i < self->n_rows; i++)
     {
       FlameRow *row = &self->rows[i];

@@ -1,4 +1,4 @@
-/* Narrows a profile to the processes and the thread that the user named. */
+/* Narrows a profile to the processes, the thread and the range that the user named. */
 
 #include "libflame/analysis/flame-select.h"
 
@@ -99,4 +99,68 @@ flame_profile_select (FlameProfile *self, const char *source, const char *thread
   if (selected == NULL || thread == NULL)
     return g_steal_pointer (&selected);
   return select_thread (selected, thread, error);
+}
+
+static gboolean
+parse_bound (char *text, gint64 *time_ns, GError **error)
+{
+  return g_strstrip (text)[0] == '\0' || flame_parse_duration (text, time_ns, error);
+}
+
+gboolean
+flame_range_parse (const char *text, FlameRange *range, GError **error)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_auto (GStrv) bounds = g_strsplit (valid, "..", 2);
+
+  *range = (FlameRange){ 0, FLAME_MAX_TIME_NS };
+  if (g_strv_length (bounds) != 2 || bounds[1][0] == '.')
+    g_set_error (error, FLAME_ERROR, FLAME_ERROR_INVALID,
+                 _ ("“%s” is not a range, such as 2s..3.5s, 2s.. or ..500ms"), valid);
+  else if (!parse_bound (bounds[0], &range->start_ns, error) ||
+           !parse_bound (bounds[1], &range->end_ns, error))
+    return FALSE;
+  else if (flame_range_is_empty (range))
+    g_set_error (error, FLAME_ERROR, FLAME_ERROR_INVALID, _ ("“%s” does not end after it begins"),
+                 valid);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+/* Samples that a file gives no times all lie at the start. */
+static gboolean
+has_timeline (FlameProfile *self)
+{
+  for (guint i = 0; i < self->n_threads; i++)
+    {
+      const FlameThread *thread = self->threads[i];
+
+      if (thread->n_tracks > 0 || thread->n_stalls > 0 || thread->info.n_iterations > 0 ||
+          (thread->n_rows > 0 && !(self->info.flags & FLAME_PROFILE_SAMPLED)) ||
+          (thread->n_samples > 0 && thread->samples[thread->n_samples - 1].time_ns > 0))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+FlameProfile *
+flame_profile_select_range (FlameProfile *self, FlameRange range, GError **error)
+{
+  FlameRange whole = flame_range_is_empty (&self->info.range)
+                         ? (FlameRange){ 0, self->info.duration_ns }
+                         : self->info.range;
+  g_autofree char *start = flame_format_duration (whole.start_ns);
+  g_autofree char *end = flame_format_duration (whole.end_ns);
+
+  if (!has_timeline (self))
+    g_set_error_literal (error, FLAME_ERROR, FLAME_ERROR_UNSUPPORTED,
+                         _ ("The profile has only totals, and no timeline to take a range of"));
+  else if (!flame_range_touches (&range, whole.start_ns, whole.end_ns))
+    g_set_error (error, FLAME_ERROR, FLAME_ERROR_INVALID,
+                 _ ("The range lies outside the profile, which lasts from %s to %s"), start, end);
+  else
+    return flame_profile_narrow (self,
+                                 (FlameRange){ range.start_ns, MIN (range.end_ns, whole.end_ns) });
+  return NULL;
 }

@@ -18,4 +18,11 @@ flame_profile_select (FlameProfile *self, const char *source, const char *thread
  */
 FlameProfile *flame_profile_narrow (FlameProfile *self, FlameRange range);
 
+/* "START..END", of which either may be left out. */
+gboolean flame_range_parse (const char *text, FlameRange *range, GError **error);
+
+/* flame_profile_narrow() for a range that the user gave. Fails if the profile has no timeline
+ * there. */
+FlameProfile *flame_profile_select_range (FlameProfile *self, FlameRange range, GError **error);
+
 FLAME_SHARED_END

@@ -233,6 +233,7 @@ flame_table_clear (FlameTable *self)
   g_free (self->row_of_name);
   g_free (self->edges);
   g_free (self->rows);
+  g_free (self->spans);
   flame_tree_unref (self->tree);
 }
 

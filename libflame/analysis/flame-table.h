@@ -68,6 +68,10 @@ typedef struct
   FlameFigure p99;
   const FlameThread *slowest_thread; /* the longest call in the timeline, or NULL */
   const FlameEvent *slowest;
+
+  /* A row of spans has no self time, no slowest call and no node in the tree. */
+  gboolean is_span;
+  gint64 n_unfinished;
 } FlameRow;
 
 /* Immutable and ref-counted. */
@@ -78,6 +82,8 @@ typedef struct
   guint n_rows;
   FlameEdge *edges; /* by caller, and each caller's by total, largest first */
   guint n_edges;
+  FlameRow *spans; /* by total, largest first; they overlap the other rows and each other */
+  guint n_spans;
 
   /*< private >*/
   guint32 (*row_of_name)[2]; /* by name_id, of the scope and of the function: the row, plus 1 */
@@ -90,15 +96,16 @@ FlameTable *flame_table_new (FlameProfile *profile, const FlameRange *range);
 /* The same of the scopes alone, whatever @profile shows: for budgets, and the scopes of JSON. */
 FlameTable *flame_table_new_for_scopes (FlameProfile *profile);
 
-/* Without percentiles and slowest calls, at a cost that follows the size of @tree alone. */
+/* Without percentiles, slowest calls and spans, at a cost that follows the size of @tree alone. */
 FlameTable *flame_table_new_for_tree (FlameTree *tree);
 
 FlameTable *flame_table_ref (FlameTable *self);
 void flame_table_unref (FlameTable *self);
 
-/* The row of a scope, or of a function. NULL if it never ran. */
+/* The row of a scope, of a function, or of spans. NULL if it never ran. */
 const FlameRow *flame_table_find (const FlameTable *self, const char *name);
 const FlameRow *flame_table_find_function (const FlameTable *self, const char *name);
+const FlameRow *flame_table_find_span (const FlameTable *self, const char *name);
 
 /* The same for a label, to which FLAME_FUNCTION may be added. */
 const FlameRow *flame_table_find_label (const FlameTable *self, guint32 label);
@@ -111,6 +118,7 @@ const char *flame_column_get_heading (FlameColumn column);
 
 /* Whether @profile has anything to show in @column that no other column shows. */
 gboolean flame_column_applies (FlameColumn column, FlameProfile *profile);
+gboolean flame_column_applies_to_spans (FlameColumn column);
 
 static inline gboolean
 flame_column_is_text (FlameColumn column)
@@ -134,9 +142,12 @@ int flame_table_compare (const FlameTable *self,
                          const FlameRow *b,
                          FlameColumn column);
 
-/* The rows whose labels match @filter, which may be NULL. Figures are sorted largest first, and
- * text from A to Z. */
+/* The rows, spans included, whose labels match @filter, which may be NULL. Figures are sorted
+ * largest first, and text from A to Z. */
 GPtrArray *flame_table_list_rows (const FlameTable *self, const char *filter, FlameColumn sort);
+
+/* Moves the spans of such a list into one of their own. */
+GPtrArray *flame_table_take_spans (GPtrArray *rows);
 
 /* "file:line", "file" or "". */
 char *flame_label_format_location (const FlameLabel *self);
@@ -147,3 +158,6 @@ gboolean flame_label_matches (const FlameLabel *self, const char *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameTable, flame_table_unref)
 
 FLAME_SHARED_END
+
+/* A step of flame_table_new(). */
+void flame_table_add_spans (FlameTable *self, const FlameRange *range);

@@ -26,6 +26,7 @@ libflame_sources += files(
   'flame-sample-work.c',
   'flame-select.c',
   'flame-show.c',
+  'flame-spans.c',
   'flame-stack-layout.c',
   'flame-stall-text.c',
   'flame-stall-tree.c',

@@ -11,7 +11,7 @@
 #include "libflame/cli/flame-preloading.h"
 #include "libflame/cli/flame-terminal.h"
 
-#define POLL_INTERVAL_NS 50000000
+#define POLL_INTERVAL_US 50000
 
 /* So many rounds of waiting go by without a word. */
 #define N_SILENT_ROUNDS 20
@@ -37,7 +37,38 @@ typedef struct
   gboolean is_told_to_end;
 } Signals;
 
+typedef struct
+{
+  FlameLaunch *launch;
+  FlameWindow *window; /* may be NULL */
+  gint64 due_us;       /* when it opens or closes next; G_MAXINT64 for never */
+} Schedule;
+
 char *flame_child_sampling;
+
+/* Starts or stops the recording if that is due. */
+static void
+keep_schedule (Schedule *self)
+{
+  FlameWindow *window = self->window;
+
+  if (g_get_monotonic_time () < self->due_us)
+    return;
+
+  self->due_us = G_MAXINT64;
+  if (window->has_begun)
+    {
+      flame_launch_stop (self->launch);
+      window->is_over = TRUE;
+      window->on_over (window->user_data);
+      return;
+    }
+
+  flame_launch_start (self->launch);
+  window->has_begun = TRUE;
+  if (window->duration_ns > 0)
+    self->due_us = g_get_monotonic_time () + window->duration_ns / FLAME_NS_PER_US;
+}
 
 static void
 take_signals (Signals *self)
@@ -79,9 +110,12 @@ should_pass_on (const siginfo_t *info, GPid child)
 
 /* Gives FALSE if none came in time. */
 static gboolean
-take_signal (Signals *self, siginfo_t *info, const struct timespec *timeout)
+take_signal (Signals *self, siginfo_t *info, gint64 until_us)
 {
-  int number = sigtimedwait (&self->watched, info, timeout);
+  gint64 left_us = MAX (0, until_us - g_get_monotonic_time ());
+  struct timespec timeout = { left_us / G_USEC_PER_SEC,
+                              left_us % G_USEC_PER_SEC * FLAME_NS_PER_US };
+  int number = sigtimedwait (&self->watched, info, until_us < G_MAXINT64 ? &timeout : NULL);
 
   self->is_told_to_end |=
       number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
@@ -89,15 +123,19 @@ take_signal (Signals *self, siginfo_t *info, const struct timespec *timeout)
 }
 
 static int
-wait_for (GPid child, Signals *signals)
+wait_for (GPid child, Signals *signals, Schedule *schedule)
 {
   int wait_status = 0;
   siginfo_t info;
   GPid ended;
 
   while ((ended = waitpid (-1, &wait_status, WNOHANG)) != child && ended >= 0)
-    if (ended == 0 && take_signal (signals, &info, NULL) && should_pass_on (&info, child))
-      kill (child, info.si_signo);
+    {
+      keep_schedule (schedule);
+      if (ended == 0 && take_signal (signals, &info, schedule->due_us) &&
+          should_pass_on (&info, child))
+        kill (child, info.si_signo);
+    }
 
   return wait_status;
 }
@@ -113,11 +151,12 @@ has_children (void)
 }
 
 static void
-wait_for_the_rest (FlameLaunch *launch, const char *program, Signals *signals)
+wait_for_the_rest (Schedule *schedule, const char *program, Signals *signals)
 {
   for (int round = 1; has_children (); round++)
     {
-      if (signals->is_told_to_end || !flame_launch_may_go_on (launch))
+      if (signals->is_told_to_end || schedule->window->is_over ||
+          !flame_launch_may_go_on (schedule->launch))
         {
           flame_terminal_say ("Processes that “%s” started run on unrecorded", program);
           return;
@@ -127,7 +166,9 @@ wait_for_the_rest (FlameLaunch *launch, const char *program, Signals *signals)
         flame_terminal_say (
             "“%s” has ended, and what it started is still being recorded; Ctrl+C stops that",
             program);
-      take_signal (signals, NULL, &(struct timespec){ .tv_nsec = POLL_INTERVAL_NS });
+      take_signal (signals, NULL,
+                   MIN (g_get_monotonic_time () + POLL_INTERVAL_US, schedule->due_us));
+      keep_schedule (schedule);
     }
 }
 
@@ -139,7 +180,11 @@ flame_child_check_sampling (GError **error)
 }
 
 int
-flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError **error)
+flame_child_run (FlameLaunch *launch,
+                 char **command,
+                 GStrv environment,
+                 FlameWindow *window,
+                 GError **error)
 {
   const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                             G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
@@ -148,6 +193,7 @@ flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError 
       launch, preloading != NULL ? flame_preloading_prepare_environ (preloading, environment)
                                  : environment);
   GError *failure = NULL;
+  Schedule schedule = { launch, window, G_MAXINT64 };
   Signals signals = { 0 };
   int wait_status;
   GPid child;
@@ -156,8 +202,12 @@ flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError 
     envp = g_environ_setenv (envp, "FLAME_PROFILER_SAMPLING", flame_child_sampling, TRUE);
 
   /* What the command leaves running becomes our child, so that we know of it. */
-  prctl (PR_SET_CHILD_SUBREAPER, (long) flame_launch_records (launch));
+  prctl (PR_SET_CHILD_SUBREAPER, (long) (window != NULL));
   take_signals (&signals);
+  if (window != NULL)
+    schedule.due_us = g_get_monotonic_time () + window->delay_ns / FLAME_NS_PER_US;
+  keep_schedule (&schedule);
+
   if (!g_spawn_async (NULL, command, envp, flags, restore_signals, &signals, &child, &failure))
     {
       gboolean is_missing = g_error_matches (failure, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT);
@@ -167,10 +217,10 @@ flame_child_run (FlameLaunch *launch, char **command, GStrv environment, GError 
     }
 
   flame_launch_set_started (launch, child);
-  wait_status = wait_for (child, &signals);
+  wait_status = wait_for (child, &signals, &schedule);
   flame_launch_set_ended (launch, wait_status);
-  if (flame_launch_records (launch) && !WIFSIGNALED (wait_status))
-    wait_for_the_rest (launch, command[0], &signals);
+  if (window != NULL && !WIFSIGNALED (wait_status))
+    wait_for_the_rest (&schedule, command[0], &signals);
   flame_launch_stop (launch);
 
   return WIFSIGNALED (wait_status) ? STATUS_SIGNAL_BASE + WTERMSIG (wait_status)

@@ -156,10 +156,10 @@ const FlameCommand flame_command_check = {
   .name = "check",
   .operands = "FILE",
   .summary = "Fail if a profile is over a budget, or slower than a baseline",
-  .details = "STAT is calls, total, self, mean, p50, p95, p99 or max. The name (stall) stands for\n"
-             "the stalls of the main loop, and (startup) for the start-up. A budget also fails if\n"
-             "its name never ran, or if the profile cannot decide it. A slower mean is ignored if\n"
-             "it adds less than 1 ms over all calls.\n\n"
+  .details = "NAME is that of a scope or of spans, or else (stall), (startup) or (frame). STAT is\n"
+             "calls, total, self, mean, p50, p95, p99 or max. A budget also fails if its name\n"
+             "never ran, or if the profile cannot decide it. A slower mean is ignored if it adds\n"
+             "less than 1 ms over all calls.\n\n"
              "Examples:\n"
              "  flame-profiler check profile.flame --budget 'parse:p95<=20ms'\n"
              "  flame-profiler check profile.flame --budget '(stall):max<=100ms'\n"

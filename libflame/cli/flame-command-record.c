@@ -9,7 +9,18 @@
 static char *destination;
 static char *min_duration;
 static char *buffer_size;
+static char *stall;
+static char *delay;
+static char *duration;
 static gboolean wants_cpu_time;
+
+typedef struct
+{
+  FlameLaunch *launch;
+  const char *program;
+  const char *path;
+  gboolean has_failed;
+} Recording;
 
 static const GOptionEntry options[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &destination,
@@ -20,6 +31,12 @@ static const GOptionEntry options[] = {
     "The cap on each process's recording; 64M by default", "SIZE" },
   { "cpu-time", 0, 0, G_OPTION_ARG_NONE, &wants_cpu_time, "Record each scope's CPU time too" },
   FLAME_SAMPLING_OPTION,
+  { "stall", 0, 0, G_OPTION_ARG_FILENAME, &stall,
+    "A loop that is busy for longer has stalled; 50ms by default", "DURATION" },
+  { "delay", 0, 0, G_OPTION_ARG_FILENAME, &delay, "Begin to record this long after the launch",
+    "DURATION" },
+  { "duration", 0, 0, G_OPTION_ARG_FILENAME, &duration,
+    "Save after this long, and let the program run on", "DURATION" },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -33,6 +50,8 @@ build_environ (void)
     envp = g_environ_setenv (envp, "FLAME_PROFILER_MIN_DURATION", min_duration, TRUE);
   if (buffer_size != NULL)
     envp = g_environ_setenv (envp, "FLAME_PROFILER_BUFFER", buffer_size, TRUE);
+  if (stall != NULL)
+    envp = g_environ_setenv (envp, "FLAME_PROFILER_STALL", stall, TRUE);
   return wants_cpu_time ? g_environ_setenv (envp, "FLAME_PROFILER_CPU_TIME", "1", TRUE) : envp;
 }
 
@@ -68,11 +87,12 @@ save (FlameLaunch *launch, const char *program, const char *path)
   if (!has_anything (profile))
     {
       flame_terminal_say_notes (profile);
-      flame_terminal_say ("Nothing was recorded, so “%s” was not written: “%s” ran no scope or "
-                          "loop that could be seen, and gave no sample. A program is out of sight if it "
-                          "is linked statically, is setuid or sandboxed, or hands its work to a copy "
-                          "that is already running.",
-                          path, program);
+      flame_terminal_say (
+          "Nothing was recorded, so “%s” was not written: “%s” ran no scope or "
+          "loop that could be seen, and gave no sample. A program is out of sight if it "
+          "is linked statically, is setuid or sandboxed, or hands its work to a copy "
+          "that is already running.",
+          path, program);
       return TRUE;
     }
 
@@ -87,27 +107,57 @@ save (FlameLaunch *launch, const char *program, const char *path)
   return FALSE;
 }
 
+static void
+finish (gpointer data)
+{
+  Recording *self = data;
+
+  self->has_failed = !save (self->launch, self->program, self->path);
+}
+
+static gboolean
+parse_duration (const char *option, const char *text, gint64 *duration_ns, GError **error)
+{
+  if (text == NULL || flame_parse_duration (text, duration_ns, error))
+    return TRUE;
+
+  flame_option_error (error, option);
+  return FALSE;
+}
+
 static int
 run (char **operands, GError **error)
 {
-  const char *path = destination ?: DEFAULT_DESTINATION;
+  Recording recording = { NULL, operands[0], destination ?: DEFAULT_DESTINATION };
+  FlameWindow window = { .on_over = finish, .user_data = &recording };
   g_autoptr (FlameLaunch) launch = NULL;
   gint64 unused;
   int status;
 
-  if (min_duration != NULL && !flame_parse_duration (min_duration, &unused, error))
-    return flame_option_error (error, "--min-duration");
+  if (!parse_duration ("--min-duration", min_duration, &unused, error) ||
+      !parse_duration ("--stall", stall, &unused, error) ||
+      !parse_duration ("--delay", delay, &window.delay_ns, error) ||
+      !parse_duration ("--duration", duration, &window.duration_ns, error))
+    return FLAME_EXIT_TROUBLE;
+  if (duration != NULL && window.duration_ns == 0)
+    return flame_usage_error (error, "--duration: 0 would record nothing");
   if (buffer_size != NULL && !flame_parse_size (buffer_size, &unused, error))
     return flame_option_error (error, "--buffer");
   if (!flame_child_check_sampling (error))
     return flame_option_error (error, "--sampling");
 
-  if (!flame_check_recording_path (path, error) ||
-      (launch = flame_launch_new (TRUE, error)) == NULL)
+  if (!flame_check_recording_path (recording.path, error) ||
+      (recording.launch = launch = flame_launch_new (TRUE, error)) == NULL)
     return FLAME_EXIT_TROUBLE;
 
-  status = flame_child_run (launch, operands, build_environ (), error);
-  return *error != NULL || save (launch, operands[0], path) ? status : FLAME_EXIT_TROUBLE;
+  status = flame_child_run (launch, operands, build_environ (), &window, error);
+  if (*error == NULL && !window.has_begun)
+    flame_terminal_say (
+        "Nothing was recorded, so “%s” was not written: “%s” ended within the delay of %s.",
+        recording.path, recording.program, delay);
+  else if (*error == NULL && !window.is_over)
+    finish (&recording);
+  return recording.has_failed ? FLAME_EXIT_TROUBLE : status;
 }
 
 const FlameCommand flame_command_record = {
@@ -119,7 +169,8 @@ const FlameCommand flame_command_record = {
              "the format. The exit status is the program's, or 2 if the save failed.\n\n"
              "Examples:\n"
              "  flame-profiler record -- ./app document.txt\n"
-             "  flame-profiler record -o startup.html --min-duration 100us -- ./app",
+             "  flame-profiler record -o startup.html --min-duration 100us -- ./app\n"
+             "  flame-profiler record --delay 5s --duration 10s -- ./app",
   .flags = FLAME_COMMAND_RUNS_PROGRAM,
   .min_operands = 1,
   .max_operands = G_MAXUINT,

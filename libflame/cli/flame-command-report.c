@@ -99,10 +99,30 @@ write_functions (FlameProfile *profile, const FlameWriteOptions *chosen, FlameOu
 }
 
 static void
+write_spans (GPtrArray *spans, const FlameWriteOptions *chosen, FlameOutput *output)
+{
+  guint n_rows = chosen->limit > 0 ? MIN (chosen->limit, spans->len) : spans->len;
+
+  flame_answer_begin_next (output, "spans");
+  for (guint i = 0; i < n_rows; i++)
+    {
+      const FlameRow *row = g_ptr_array_index (spans, i);
+      JsonObject *json = json_object_new ();
+
+      json_object_set_string_member (json, "name", row->label->name);
+      json_object_set_int_member (json, "calls", row->n_calls);
+      json_object_set_int_member (json, "total_ns", row->total_ns);
+      json_object_set_int_member (json, "max_ns", row->max_ns);
+      flame_answer_add_item (output, i, json);
+    }
+}
+
+static void
 write_json (FlameProfile *profile, const FlameWriteOptions *chosen, FlameOutput *output)
 {
   g_autoptr (FlameTable) table = flame_table_new_for_scopes (profile);
   g_autoptr (GPtrArray) rows = flame_table_list_rows (table, chosen->filter, chosen->sort);
+  g_autoptr (GPtrArray) spans = flame_table_take_spans (rows);
   JsonObject *json = json_object_new ();
   guint n_rows = chosen->limit > 0 ? MIN (chosen->limit, rows->len) : rows->len;
 
@@ -110,8 +130,9 @@ write_json (FlameProfile *profile, const FlameWriteOptions *chosen, FlameOutput 
   for (guint i = 0; i < n_rows && flame_output_progress (output, i, n_rows); i++)
     flame_answer_add_item (output, i, describe_row (table, g_ptr_array_index (rows, i)));
   write_functions (profile, chosen, output);
+  write_spans (spans, chosen, output);
 
-  json_object_set_int_member (json, "duration_ns", profile->info.duration_ns);
+  json_object_set_int_member (json, "duration_ns", flame_profile_get_length (profile));
   json_object_set_int_member (json, "min_duration_ns", profile->info.min_duration_ns);
   flame_answer_end (output, json, profile);
 }

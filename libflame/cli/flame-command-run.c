@@ -12,7 +12,7 @@ run (char **operands, GError **error)
     return flame_option_error (error, "--sampling");
 
   launch = flame_launch_new (FALSE, error);
-  return launch != NULL ? flame_child_run (launch, operands, g_get_environ (), error)
+  return launch != NULL ? flame_child_run (launch, operands, g_get_environ (), NULL, error)
                         : FLAME_EXIT_TROUBLE;
 }
 

@@ -11,7 +11,7 @@ enum
 
 typedef enum
 {
-  FLAME_COMMAND_READS_PROFILE = 1 << 0, /* takes --source, --thread and --clock */
+  FLAME_COMMAND_READS_PROFILE = 1 << 0, /* takes --source, --thread, --range and --clock */
   FLAME_COMMAND_WRITES_TABLE = 1 << 1,  /* takes --filter and --show */
   FLAME_COMMAND_RUNS_PROGRAM = 1 << 2,  /* its options end at the first operand */
 } FlameCommandFlags;

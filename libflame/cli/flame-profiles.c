@@ -8,6 +8,7 @@
 
 static char *source;
 static char *thread;
+static char *range_text;
 static char *clock_name;
 static char *filter;
 static char *show_id;
@@ -16,6 +17,8 @@ static const GOptionEntry reading_options[] = {
   { "source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Which processes; all by default",
     "all|main|workers|PID" },
   { "thread", 0, 0, G_OPTION_ARG_FILENAME, &thread, "Only this thread", "NAME|TID" },
+  { "range", 0, 0, G_OPTION_ARG_FILENAME, &range_text,
+    "Only this part of the recording, as in 2s..3.5s", "START..END" },
   { "clock", 0, 0, G_OPTION_ARG_FILENAME, &clock_name, "Which time to measure; wall by default",
     "wall|cpu" },
   G_OPTION_ENTRY_NULL,
@@ -72,6 +75,27 @@ parse_show (FlameShow *show, GError **error)
   return FALSE;
 }
 
+static gboolean
+parse_range (FlameRange *range, GError **error)
+{
+  if (range_text == NULL || flame_range_parse (range_text, range, error))
+    return TRUE;
+
+  flame_option_error (error, "--range");
+  return FALSE;
+}
+
+static FlameProfile *
+choose (FlameProfile *whole, FlameRange range, FlameMeasure measure, GError **error)
+{
+  g_autoptr (FlameProfile) narrowed =
+      range_text != NULL ? flame_profile_select_range (whole, range, error) : g_object_ref (whole);
+  g_autoptr (FlameProfile) selected =
+      narrowed != NULL ? flame_profile_select (narrowed, source, thread, error) : NULL;
+
+  return selected != NULL ? flame_profile_measure_by (selected, measure, error) : NULL;
+}
+
 FlameProfile *
 flame_read_profile (const char *path, GError **error)
 {
@@ -79,7 +103,7 @@ flame_read_profile (const char *path, GError **error)
   FlameShow show;
   g_autoptr (FlameProfile) shown = NULL;
   g_autoptr (FlameProfile) whole = NULL;
-  g_autoptr (FlameProfile) selected = NULL;
+  FlameRange range = { 0 };
   FlameProfile *profile;
 
   while (clock_name != NULL && measure < FLAME_N_MEASURES &&
@@ -91,7 +115,7 @@ flame_read_profile (const char *path, GError **error)
       return NULL;
     }
 
-  whole = parse_show (&show, error) ? read_file (path, error) : NULL;
+  whole = parse_show (&show, error) && parse_range (&range, error) ? read_file (path, error) : NULL;
   if (whole == NULL)
     return NULL;
   for (guint i = 0; whole->warnings != NULL && whole->warnings[i] != NULL; i++)
@@ -104,8 +128,7 @@ flame_read_profile (const char *path, GError **error)
                         path);
 
   shown = flame_profile_show (whole, show, FALSE);
-  selected = flame_profile_select (shown, source, thread, error);
-  profile = selected != NULL ? flame_profile_measure_by (selected, measure, error) : NULL;
+  profile = choose (shown, range, measure, error);
   if (profile == NULL)
     g_prefix_error (error, "%s: ", g_str_equal (path, "-") ? "standard input" : path);
   return profile;

@@ -56,8 +56,6 @@ flame_launch_new (gboolean record, GError **error)
     return NULL;
 
   session->control->is_launched = TRUE;
-  if (record)
-    flame_control_start (session->control);
 
   self = g_new0 (FlameLaunch, 1);
   self->session = session;
@@ -88,12 +86,6 @@ flame_launch_keep (FlameLaunch *self)
   self->is_kept = TRUE;
 }
 
-gboolean
-flame_launch_records (FlameLaunch *self)
-{
-  return self->records;
-}
-
 GStrv
 flame_launch_prepare_environ (FlameLaunch *self, GStrv envp)
 {
@@ -103,6 +95,12 @@ flame_launch_prepare_environ (FlameLaunch *self, GStrv envp)
                              G_STRINGIFY (FLAME_DEFAULT_SAMPLE_RATE), TRUE);
   envp = g_environ_unsetenv (envp, "FLAME_PROFILER_OUTPUT");
   return g_environ_setenv (envp, FLAME_SESSION_VARIABLE, self->session->directory, TRUE);
+}
+
+void
+flame_launch_start (FlameLaunch *self)
+{
+  flame_control_start (self->session->control);
 }
 
 void

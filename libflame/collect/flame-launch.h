@@ -10,18 +10,18 @@ FLAME_SHARED_BEGIN
 /* A session that this process owns, and that a command and its children will join. */
 typedef struct _FlameLaunch FlameLaunch;
 
-/* With @record, it is recording from the start; without, the program may start it. */
+/* With @record, the caller is going to start the recording; without, the program may. */
 FlameLaunch *flame_launch_new (gboolean record, GError **error);
 
 /* Removes what the processes have stored, unless flame_launch_keep() was called. */
 void flame_launch_free (FlameLaunch *self);
 void flame_launch_keep (FlameLaunch *self);
-gboolean flame_launch_records (FlameLaunch *self);
 
 /* Turns the profiler on in @envp, which it takes, and points it to this session. The settings,
  * such as FLAME_PROFILER_BUFFER, are read from the same environment by each process. */
 GStrv flame_launch_prepare_environ (FlameLaunch *self, GStrv envp);
 
+void flame_launch_start (FlameLaunch *self);
 void flame_launch_set_started (FlameLaunch *self, GPid pid);
 void flame_launch_set_ended (FlameLaunch *self, int wait_status);
 

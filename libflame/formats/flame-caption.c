@@ -66,7 +66,7 @@ char *
 flame_caption_summarize (const FlameTree *tree)
 {
   g_autofree char *total = flame_format_duration (tree->nodes[0].total_ns);
-  g_autofree char *duration = flame_format_duration (tree->profile->info.duration_ns);
+  g_autofree char *duration = flame_format_duration (flame_profile_get_length (tree->profile));
   g_autofree char *sources = flame_profile_describe_sources (tree->profile);
   const char *what = "scopes";
 

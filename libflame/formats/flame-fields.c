@@ -11,6 +11,8 @@ const FlameField flame_profile_fields[] = {
   { "sample_rate", offsetof (FlameProfileInfo, sample_rate) },
   { "n_computing_samples", offsetof (FlameProfileInfo, n_computing_samples) },
   { "unsampled_ns", offsetof (FlameProfileInfo, unsampled_ns) },
+  { "range_start_ns", offsetof (FlameProfileInfo, range.start_ns) },
+  { "range_end_ns", offsetof (FlameProfileInfo, range.end_ns) },
   { NULL },
 };
 
@@ -23,5 +25,6 @@ const FlameField flame_thread_fields[] = {
   { "idle_ns", offsetof (FlameThreadInfo, idle_ns) },
   { "n_stalls", offsetof (FlameThreadInfo, n_stalls) },
   { "stalled_ns", offsetof (FlameThreadInfo, stalled_ns) },
+  { "undated_stall_ns", offsetof (FlameThreadInfo, undated_stall_ns) },
   { NULL },
 };

@@ -29,6 +29,7 @@ typedef struct
   FlameTable *table;
   GPtrArray *rows;
   FlameColumn sort;
+  gboolean is_of_spans;
   FlameColumn columns[G_N_ELEMENTS (all_columns)];
 } Report;
 
@@ -44,6 +45,9 @@ has_location (const Report *self)
 static gboolean
 is_shown (const Report *self, FlameColumn column)
 {
+  if (self->is_of_spans)
+    return flame_column_applies_to_spans (column) &&
+           (column != FLAME_COLUMN_P99 || column == self->sort);
   if (column == self->sort)
     return TRUE;
   if (column == FLAME_COLUMN_LOCATION)
@@ -69,7 +73,7 @@ write_heading (FlameProfile *profile, FlameOutput *output)
 {
   const char *program = flame_profile_get_program (profile);
   g_autofree char *sources = flame_profile_describe_sources (profile);
-  g_autofree char *duration = flame_format_duration (profile->info.duration_ns);
+  g_autofree char *duration = flame_format_duration (flame_profile_get_length (profile));
   g_autofree char *loop = flame_profile_describe_loop (profile);
   g_autofree char *sampling = flame_profile_describe_sampling (profile);
 
@@ -97,8 +101,11 @@ write_rows (Report *self, const FlameWriteOptions *options, FlameOutput *output)
     if (is_shown (self, all_columns[i]))
       {
         self->columns[grid.n_columns] = all_columns[i];
-        columns[grid.n_columns++] = (FlameGridColumn){ flame_column_get_id (all_columns[i]),
-                                                       flame_column_is_text (all_columns[i]) };
+        columns[grid.n_columns++] =
+            (FlameGridColumn){ self->is_of_spans && all_columns[i] == FLAME_COLUMN_NAME
+                                   ? "span"
+                                   : flame_column_get_id (all_columns[i]),
+                               flame_column_is_text (all_columns[i]) };
       }
 
   if (options->limit > 0)
@@ -115,14 +122,20 @@ write_text (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput
 {
   g_autoptr (FlameTable) table = flame_table_new (profile, NULL);
   g_autoptr (GPtrArray) rows = flame_table_list_rows (table, options->filter, options->sort);
+  g_autoptr (GPtrArray) spans = flame_table_take_spans (rows);
 
   write_heading (profile, output);
-  if (table->n_rows == 0)
+  if (table->n_rows + table->n_spans == 0)
     flame_output_line (output, "%s", flame_caption_for_nothing (profile));
-  else if (rows->len == 0)
+  else if (rows->len + spans->len == 0)
     flame_output_line (output, "No name or location matches “%s”.", options->filter);
-  else
+
+  if (rows->len > 0)
     write_rows (&(Report){ table, rows, options->sort }, options, output);
+  if (rows->len > 0 && spans->len > 0)
+    flame_output_text (output, "\n");
+  if (spans->len > 0)
+    write_rows (&(Report){ table, spans, options->sort, TRUE }, options, output);
 }
 
 const FlameFormat flame_format_text = {

@@ -159,6 +159,15 @@ typedef gboolean (*FlameThreadFilter) (const FlameProcess *process,
 FlameProfile *
 flame_profile_filter (FlameProfile *self, FlameThreadFilter filter, gpointer user_data);
 
+/* How much time it covers: that of the recording, or of its range. */
+static inline gint64
+flame_profile_get_length (FlameProfile *self)
+{
+  const FlameRange *range = &self->info.range;
+
+  return flame_range_is_empty (range) ? self->info.duration_ns : range->end_ns - range->start_ns;
+}
+
 static inline const FlameLabel *
 flame_profile_get_path_label (FlameProfile *self, const FlameThread *thread, guint32 path)
 {

@@ -75,12 +75,18 @@ flame_event_get_duration (const FlameEvent *self)
   return self->end_ns - self->start_ns;
 }
 
+static inline gboolean
+flame_range_is_empty (const FlameRange *self)
+{
+  return self->start_ns >= self->end_ns;
+}
+
 /* Whether any of the time from @start_ns to @end_ns, which may be an instant, lies in @self. An
  * empty range stands for all of time. */
 static inline gboolean
 flame_range_touches (const FlameRange *self, gint64 start_ns, gint64 end_ns)
 {
-  return self->start_ns == self->end_ns ||
+  return flame_range_is_empty (self) ||
          (start_ns < self->end_ns && (end_ns > self->start_ns || start_ns == self->start_ns));
 }
 

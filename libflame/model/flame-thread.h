@@ -114,6 +114,10 @@ typedef struct
   gint64 idle_ns;
   gint64 n_stalls; /* only the worst are listed */
   gint64 stalled_ns;
+
+  /* In a range: stalls up to this long may be missing, since nothing tells when those were that are
+   * not listed. */
+  gint64 undated_stall_ns;
 } FlameThreadInfo;
 
 /* Immutable, and shared between profiles for as long as the thread records nothing new.
