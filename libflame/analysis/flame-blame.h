@@ -2,6 +2,7 @@
 
 /* The steps from a stall to its culprit. */
 
+#include "libflame/analysis/flame-sample-work.h"
 #include "libflame/analysis/flame-stalls.h"
 
 /* Less than this share of a stall is no cause of it. */
@@ -31,6 +32,23 @@ flame_activity_is_blocked (FlameActivity activity)
   return activity >= FLAME_ACTIVITY_LOCK && activity <= FLAME_ACTIVITY_JOIN;
 }
 
+static inline guint32
+flame_part_get_label (const FlamePart *self, guint index)
+{
+  return g_array_index (self->path, guint32, index);
+}
+
+/* Whether the name at @index in the path is known to be of the application's own code. */
+static inline gboolean
+flame_part_names_application (const FlamePart *self, FlameProfile *profile, guint index)
+{
+  guint32 id = flame_part_get_label (self, index);
+  const FlameLabel *label = &profile->labels[id];
+
+  return !(label->flags & FLAME_LABEL_SYSTEM) && !flame_label_is_work (profile, id) &&
+         (index >= self->n_scopes || label->line > 0);
+}
+
 /* flame-stalls.c */
 
 FlameCulprit
@@ -41,6 +59,9 @@ void flame_culprit_clear (FlameCulprit *culprit);
 
 /* "reflow (calling g_usleep) ← on_timeout", for a path that is not empty. */
 char *flame_part_describe_path (FlameProfile *profile, const FlamePart *part);
+
+/* "212 ms", or "2 s until the process died". */
+char *flame_stall_describe_length (const FlameStall *stall);
 
 /* Translated: "waiting for a lock". */
 const char *flame_activity_get_name (FlameActivity activity);

@@ -1,8 +1,10 @@
 /* Groups culprits by cause.
  *
  * The cause of some parts is the innermost name that has more than half of their time, by whichever
- * way they reach it. Culprits with the same cause make a group. Near a half, chance decides which
- * name that is, so groups are then joined if their time went mostly to the same places. */
+ * way they reach it. If that is only a toolkit's way to many things, a smaller share will do.
+ *
+ * Culprits with the same cause make a group. Near a half, chance decides which name that is, so
+ * groups are also joined if their time went mostly to the same places. */
 
 #include "libflame/analysis/flame-causes.h"
 
@@ -11,13 +13,17 @@
 /* A group is compared with at most this many heavier ones, which keeps the cost linear. */
 #define MAX_COMPARED 32
 
+/* The share that a cause needs to be named in place of the toolkit code around it. */
+#define MIN_TOOLKIT_CAUSE 0.2
+
 /* The time of one name in some parts. */
 typedef struct
 {
   guint32 label;
   double total_ns;
   double self_ns;
-  double inner_ns; /* the sum of each part's time, times the number of names inside this one */
+  double innermost_ns; /* for find_innermost() */
+  gboolean is_application;
   const FlamePart *counted; /* recursion counts once */
 } Weight;
 
@@ -25,6 +31,7 @@ typedef struct
 {
   FlameProfile *profile;
   GHashTable *of_name; /* name_id → Weight; 0 is for parts with no path */
+  GPtrArray *parts;
   double total_ns;
 } Weights;
 
@@ -37,13 +44,14 @@ typedef struct
 static Weights
 weights_init (FlameProfile *profile)
 {
-  return (Weights){ profile, g_hash_table_new_full (NULL, NULL, NULL, g_free) };
+  return (Weights){ profile, g_hash_table_new_full (NULL, NULL, NULL, g_free), g_ptr_array_new () };
 }
 
 static void
 weights_clear (Weights *self)
 {
   g_hash_table_unref (self->of_name);
+  g_ptr_array_unref (self->parts);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Weights, weights_clear)
@@ -68,15 +76,9 @@ get_weight (Weights *self, guint32 label)
 }
 
 static guint32
-get_label (const FlamePart *part, guint index)
-{
-  return g_array_index (part->path, guint32, index);
-}
-
-static guint32
 get_innermost (const FlamePart *part)
 {
-  return part->path->len > 0 ? get_label (part, part->path->len - 1) : 0;
+  return part->path->len > 0 ? flame_part_get_label (part, part->path->len - 1) : 0;
 }
 
 static void
@@ -84,69 +86,94 @@ add_part (Weights *self, const FlamePart *part)
 {
   guint length = part->path->len;
 
+  g_ptr_array_add (self->parts, (gpointer) part);
   self->total_ns += part->duration_ns;
   get_weight (self, get_innermost (part))->self_ns += part->duration_ns;
   for (guint i = length; i-- > 0;)
     {
-      Weight *weight = get_weight (self, get_label (part, i));
+      Weight *weight = get_weight (self, flame_part_get_label (part, i));
 
       if (weight->counted != part)
         {
           weight->total_ns += part->duration_ns;
-          weight->inner_ns += (double) part->duration_ns * (length - 1 - i);
+          weight->is_application = flame_part_names_application (part, self->profile, i);
           weight->counted = part;
         }
     }
 }
 
 /* The time of a spin goes by in the loop, and its cause is what keeps being dispatched. */
-static void
-list_parts (GPtrArray *parts, const FlameCulprit *culprit)
+static const FlamePart *
+get_parts (const FlameCulprit *culprit, guint *n_parts)
 {
-  if (flame_stall_spins (culprit->stall))
-    g_ptr_array_add (parts, (gpointer) &culprit->main);
-  else
-    for (guint i = 0; i < culprit->parts->len; i++)
-      if (g_array_index (culprit->parts, FlamePart, i).activity != FLAME_ACTIVITY_STOPPED)
-        g_ptr_array_add (parts, &g_array_index (culprit->parts, FlamePart, i));
+  gboolean spins = flame_stall_spins (culprit->stall);
+
+  *n_parts = spins ? 1 : culprit->parts->len;
+  return spins ? &culprit->main : (const FlamePart *) culprit->parts->data;
 }
 
 static void
-add_parts (Weights *self, GPtrArray *parts)
+add_culprit (Weights *self, const FlameCulprit *culprit)
 {
-  for (guint i = 0; i < parts->len; i++)
-    add_part (self, parts->pdata[i]);
+  guint n_parts;
+  const FlamePart *parts = get_parts (culprit, &n_parts);
+
+  for (guint i = 0; i < n_parts; i++)
+    if (parts[i].activity != FLAME_ACTIVITY_STOPPED)
+      add_part (self, &parts[i]);
 }
 
-/* An inner name has no more time than those around it, and fewer names inside it. */
-static gboolean
-is_further_in (const Weight *a, const Weight *b)
-{
-  if (a->total_ns != b->total_ns)
-    return a->total_ns < b->total_ns;
-  return a->inner_ns != b->inner_ns ? a->inner_ns < b->inner_ns : a->label < b->label;
-}
-
-/* If no name has more than half, the heaviest of those in which a part ends. NULL if there is none.
- */
+/* Of the names whose share is above @min_share and up to @max_share, the one that is innermost for
+ * most of the time. NULL if there are none. */
 static const Weight *
-find_cause (const Weights *self)
+find_innermost (Weights *self, double min_share, double max_share)
 {
-  const Weight *cause = NULL;
-  const Weight *heaviest = NULL;
-  const Weight *weight;
+  const Weight *found = NULL;
+  Weight *weight;
   GHashTableIter iter;
 
   g_hash_table_iter_init (&iter, self->of_name);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &weight))
+    weight->innermost_ns = 0;
+
+  for (guint i = 0; i < self->parts->len; i++)
     {
-      if (weight->total_ns > self->total_ns / 2 && (cause == NULL || is_further_in (weight, cause)))
-        cause = weight;
-      if (weight->self_ns > 0 && weight->total_ns >= FLAME_MIN_CAUSE * self->total_ns &&
-          (heaviest == NULL || weight->self_ns > heaviest->self_ns))
-        heaviest = weight;
+      const FlamePart *part = self->parts->pdata[i];
+
+      for (guint j = part->path->len; j-- > 0;)
+        {
+          weight = get_weight (self, flame_part_get_label (part, j));
+          if (weight->total_ns > min_share * self->total_ns &&
+              weight->total_ns <= max_share * self->total_ns)
+            {
+              weight->innermost_ns += part->duration_ns;
+              if (found == NULL || weight->innermost_ns > found->innermost_ns)
+                found = weight;
+              break;
+            }
+        }
     }
-  return cause ?: heaviest;
+  return found;
+}
+
+static gboolean
+does_own_work (const Weight *weight)
+{
+  return weight->self_ns >= weight->total_ns / 2;
+}
+
+/* NULL if no name has enough of the time. */
+static const Weight *
+find_cause (Weights *self)
+{
+  const Weight *cause = find_innermost (self, 0.5, 1);
+
+  if (cause == NULL)
+    return find_innermost (self, FLAME_MIN_CAUSE, 0.5);
+  if (cause->is_application || does_own_work (cause))
+    return cause;
+  return find_innermost (self, MAX (MIN_TOOLKIT_CAUSE, cause->self_ns / self->total_ns), 0.5)
+             ?: cause;
 }
 
 /* From 0 to 1: how much of their time the two spent in the same places. */
@@ -190,9 +217,9 @@ join_similar (GPtrArray *groups)
   for (guint i = 0; i < groups->len; i++)
     {
       Group *group = groups->pdata[i];
+      guint own_number = group->number;
       double best = 0.5;
 
-      group->number = i;
       for (guint j = 0; j < n_leaders; j++)
         {
           double overlap = compare_places (&group->weights, &leaders[j]->weights);
@@ -204,224 +231,132 @@ join_similar (GPtrArray *groups)
             }
         }
 
-      if (group->number == i && n_leaders < MAX_COMPARED)
+      if (group->number == own_number && n_leaders < MAX_COMPARED)
         leaders[n_leaders++] = group;
     }
+}
+
+static void
+join_same (GPtrArray *groups)
+{
+  g_autoptr (GHashTable) first_of_cause = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < groups->len; i++)
+    {
+      Group *group = groups->pdata[i];
+      const Weight *cause = find_cause (&group->weights);
+      gpointer key = get_key (group->weights.profile, cause != NULL ? cause->label : 0);
+      const Group *first = g_hash_table_lookup (first_of_cause, key);
+
+      if (first != NULL)
+        group->number = first->number;
+      else
+        g_hash_table_insert (first_of_cause, key, group);
+    }
+}
+
+/* Weighs the culprits that share a number, and lets @join give some groups another's. */
+static void
+regroup (FlameProfile *profile, GArray *culprits, guint *numbers, void (*join) (GPtrArray *groups))
+{
+  g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (group_free);
+  g_autofree Group **of_number = g_new0 (Group *, culprits->len);
+
+  for (guint i = 0; i < culprits->len; i++)
+    {
+      Group **group = &of_number[numbers[i]];
+
+      if (*group == NULL)
+        {
+          *group = g_memdup2 (&(Group){ weights_init (profile), numbers[i] }, sizeof **group);
+          g_ptr_array_add (groups, *group);
+        }
+      add_culprit (&(*group)->weights, &g_array_index (culprits, FlameCulprit, i));
+    }
+
+  join (groups);
+  for (guint i = 0; i < culprits->len; i++)
+    numbers[i] = of_number[numbers[i]]->number;
 }
 
 guint *
 flame_causes_group (FlameProfile *profile, GArray *culprits)
 {
-  g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (group_free);
-  g_autoptr (GHashTable) group_of_cause = g_hash_table_new (NULL, NULL);
-  g_autofree Group **group_of_culprit = g_new (Group *, culprits->len);
   guint *numbers = g_new (guint, culprits->len);
 
   for (guint i = 0; i < culprits->len; i++)
-    {
-      g_autoptr (GPtrArray) parts = g_ptr_array_new ();
-      g_auto (Weights) weights = weights_init (profile);
-      const Weight *cause;
-      gpointer key;
-      Group *group;
+    numbers[i] = i;
 
-      list_parts (parts, &g_array_index (culprits, FlameCulprit, i));
-      add_parts (&weights, parts);
-      cause = find_cause (&weights);
-      key = get_key (profile, cause != NULL ? cause->label : 0);
-
-      if ((group = g_hash_table_lookup (group_of_cause, key)) == NULL)
-        {
-          group = g_memdup2 (&(Group){ weights_init (profile) }, sizeof *group);
-          g_ptr_array_add (groups, group);
-          g_hash_table_insert (group_of_cause, key, group);
-        }
-      add_parts (&group->weights, parts);
-      group_of_culprit[i] = group;
-    }
-
-  join_similar (groups);
-  for (guint i = 0; i < culprits->len; i++)
-    numbers[i] = group_of_culprit[i]->number;
+  /* Joined groups may have a new cause, and that may be another group's. */
+  regroup (profile, culprits, numbers, join_same);
+  regroup (profile, culprits, numbers, join_similar);
+  regroup (profile, culprits, numbers, join_same);
   return numbers;
 }
 
-/* One part that passes through the cause, on the way out from there. */
-typedef struct
-{
-  const FlamePart *part;
-  guint n_left; /* names that are still outside */
-} Way;
-
-static GArray *
-list_ways (FlameProfile *profile, GPtrArray *parts, guint32 cause)
-{
-  GArray *ways = g_array_new (FALSE, FALSE, sizeof (Way));
-
-  for (guint i = 0; i < parts->len; i++)
-    {
-      Way way = { parts->pdata[i] };
-
-      while (way.n_left < way.part->path->len &&
-             get_key (profile, get_label (way.part, way.n_left)) != get_key (profile, cause))
-        way.n_left++;
-      if (way.n_left < way.part->path->len)
-        g_array_append_val (ways, way);
-    }
-  return ways;
-}
-
-static guint32
-get_caller (const Way *way)
-{
-  return way->n_left > 0 ? get_label (way->part, way->n_left - 1) : 0;
-}
-
-static guint32
-get_system_call (const Way *way)
-{
-  return way->n_left + 1 == way->part->path->len ? way->part->system_call : 0;
-}
-
 static int
-compare_weights (gconstpointer a, gconstpointer b)
+compare_self_times (gconstpointer a, gconstpointer b)
 {
-  return FLAME_COMPARE (((const Weight *) b)->total_ns, ((const Weight *) a)->total_ns)
+  return FLAME_COMPARE (((const Weight *) b)->self_ns, ((const Weight *) a)->self_ns)
              ?: FLAME_COMPARE (((const Weight *) a)->label, ((const Weight *) b)->label);
 }
 
-/* Of the labels that @choose gives for @ways, those with at least @min_share, heaviest first. */
-static GArray *
-vote (FlameProfile *profile, GArray *ways, guint32 (*choose) (const Way *way), double min_share)
+static FlameCause
+trace (const Weights *weights, const Weight *weight)
 {
-  g_auto (Weights) weights = weights_init (profile);
-  g_autoptr (GList) sorted = NULL;
-  GArray *labels = g_array_new (FALSE, FALSE, sizeof (guint32));
+  FlameCause cause =
+      flame_cause_trace (weights->profile, weights->parts, weight != NULL ? weight->label : 0);
 
-  for (guint i = 0; i < ways->len; i++)
-    {
-      const Way *way = &g_array_index (ways, Way, i);
-
-      get_weight (&weights, choose (way))->total_ns += way->part->duration_ns;
-      weights.total_ns += way->part->duration_ns;
-    }
-
-  sorted = g_list_sort (g_hash_table_get_values (weights.of_name), compare_weights);
-  for (GList *link = sorted; link != NULL; link = link->next)
-    {
-      const Weight *weight = link->data;
-
-      if (weight->total_ns >= min_share * weights.total_ns)
-        g_array_append_val (labels, weight->label);
-    }
-  return labels;
-}
-
-static FlameActivity
-find_activity (GArray *ways)
-{
-  double activity_ns[FLAME_ACTIVITY_MIXED + 1] = { 0 };
-  double total_ns = 0;
-  FlameActivity activity = 0;
-
-  for (guint i = 0; i < ways->len; i++)
-    {
-      const FlamePart *part = g_array_index (ways, Way, i).part;
-
-      activity_ns[part->activity] += part->duration_ns;
-      total_ns += part->duration_ns;
-    }
-
-  while (activity < FLAME_ACTIVITY_MIXED &&
-         activity_ns[activity] < (1 - FLAME_MIN_CAUSE) * total_ns)
-    activity++;
-  return activity;
-}
-
-/* Goes out from the cause, at each step to the heaviest caller, until one way is left. */
-static void
-trace_path (FlameCause *self, FlameProfile *profile, GArray *ways)
-{
-  const FlamePart *part;
-
-  for (guint n_names = 1;; n_names++)
-    {
-      g_autoptr (GArray) callers = vote (profile, ways, get_caller, 0);
-      guint32 heaviest = g_array_index (callers, guint32, 0);
-      guint n_kept = 0;
-
-      if (self->callers->len == 0)
-        {
-          g_autoptr (GArray) large = vote (profile, ways, get_caller, FLAME_MIN_CAUSE);
-
-          self->n_common = n_names;
-          if (large->len != 1)
-            g_array_append_vals (self->callers, callers->data, callers->len);
-        }
-
-      for (guint i = 0; i < ways->len; i++)
-        {
-          Way way = g_array_index (ways, Way, i);
-
-          if (get_key (profile, get_caller (&way)) == get_key (profile, heaviest))
-            g_array_index (ways, Way, n_kept++) = (Way){ way.part, MAX (way.n_left, 1) - 1 };
-        }
-      g_array_set_size (ways, n_kept);
-
-      if (heaviest == 0)
-        {
-          part = g_array_index (ways, Way, 0).part;
-          g_array_append_vals (self->part.path, part->path->data, n_names);
-          self->part.n_scopes = MIN (part->n_scopes, n_names);
-          return;
-        }
-    }
+  cause.parts_ns = MIN (weights->total_ns, FLAME_MAX_TIME_NS);
+  cause.share = weight != NULL ? weight->total_ns / weights->total_ns : 0;
+  return cause;
 }
 
 FlameCause
 flame_cause_find (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits)
 {
-  FlameCause self = { { FLAME_ACTIVITY_MIXED,
-                        .path = g_array_new (FALSE, FALSE, sizeof (guint32)) },
-                      .callers = g_array_new (FALSE, FALSE, sizeof (guint32)) };
-  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
   g_auto (Weights) weights = weights_init (profile);
-  g_autoptr (GArray) ways = NULL;
-  g_autoptr (GArray) system_calls = NULL;
-  const Weight *cause;
 
   for (guint i = 0; i < n_culprits; i++)
-    list_parts (parts, &culprits[i]);
-  add_parts (&weights, parts);
-  self.parts_ns = MIN (weights.total_ns, FLAME_MAX_TIME_NS);
-  if ((cause = find_cause (&weights)) == NULL)
-    return self;
-
-  ways = list_ways (profile, parts, cause->label);
-  system_calls = vote (profile, ways, get_system_call, 0.5);
-  self.share = cause->total_ns / weights.total_ns;
-  self.part.duration_ns = MIN (cause->total_ns, FLAME_MAX_TIME_NS);
-  self.part.activity = find_activity (ways);
-  self.part.system_call = system_calls->len > 0 ? g_array_index (system_calls, guint32, 0) : 0;
-  trace_path (&self, profile, ways);
-  return self;
+    add_culprit (&weights, &culprits[i]);
+  return trace (&weights, find_cause (&weights));
 }
 
-void
-flame_cause_clear (FlameCause *self)
+GArray *
+flame_causes_list_lesser (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits)
 {
-  g_array_unref (self->part.path);
-  g_array_unref (self->callers);
+  GArray *causes = g_array_new (FALSE, FALSE, sizeof (FlameCause));
+  g_auto (Weights) weights = weights_init (profile);
+  g_autoptr (GList) sorted = NULL;
+  const Weight *main;
+
+  g_array_set_clear_func (causes, (GDestroyNotify) flame_cause_clear);
+  for (guint i = 0; i < n_culprits; i++)
+    add_culprit (&weights, &culprits[i]);
+
+  main = find_cause (&weights);
+  sorted = g_list_sort (g_hash_table_get_values (weights.of_name), compare_self_times);
+  for (GList *link = sorted; link != NULL; link = link->next)
+    {
+      const Weight *weight = link->data;
+
+      if (weight != main && weight->label != 0 &&
+          weight->self_ns > FLAME_MIN_CAUSE * weights.total_ns && does_own_work (weight))
+        {
+          FlameCause cause = trace (&weights, weight);
+
+          g_array_append_val (causes, cause);
+        }
+    }
+  return causes;
 }
 
 double
 flame_culprit_get_share (FlameProfile *profile, const FlameCulprit *culprit)
 {
-  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
   g_auto (Weights) weights = weights_init (profile);
 
-  list_parts (parts, culprit);
-  add_parts (&weights, parts);
+  add_culprit (&weights, culprit);
   return get_weight (&weights, get_innermost (&culprit->main))->total_ns /
          MAX (weights.total_ns, 1);
 }

@@ -20,6 +20,13 @@ typedef struct
 guint *flame_causes_group (FlameProfile *profile, GArray *culprits);
 
 FlameCause flame_cause_find (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits);
+
+/* A FlameCause for each other place in which @culprits spent much of their time, heaviest first. */
+GArray *
+flame_causes_list_lesser (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits);
+
+/* The way to the name of @label along those of @parts that have it. Sets no share. */
+FlameCause flame_cause_trace (FlameProfile *profile, GPtrArray *parts, guint32 label);
 void flame_cause_clear (FlameCause *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlameCause, flame_cause_clear)

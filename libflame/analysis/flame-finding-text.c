@@ -5,9 +5,12 @@
 #include <glib/gi18n-lib.h>
 
 #include "libflame/analysis/flame-blame.h"
+#include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-text.h"
 
-/* A bug report has this many of the heaviest lines of a tree, at most. */
+#define MAX_LESSER_CAUSES 2
+
+/* A bug report leaves out the rest of a tree. */
 #define MIN_REPORTED_SHARE 0.05
 #define MAX_REPORTED_DEPTH 60
 
@@ -79,24 +82,84 @@ describe_place (FlameProfile *profile, const FlameCause *cause)
                           path, callers[0], callers[1]);
 }
 
+/* Late frames that did next to nothing have no parts. */
+static gboolean
+lacked_processor (const FlameFinding *self)
+{
+  guint n_idle = 0;
+
+  for (guint i = 0; i < self->count; i++)
+    n_idle += g_array_index (self->culprits, FlameCulprit, i).parts->len == 0;
+  return self->kind == FLAME_FINDING_LATE_FRAMES && self->cause.path->len == 0 &&
+         n_idle > self->count / 2;
+}
+
+static int
+to_percent (double share)
+{
+  return (int) (share * 100 + 0.5);
+}
+
+/* "71% in draw_gutter ← MyView.snapshot" */
 static void
-append_cause (GString *text,
+append_cause (GString *text, FlameProfile *profile, const FlameCause *cause)
+{
+  g_autofree char *place = describe_place (profile, cause);
+  FlameActivity activity = cause->part.activity;
+
+  if (activity == FLAME_ACTIVITY_COMPUTING || activity == FLAME_ACTIVITY_MIXED)
+    g_string_append_printf (text, _ ("%d%% in %s"), to_percent (cause->share), place);
+  else
+    /* Translators: as in "90% waiting for a lock, in read_cache" */
+    g_string_append_printf (text, _ ("%d%% %s, in %s"), to_percent (cause->share),
+                            flame_activity_get_name (activity), place);
+}
+
+static void
+append_place (GString *text,
               const FlameFinding *self,
               FlameProfile *profile,
               const FlameCause *cause)
 {
-  g_autofree char *place = describe_place (profile, cause);
-  FlameActivity activity = cause->part.activity;
-  int percent = (int) (cause->share * 100 + 0.5);
+  g_autofree char *place = NULL;
 
-  if (self->kind == FLAME_FINDING_SPIN)
-    g_string_append_printf (text, _ (": the loop never rests, in %s"), place);
-  else if (activity == FLAME_ACTIVITY_COMPUTING || activity == FLAME_ACTIVITY_MIXED)
-    g_string_append_printf (text, _ (": %d%% in %s"), percent, place);
+  if (lacked_processor (self))
+    g_string_append (text, _ (": the thread hardly ran, as on a busy machine"));
+  else if (cause->part.path->len == 0)
+    g_string_append (text, _ (", with no scope or stack sample to say where"));
+  else if (self->kind != FLAME_FINDING_SPIN)
+    append_cause (g_string_append (text, ": "), profile, cause);
   else
-    /* Translators: as in ": 90% waiting for a lock, in read_cache" */
-    g_string_append_printf (text, _ (": %d%% %s, in %s"), percent,
-                            flame_activity_get_name (activity), place);
+    {
+      place = describe_place (profile, cause);
+      g_string_append_printf (text, _ (": the loop spinning, in %s"), place);
+    }
+}
+
+static void
+append_remarks (GString *text,
+                const FlameFinding *self,
+                FlameProfile *profile,
+                const FlameCause *cause)
+{
+  const FlameCulprit *last = &g_array_index (self->culprits, FlameCulprit, self->count - 1);
+  g_autofree char *accounted = flame_format_duration (cause->parts_ns);
+
+  if (flame_activity_is_blocked (cause->part.activity))
+    flame_culprit_append_blocker (get_worst (self), profile, text);
+  if (!lacked_processor (self) && self->phase_ns[FLAME_PHASE_DELAY] > self->total_ns / 2)
+    g_string_append (text, _ ("; mostly work between frames"));
+  if (cause->part.path->len > 0 && cause->parts_ns < self->total_ns / 2)
+    g_string_append_printf (text, _ ("; only %s is accounted for, as on a busy machine"),
+                            accounted);
+
+  if (last->stall->event.flags & FLAME_EVENT_UNFINISHED)
+    {
+      g_autofree char *length = flame_stall_describe_length (last->stall);
+
+      /* Translators: as in "; the last one 2 s until the process died" */
+      g_string_append_printf (text, _ ("; the last one %s"), length);
+    }
 }
 
 char *
@@ -111,25 +174,60 @@ flame_finding_describe (const FlameFinding *self,
     {
       g_autofree char *sentence = flame_culprit_describe (summary->profile, get_worst (self));
 
-      return g_string_free (g_string_append (g_string_append (text, ": "), sentence), FALSE);
+      g_string_append_printf (text, ": %s", sentence);
     }
-
-  if (cause->part.path->len > 0)
-    append_cause (text, self, summary->profile, cause);
   else
-    g_string_append (text, _ (", with no scope or stack sample to say where"));
-
-  if (flame_activity_is_blocked (cause->part.activity))
-    flame_culprit_append_blocker (get_worst (self), summary->profile, text);
+    {
+      append_place (text, self, summary->profile, cause);
+      append_remarks (text, self, summary->profile, cause);
+    }
   return g_string_free (text, FALSE);
+}
+
+/* "By phase: layout 20%, paint 78%", or NULL if there are no phases to tell apart. */
+static char *
+describe_phases (const FlameFinding *self)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (FlamePhase phase = 0;
+       phase < FLAME_N_PHASES && self->phase_ns[FLAME_PHASE_OTHER] < self->total_ns; phase++)
+    {
+      double share = (double) self->phase_ns[phase] / (double) self->total_ns;
+
+      if (share >= FLAME_MIN_CAUSE)
+        g_string_append_printf (list, "%s%s %d%%", list->len > 0 ? ", " : "",
+                                _ (flame_phase_get_name (phase)), to_percent (share));
+    }
+  return list->len > 0 ? g_strdup_printf (_ ("by phase: %s"), list->str) : NULL;
 }
 
 GStrv
 flame_finding_describe_parts (const FlameFinding *self, const FlameSummary *summary)
 {
+  g_autoptr (GStrvBuilder) sentences = NULL;
+  g_autoptr (GArray) causes = NULL;
+  g_autofree char *phases = NULL;
+
   if (flame_finding_is_one_stall (self))
     return flame_culprit_describe_parts (summary->profile, get_worst (self));
-  return g_new0 (char *, 1);
+
+  sentences = g_strv_builder_new ();
+  causes = flame_causes_list_lesser (summary->profile, (const FlameCulprit *) self->culprits->data,
+                                     self->count);
+  for (guint i = 0; i < MIN (causes->len, MAX_LESSER_CAUSES); i++)
+    {
+      g_autoptr (GString) text = g_string_new (NULL);
+
+      append_cause (text, summary->profile, &g_array_index (causes, FlameCause, i));
+      g_strv_builder_add (sentences, text->str);
+    }
+
+  if (!lacked_processor (self))
+    phases = describe_phases (self);
+  if (phases != NULL)
+    g_strv_builder_add (sentences, phases);
+  return g_strv_builder_end (sentences);
 }
 
 char *
@@ -181,8 +279,11 @@ flame_summary_list_notes (const FlameSummary *self)
   gint64 n_unlisted = 0;
 
   for (guint i = 0; i < self->profile->n_threads; i++)
-    n_unlisted += MAX (0, self->profile->threads[i]->info.n_stalls -
-                              (gint64) self->profile->threads[i]->n_stalls);
+    {
+      const FlameThread *thread = self->profile->threads[i];
+
+      flame_accumulate (&n_unlisted, MAX (0, thread->info.n_stalls - (gint64) thread->n_stalls));
+    }
 
   if (n_unlisted > 0)
     {
@@ -230,14 +331,24 @@ flame_finding_describe_fully (const FlameFinding *self, const FlameSummary *summ
   g_autofree char *program =
       flame_text_make_printable (flame_profile_get_program (summary->profile));
   g_autofree char *description = flame_text_make_printable (self->description);
-  g_autofree char *duration = flame_format_duration (summary->profile->info.duration_ns);
+  g_autofree char *duration = flame_format_duration (flame_profile_get_length (summary->profile));
   g_autofree char *start = flame_format_duration (self->occurrences[self->worst].range.start_ns);
   g_autofree char *figures = flame_summary_describe_figures (summary);
+  g_auto (GStrv) parts = flame_finding_describe_parts (self, summary);
   GString *text = g_string_new (description);
 
+  for (char **part = parts; *part != NULL; part++)
+    {
+      g_autofree char *line = flame_text_make_printable (*part);
+
+      g_string_append_printf (text, "\n    %s", line);
+    }
+
   g_string_append (text, "\n\n");
-  g_string_append_printf (text, _ ("In a recording of %s that lasted %s; the worst began at %s."),
-                          program, duration, start);
+  g_string_append_printf (text,
+                          self->count > 1 ? _ ("In %s of %s. The worst began at %s.")
+                                          : _ ("In %s of %s. It began at %s."),
+                          duration, program[0] != '\0' ? program : _ ("a profile"), start);
   g_string_append_printf (text, "\n%s%s", figures ?: "", figures != NULL ? "\n" : "");
   if (tree->n_nodes > 1)
     g_string_append_printf (text, "\n%s\n", _ ("Where the time went:"));

@@ -5,13 +5,15 @@
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-finding-text.h"
-#include "libflame/analysis/flame-sample-work.h"
 #include "libflame/analysis/flame-stall-tree.h"
 #include "libflame/base/flame-rc-box.h"
 
 /* No window comes up within the threshold of a stall, so until this, only the application's own
  * work makes a finding of a start-up that ends in a frame. */
 #define FAIR_STARTUP_NS FLAME_NS_PER_S
+
+/* A thread that draws frames and has no sample in this time is not being sampled. */
+#define MAX_SAMPLE_GAP_NS (100 * FLAME_NS_PER_MS)
 
 static GArray *
 culprits_new (void)
@@ -49,6 +51,11 @@ make_finding (const FlameSummary *summary, FlameFindingKind kind, GArray *culpri
       flame_accumulate (&self.total_ns, all[i].own_ns);
       if (all[i].own_ns > all[self.worst].own_ns)
         self.worst = i;
+      for (FlamePhase phase = 0; kind == FLAME_FINDING_LATE_FRAMES && phase < FLAME_N_PHASES;
+           phase++)
+        flame_accumulate (
+            &self.phase_ns[phase],
+            g_array_index (summary->frame_times, FlameFrameTime, event->id).phase_ns[phase]);
     }
 
   self.worst_ns = all[self.worst].own_ns;
@@ -86,18 +93,11 @@ static gboolean
 is_application_work (FlameProfile *profile, const FlamePart *part)
 {
   static const char *const toolkits[] = { "gtk_", "gdk_", "gsk_", "adw_", "g_application_" };
-  const FlameLabel *innermost;
 
   for (gsize i = 0; i < G_N_ELEMENTS (toolkits); i++)
     if (g_str_has_prefix (profile->labels[part->system_call].name, toolkits[i]))
       return FALSE;
-  if (part->path->len == 0 ||
-      flame_label_is_work (profile, g_array_index (part->path, guint32, part->path->len - 1)))
-    return FALSE;
-
-  innermost = &profile->labels[g_array_index (part->path, guint32, part->path->len - 1)];
-  return !(innermost->flags & FLAME_LABEL_SYSTEM) &&
-         (part->path->len > part->n_scopes || innermost->line > 0);
+  return part->path->len > 0 && flame_part_names_application (part, profile, part->path->len - 1);
 }
 
 static gboolean
@@ -132,23 +132,49 @@ add_stall (GArray **culprits, FlameProfile *profile, const FlameThread *thread, 
         culprits[flame_stall_spins (stall) ? FLAME_FINDING_SPIN : FLAME_FINDING_STALL], culprit);
 }
 
-/* A late frame is explained as a stall is. Its CPU time is not measured: if it has samples, they
- * tell, and if it has none, its scopes share all of its time. */
-static FlameCulprit
-blame_frame (FlameSummary *self, const FlameFrameTime *time)
+/* Whether the thread was sampled all the time around @event, in its waits too. */
+static gboolean
+is_sampled (FlameProfile *profile, const FlameThread *thread, const FlameEvent *event)
 {
-  FlameStall *stall = flame_stall_new_for_frame (time);
-  FlameCulprit culprit = { time->thread, stall, time->duration_ns };
   guint n_samples;
 
-  flame_thread_find_samples (time->thread, &stall->event, &n_samples);
-  stall->event.cpu_ns = n_samples == 0 ? time->duration_ns : 0;
+  flame_thread_find_samples (
+      thread, &(FlameEvent){ event->start_ns - MAX_SAMPLE_GAP_NS, event->end_ns }, &n_samples);
+  return n_samples > 0 && profile->info.sample_rate > 0 && flame_stalls_were_watched (profile);
+}
+
+/* The little that such a frame did is not why it was late. */
+static gboolean
+lacked_processor (const FlameCulprit *culprit, const FlameFrameTime *time)
+{
+  gint64 parts_ns = 0;
+
+  for (guint i = 0; i < culprit->parts->len; i++)
+    parts_ns += g_array_index (culprit->parts, FlamePart, i).duration_ns;
+  return parts_ns < MIN (time->duration_ns / 4, time->interval_ns / 2);
+}
+
+/* A late frame is explained as a stall is, and its id is its index among the frames. Its CPU time
+ * is not measured. Samples at a rate tell it; without those, its scopes share all that is
+ * unsampled. */
+static FlameCulprit
+blame_frame (FlameSummary *self, guint index)
+{
+  const FlameFrameTime *time = &g_array_index (self->frame_times, FlameFrameTime, index);
+  FlameStall *stall = flame_stall_new_for_frame (time);
+  FlameCulprit culprit = { time->thread, stall, time->duration_ns };
+
+  stall->event.id = index;
   stall->event.flags = FLAME_EVENT_AWAKE;
+  if (!is_sampled (self->profile, time->thread, &stall->event))
+    stall->event.cpu_ns = time->duration_ns;
   g_ptr_array_add (self->late_frames, stall);
 
   culprit.main.path = g_array_new (FALSE, FALSE, sizeof (guint32));
   culprit.parts = flame_blame_parts (self->profile, &culprit);
   culprit.blocker = flame_blame_blocker (self->profile, &culprit);
+  if (lacked_processor (&culprit, time))
+    g_array_set_size (culprit.parts, 0);
   return culprit;
 }
 
@@ -190,7 +216,7 @@ add_loop (GArray *findings, FlameSummary *self, const FlameThread *thread, guint
   for (; *next_frame < self->frame_times->len && times[*next_frame].thread == thread; ++*next_frame)
     if (times[*next_frame].is_late && !is_counted (&times[*next_frame], &next_stall))
       {
-        FlameCulprit culprit = blame_frame (self, &times[*next_frame]);
+        FlameCulprit culprit = blame_frame (self, *next_frame);
 
         g_array_append_val (culprits[FLAME_FINDING_LATE_FRAMES], culprit);
       }

@@ -32,6 +32,7 @@ typedef struct
   guint worst;                  /* the index of the longest */
   gint64 total_ns;
   gint64 worst_ns;
+  gint64 phase_ns[FLAME_N_PHASES]; /* of late frames: how the total divides */
 
   /* Its path ends in the cause, and is empty if nothing tells where the time went. Where several
    * ways lead to the cause, it is the heaviest. */

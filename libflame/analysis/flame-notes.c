@@ -71,6 +71,23 @@ describe_range (FlameProfile *self)
 }
 
 static char *
+describe_undated (FlameProfile *self)
+{
+  g_autofree char *length = NULL;
+  gint64 undated_ns = 0;
+
+  for (guint i = 0; i < self->n_threads; i++)
+    undated_ns = MAX (undated_ns, self->threads[i]->info.undated_stall_ns);
+  if (undated_ns == 0)
+    return NULL;
+
+  length = flame_format_duration (undated_ns);
+  return g_strdup_printf (
+      _ ("The recording kept only its worst stalls, so the range may lack some of up to %s."),
+      length);
+}
+
+static char *
 describe_problem (const FlameProcess *process)
 {
   g_autofree char *problem = flame_process_describe_problem (process);
@@ -168,6 +185,7 @@ flame_profile_get_notes (FlameProfile *self)
   GPtrArray *notes = g_ptr_array_new ();
 
   take_note (notes, describe_range (self));
+  take_note (notes, describe_undated (self));
   take_note (notes, describe_dropped (self));
   for (guint i = 0; i < self->n_processes; i++)
     take_note (notes, describe_problem (&self->processes[i]));

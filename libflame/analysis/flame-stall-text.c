@@ -35,9 +35,10 @@ flame_activity_get_name (FlameActivity activity)
   return _ (activities[activity].name);
 }
 
-static char *
-describe_length (const FlameEvent *event)
+char *
+flame_stall_describe_length (const FlameStall *stall)
 {
+  const FlameEvent *event = &stall->event;
   g_autofree char *duration = flame_format_duration (flame_event_get_duration (event));
 
   if (event->flags & FLAME_EVENT_DIED)
@@ -237,7 +238,7 @@ flame_culprit_describe (FlameProfile *profile, const FlameCulprit *culprit)
 {
   const FlameStall *stall = culprit->stall;
   gint64 stopped_ns = flame_event_get_duration (&stall->event) - culprit->own_ns;
-  g_autofree char *length = describe_length (&stall->event);
+  g_autofree char *length = flame_stall_describe_length (stall);
   g_autofree char *activity = describe_activity (culprit);
   g_autofree char *stopped = flame_format_duration (stopped_ns);
   g_autofree char *count = flame_format_count (stall->n_iterations);

@@ -4,6 +4,7 @@ libflame_sources += files(
   'flame-blame-parts.c',
   'flame-blame-scopes.c',
   'flame-budget.c',
+  'flame-cause-path.c',
   'flame-causes.c',
   'flame-columns.c',
   'flame-copy.c',

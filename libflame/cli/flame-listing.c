@@ -6,6 +6,7 @@
 #include "libflame/base/flame-units.h"
 
 #define DETAIL_INDENT "      "
+#define MAX_DETAILS 3 /* of a finding */
 
 static void
 append_heading (GString *text, FlameProfile *profile, guint n_listed)
@@ -129,7 +130,8 @@ append_finding (GString *text, const FlameSummary *summary, const FlameFinding *
                  flame_format_duration (finding->occurrences[finding->worst].range.start_ns));
   line = add_facts (finding->description, facts, summary->profile, &finding->cause);
   append_line (text, "  ", line);
-  append_lines (text, DETAIL_INDENT, details);
+  for (guint i = 0; i < MAX_DETAILS && details[i] != NULL; i++)
+    append_line (text, DETAIL_INDENT, details[i]);
 }
 
 char *

@@ -279,6 +279,42 @@ class Terminal(CommandTest):
             self.assertRegex(self.read_screen(screen, device), rb"(?s)Reading.*\r\033\[K\Z")
 
 
+class Summary(CommandTest):
+    def test_json_has_the_startup_and_the_frames(self):
+        answer = self.json("summary", "troubled.flame")
+        self.assertEqual((answer["startup_ns"], answer["frames"]), (400 * MS, None))
+        self.assertEqual(
+            [(each["kind"], each["path"]) for each in answer["findings"]],
+            [("startup", ["load_settings"]), ("stall", ["read_cache"])],
+        )
+
+    def test_frames_and_spans_come_through_other_formats(self):
+        self.text("convert", "scrolling.flame", "-o", "x.trace.json")
+        self.assertEqual(self.json("summary", "x.trace.json")["frames"]["count"], 24)
+        self.assertEqual(
+            self.json("report", "x.trace.json")["spans"],
+            [{"name": "load", "calls": 1, "total_ns": 140 * MS, "max_ns": 140 * MS}],
+        )
+
+
+class Range(CommandTest):
+    def test_it_narrows_any_answer(self):
+        self.assertEqual(self.names("report", "profile.flame", "--range", "1s.."), ["on_timeout"])
+        self.assertEqual(self.json("stalls", "profile.flame", "--range", " .. 1 s")["count"], 0)
+
+    def test_a_saved_one_remembers_what_it_lacks(self):
+        self.text("convert", "profile.flame", "--range", "..1s", "-o", "part.flame")
+        verdict = self.text("check", "part.flame", "--budget", "lookup:calls<=0", status=1)
+        self.assertIn("a range lacks", verdict)
+        self.assertEqual(self.json("report", "part.flame")["duration_ns"], 1000 * MS)
+
+    def test_bad_ones_are_refused(self):
+        self.text("convert", "sampled.flame", "-o", "x.folded")
+        self.assert_refused(["report", "x.folded", "--range", "..1ms"], "no timeline")
+        for text, word in ("1s", "2s..3.5s"), ("2s..1s", "end"), ("1..2s", "“1”"), ("3s..", "2 s"):
+            self.assert_refused(["report", "profile.flame", "--range", text], word)
+
+
 class Verdicts(CommandTest):
     def test_the_text_tells_of_the_startup_a_lock_and_a_stop(self):
         self.assertEqual(

@@ -1,5 +1,4 @@
-/* Saves the profile.flame, baseline.flame and sampled.flame of docs/command.md in the current
- * directory, and troubled.flame, which has a slow start-up, a wait for a lock and a stop. */
+/* Saves the profile.flame, baseline.flame, sampled.flame and scrolling.flame of docs/command.md in the current directory, and troubled.flame, which has a slow start-up, a wait for a lock and a stop. */
 
 #include "libflame/base/flame-units.h"
 #include "tests/support/flame-test-profile.h"
@@ -44,6 +43,34 @@ add_stall_and_samples (FlameBuilder *builder, FlameThreadBuilder *thread)
   for (gsize i = 0; i < G_N_ELEMENTS (samples); i++)
     flame_test_add_sample (builder, thread, samples[i].time_ms * MS, samples[i].weight_ms * MS,
                            FLAME_SAMPLE_COMPUTING, samples[i].where);
+}
+
+static void
+add_event (FlameBuilder *builder, FlameThreadBuilder *thread, FlameTrackKind kind, const char *name, FlameEvent event)
+{
+  event.id = flame_builder_add_label (builder, name, NULL, 0, 0);
+  flame_thread_builder_add_event (thread, kind, &event);
+}
+
+/* Every fourth frame is late. */
+static void
+add_frames_and_spans (FlameBuilder *builder, FlameThreadBuilder *thread)
+{
+  add_stall (builder, thread);
+  add_event (builder, thread, FLAME_TRACK_SPANS, "load", (FlameEvent){ 100 * MS, 240 * MS });
+
+  for (gint64 i = 0; i < 24; i++)
+    {
+      gint64 start_ns = 700 * MS + i * 30 * MS;
+      gint64 paint_ns = i % 4 == 0 ? 17 * MS + i * MS / 4 : 2 * MS;
+      gint64 end_ns = start_ns + 4 * MS + paint_ns;
+
+      add_event (builder, thread, FLAME_TRACK_FRAMES, "frame", (FlameEvent){ start_ns, end_ns, .interval_ns = FLAME_NS_PER_S / 60 });
+      add_event (builder, thread, FLAME_TRACK_PHASES, "layout", (FlameEvent){ start_ns, end_ns - paint_ns });
+      add_event (builder, thread, FLAME_TRACK_PHASES, "paint", (FlameEvent){ end_ns - paint_ns, end_ns });
+      flame_test_add_sample (builder, thread, start_ns, 4 * MS, FLAME_SAMPLE_COMPUTING, ": TextView.allocate");
+      flame_test_add_sample (builder, thread, end_ns - paint_ns, paint_ns, FLAME_SAMPLE_COMPUTING, ": TextView.snapshot;draw_gutter");
+    }
 }
 
 static void
@@ -151,6 +178,7 @@ main (void)
         NULL);
   save ("profile.flame", scopes, add_stall);
   save ("sampled.flame", scopes, add_stall_and_samples);
+  save ("scrolling.flame", scopes, add_frames_and_spans);
   save_troubled ();
   return EXIT_SUCCESS;
 }

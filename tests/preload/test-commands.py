@@ -68,9 +68,9 @@ class Record(CommandTest):
         self.assertIn(LABEL, (self.directory / "a b.folded").read_text())
 
     def test_options_reach_the_program(self):
-        options = "--min-duration", "5 us", "--buffer", "1M", "--cpu-time"
+        options = "--min-duration", "5 us", "--buffer", "1M", "--cpu-time", "--stall", "8ms"
         lines = self.execute(COMMAND, "record", *options, "env").stdout.splitlines()
-        for setting in "MIN_DURATION=5 us", "BUFFER=1M", "CPU_TIME=1":
+        for setting in "MIN_DURATION=5 us", "BUFFER=1M", "CPU_TIME=1", "STALL=8ms":
             self.assertIn("FLAME_PROFILER_" + setting, lines)
 
     def test_what_cannot_work_is_refused_before_the_program_starts(self):
@@ -79,6 +79,9 @@ class Record(CommandTest):
             ("-o", "profile.unknown"),
             ("--buffer", "lots"),
             ("--min-duration", "short"),
+            ("--stall", "long"),
+            ("--delay", "-1s"),
+            ("--duration", "0"),
         ):
             with self.subTest(value):
                 result = self.execute(COMMAND, "record", option, value, "touch", "ran", status=2)
@@ -89,6 +92,26 @@ class Record(CommandTest):
         self.profile.write_text("old")
         self.assertIn("Nothing was recorded", self.record("sh", "-c", "exit 3", status=3).stderr)
         self.assertEqual(self.profile.read_text(), "old")
+
+    def test_nothing_is_recorded_within_the_delay(self):
+        result = self.execute(COMMAND, "record", "--delay", "1000s", SUBJECT, "reentry")
+        self.assertIn("ended within the delay", result.stderr)
+        self.assertFalse(self.profile.exists())
+
+    def test_the_recording_begins_after_the_delay(self):
+        script = 'sleep 0.5; "$0" reentry'
+        self.execute(COMMAND, "record", "--delay", "20ms", "sh", "-c", script, SUBJECT)
+        self.assertEqual(self.calls()["[SIG] Subject::poked"], 4)
+
+    def test_the_program_runs_on_after_the_duration(self):
+        process, pid = self.start_hung("record", "--duration", "2s")
+        while "The profile is in" not in (line := process.stderr.readline()):
+            self.assertTrue(line)
+        saved = self.profile.read_bytes()
+        os.kill(pid, signal.SIGKILL)
+        self.finish(process, 128 + signal.SIGKILL)
+        self.assertEqual(self.profile.read_bytes(), saved)
+        self.assert_stuck_in_handler()
 
     def test_finds_a_program_behind_a_shell(self):
         self.record("sh", "-c", '"$0" reentry; exit 4', SUBJECT, status=4)
