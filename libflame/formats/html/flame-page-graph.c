@@ -87,13 +87,20 @@ compare_cells (gconstpointer a, gconstpointer b, gpointer user_data)
   return order != 0 ? order : FLAME_COMPARE (second, first);
 }
 
+static gboolean
+has_column (const FlameTable *table, FlameColumn column)
+{
+  return column != FLAME_COLUMN_P99 &&
+         (flame_column_applies (column, table->tree->profile) ||
+          (table->n_spans > 0 && flame_column_applies_to_spans (column)));
+}
+
 static void
 put_column (FlamePageWriter *writer, Cells cells, FlameColumn column)
 {
   g_autoptr (GArray) order = g_array_sized_new (FALSE, FALSE, sizeof (guint), cells.n_rows);
 
-  if (column == FLAME_COLUMN_P99 || !flame_column_applies (column, cells.table->tree->profile) ||
-      !flame_page_is_wanted (writer))
+  if (!has_column (cells.table, column) || !flame_page_is_wanted (writer))
     return;
 
   cells.column = column;
@@ -123,6 +130,9 @@ put_table (FlamePageWriter *writer, const FlameTable *table, const char *filter)
   FLAME_PAGE_PUT_ARRAY (
       writer, "label", i, cells.n_rows,
       flame_page_put_label (writer, NULL, cells.rows[i]->label, cells.rows[i]->name));
+  if (table->n_spans > 0)
+    FLAME_PAGE_PUT_ARRAY (writer, "span", i, cells.n_rows,
+                          flame_page_put_int (writer, NULL, cells.rows[i]->is_span));
   FLAME_PAGE_PUT_ARRAY (writer, "columns", i, FLAME_N_COLUMNS, put_column (writer, cells, i));
   flame_page_end (writer, "}");
 }

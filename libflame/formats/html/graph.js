@@ -95,7 +95,7 @@ class FlameGraph extends EventTarget {
    */
   reveal(node) {
     const { total } = this.tree;
-    const widest = (total[node] * this.canvas.clientWidth) / MIN_REVEALED_WIDTH;
+    const widest = (total[node] * innerWidth) / MIN_REVEALED_WIDTH;
 
     this.zoomTo(this.tree.path(node).find((ancestor) => total[ancestor] <= widest) ?? node, node);
   }

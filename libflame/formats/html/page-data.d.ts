@@ -36,6 +36,8 @@ interface Column {
 
 interface TableData {
   label: number[];
+  /** 1 for a row of spans, which have no box in the graph. */
+  span?: number[];
   columns: Column[];
 }
 

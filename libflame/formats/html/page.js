@@ -9,8 +9,6 @@ const CONTROLS = "button, input, select, summary";
 /** @type {PageData} */
 const data = JSON.parse(byId("data").textContent ?? "");
 const { labels, summary, stalls, frames: frameData } = data;
-const stallsAndStartups = [...stalls.list, ...stalls.startups];
-const subjects = [...summary.findings, ...stallsAndStartups, ...frameData.worst];
 /** @type {HTMLSelectElement} */
 const showSwitch = query(document, "#show");
 /** @type {HTMLInputElement} */
@@ -29,10 +27,11 @@ const { graph } = graphView;
 const table = new Table(byId("table-view"), labels, showLabel);
 const framesView = new FramesView(byId("frames-view"), frameData, openSubject);
 const lists = [
+  new SubjectList(byId("stalls-view"), [...stalls.list, ...stalls.startups], openSubject),
   new SubjectList(byId("summary-view"), summary.findings, openSubject),
-  new SubjectList(byId("stalls-view"), stallsAndStartups, openSubject),
   new SubjectList(byId("frames-view"), frameData.worst, openSubject),
 ];
+const subjects = lists.flatMap((list) => list.subjects);
 const search = new Search(byId("search-bar"), labels, graph, () => go("graph"));
 
 /** @param {Subject} owner */
@@ -146,8 +145,10 @@ function findDetour(isMatch) {
     };
     return { title: view === whole ? "Show in Whole Profile" : "Show Hidden Names", follow };
   }
-  if (!stallsAndStartups.some(hasRow)) return null;
-  return { title: "Show in Stalls", follow: () => go("stalls") };
+
+  const list = lists.find(({ subjects }) => subjects.some((listed) => search.finds(listed)));
+  if (!list) return null;
+  return { title: "Show in List", follow: () => go(list.view.id.replace("-view", "")) };
 }
 
 function followSearch() {
@@ -206,7 +207,7 @@ function showSentences() {
   byId("nothing-found").textContent = summary.nothing;
   byId("summary-notes").textContent = summary.notes.join(" ");
   byId("stall-figures").textContent = stalls.figures;
-  byId("stall-figures").className = stallsAndStartups.length === 0 ? "empty" : "lead";
+  byId("stall-figures").className = stalls.list.length === 0 ? "empty" : "lead";
   if (stalls.count > 0) byId("stalls-tab").append(` (${stalls.count.toLocaleString("en")})`);
   if (data.filter) byId("filter").textContent = `Only names that match “${data.filter}”`;
 }

@@ -19,6 +19,8 @@ class Table {
     this.activate = activate;
     /** @type {number[]} */
     this.label = [];
+    /** @type {number[]} */
+    this.span = [];
     /** @type {Column[]} */
     this.columns = [];
     /** @type {HTMLElement[]} */
@@ -43,6 +45,7 @@ class Table {
     const sortedTitle = this.columns[this.sorted]?.title;
 
     this.label = data.label;
+    this.span = data.span ?? [];
     this.columns = data.columns;
     this.headers = this.columns.map((column, index) => {
       const onclick = () =>
@@ -104,8 +107,10 @@ class Table {
     const figures = this.columns.flatMap(({ cells }) =>
       cells ? element("td", {}, cells[row]) : [],
     );
-    const button = element("button", { onclick: () => this.activate(label) }, name);
-    const first = element("td", { title: this.labels.fullName[label] || name }, button);
+    const content = this.span[row]
+      ? element("span", { className: "name" }, name)
+      : element("button", { className: "name", onclick: () => this.activate(label) }, name);
+    const first = element("td", { title: this.labels.fullName[label] || name }, content);
     const last = element("td", { className: "location", title: location }, location);
 
     first.classList.toggle("sampled", this.labels.sampled[label] === 1);

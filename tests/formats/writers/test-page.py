@@ -253,6 +253,15 @@ class Page(unittest.TestCase):
         self.browser.click("#table-tab")
         self.assertEqual(self.browser.texts("th"), ["Name", "Self", "Total", "Location"])
 
+    def test_table_has_spans_which_lead_nowhere(self):
+        self.open("healthy")
+        self.browser.click("#table-tab")
+        self.assertEqual(
+            self.browser.texts("tbody tr:first-child td")[:5],
+            ["download", "1", "span", "–", "700 ms"],
+        )
+        self.assertEqual(self.names(), ["draw"])
+
     def test_filter_option_chooses_the_rows(self):
         self.open("calls", "--filter=AR")
         self.browser.click("#table-tab")

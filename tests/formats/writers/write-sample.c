@@ -187,7 +187,7 @@ add_event (FlameBuilder *builder,
 
 /* After a start-up of 30 ms, a frame begins every 100 ms, at a refresh interval of 20 ms. It lays
  * out for 2 ms and paints for 3 ms. But every @late_step-th paints for 30 ms and a microsecond for
- * each frame before it, in a C++ function below the scope "draw". */
+ * each frame before it, in a C++ function below the scope "draw". There is one span. */
 static FlameProfile *
 make_frames (guint n_frames, guint late_step)
 {
@@ -204,6 +204,7 @@ make_frames (guint n_frames, guint late_step)
   flame_thread_builder_get_info (thread)->n_iterations = n_frames;
   startup->event.end_ns = 30 * MS;
   flame_thread_builder_set_startup (thread, startup);
+  add_event (builder, thread, FLAME_TRACK_SPANS, "download", (FlameEvent){ 0, 700 * MS });
 
   for (gint64 i = 1; i <= n_frames; i++)
     {
