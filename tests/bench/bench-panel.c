@@ -21,6 +21,10 @@
 #define NAMES_PER_WORKER 40000
 #define N_STALLS 128
 #define STALL_MS 55
+#define N_CAUSES 16
+#define N_FRAMES 3000
+#define FRAMES_PER_LATE 50
+#define LATE_FRAME_MS 20
 #define N_LIVE_UPDATES 5
 #define N_FUNCTIONS 5000
 #define SAMPLES_PER_STACK 10
@@ -212,7 +216,7 @@ measure_live (Fixture *f, const char *page, gboolean is_visible)
 static void
 print_live (Fixture *f)
 {
-  static const char *const pages[] = { "timeline", "graph", "table" };
+  static const char *const pages[] = { "summary", "timeline", "graph", "table" };
   guint source = g_timeout_add (20, work, NULL);
 
   flame_panel_set_profile (f->panel, NULL);
@@ -258,9 +262,10 @@ record_names (guint first, guint n_names)
 static gboolean
 stall (gpointer n_stalls)
 {
+  g_autofree char *cause = g_strdup_printf ("wait_for_disk_%u", *(guint *) n_stalls % N_CAUSES);
   FLAME_SCOPE ("handle_a_request_from_the_network");
   FLAME_SCOPE ("load_the_document_and_all_of_its_attachments");
-  FLAME_SCOPE ("wait_for_the_disk_to_answer");
+  FLAME_SCOPE_DYNAMIC (cause);
 
   g_usleep (STALL_MS * 1000);
   ++*(guint *) n_stalls;
@@ -275,6 +280,23 @@ record_stalls (void)
       g_timeout_add (5, stall, &n_stalls);
       while (n_stalls == i)
         g_main_context_iteration (NULL, TRUE);
+    }
+}
+
+static void
+record_frames (guint n_frames)
+{
+  for (guint i = 1; i <= n_frames; i++)
+    {
+      flame_frame_begin ();
+      if (i % FRAMES_PER_LATE == 0)
+        {
+          FLAME_SCOPE ("draw_slowly");
+
+          g_usleep (LATE_FRAME_MS * 1000);
+        }
+      flame_frame_end ();
+      g_main_context_iteration (NULL, FALSE);
     }
 }
 
@@ -309,6 +331,7 @@ time_updates (Host *host)
 {
   for (guint i = 0; i < N_LIVE_UPDATES; i++)
     {
+      record_frames (FRAMES_PER_LATE);
       record_names (0, N_OWN_NAMES);
       time_iterations (host, now_ms (), 1);
     }
@@ -338,11 +361,33 @@ count_digest (Host *host)
   host->n_digests++;
 }
 
+/* Opens the first finding, steps to three of its occurrences, and goes back. */
+static void
+time_finding (Host *host)
+{
+  static const char *const actions[] = { "view.next-occurrence", "view.next-occurrence",
+                                         "view.previous-occurrence", "view.back" };
+  FlameDocument *document = host->fixture.panel->document;
+  double start_ms = now_ms ();
+
+  flame_document_open_finding (document,
+                               &flame_document_get_digest (document)->summary->findings[0]);
+  time_iterations (host, start_ms, 2);
+  g_assert_nonnull (flame_document_get_digest (document)->subject);
+  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
+    {
+      start_ms = now_ms ();
+      activate (&host->fixture, actions[i]);
+      time_iterations (host, start_ms, 0);
+    }
+}
+
 /* Each tab gets a new panel, which has shown no data before. */
 static void
 print_tab (const char *page, guint n_names, double *opening_ms)
 {
-  g_autofree char *action = g_strconcat ("view.page::", page, NULL);
+  gboolean is_tree = g_str_equal (page, "call tree");
+  g_autofree char *action = g_strconcat ("view.page::", is_tree ? "table" : page, NULL);
   Host host = { 0 };
   Fixture *f = &host.fixture;
   FlameDigest *digest;
@@ -352,6 +397,7 @@ print_tab (const char *page, guint n_names, double *opening_ms)
   start_ms = now_ms ();
   fixture_open (f);
   activate (f, "view.pause");
+  flame_document_set_call_tree (f->panel->document, is_tree);
   time_iterations (&host, start_ms, 0);
   *opening_ms = MAX (*opening_ms, host.worst_ms);
   host.worst_ms = 0;
@@ -359,7 +405,7 @@ print_tab (const char *page, guint n_names, double *opening_ms)
   g_signal_connect_swapped (f->panel->document, "changed", G_CALLBACK (count_digest), &host);
   g_print ("| %s | %u |", page, n_names);
 
-  /* The timeline is what a panel shows first; the other tabs are switched to. */
+  /* The summary is what a panel shows first; the other tabs are switched to. */
   time_iterations (&host, now_ms (), 1);
   if (!g_str_equal (page, get_page (f)))
     {
@@ -386,6 +432,12 @@ print_tab (const char *page, guint n_names, double *opening_ms)
   time_moves (&host);
   print_worst (&host);
 
+  if (g_str_equal (page, "summary"))
+    {
+      time_finding (&host);
+      print_worst (&host);
+    }
+
   g_print ("\n");
   g_signal_handlers_disconnect_by_data (f->panel->document, &host);
   fixture_close (f);
@@ -405,14 +457,16 @@ record_in_workers (void)
 static void
 print_worst_iterations (void)
 {
-  static const char *const pages[] = { "timeline", "graph", "table", "stalls" };
+  static const char *const pages[] = { "summary",   "timeline", "graph", "table",
+                                       "call tree", "stalls",   "frames" };
   double opening_ms = 0;
 
   g_print ("\n| worst iteration (ms) | names | first showing | live | live, with a selection | "
-           "moving |\n"
-           "| --- | --- | --- | --- | --- | --- |\n");
+           "moving | opening a finding |\n"
+           "| --- | --- | --- | --- | --- | --- | --- |\n");
   restart_with (0);
   record_stalls ();
+  record_frames (N_FRAMES);
   record_names (0, N_OWN_NAMES);
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
     print_tab (pages[i], N_OWN_NAMES, &opening_ms);
