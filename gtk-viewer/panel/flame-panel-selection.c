@@ -143,6 +143,16 @@ update_actions (FlamePanel *self)
   flame_action_set_enabled (self->view_actions, "source", has_selection);
 }
 
+/* GTK would give the focus to the first button of the panel. */
+static void
+on_menu_closed (FlamePanel *self)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+    flame_panel_focus_view (self);
+}
+
 static GtkPopover *
 create_menu (FlamePanel *self)
 {
@@ -155,6 +165,8 @@ create_menu (FlamePanel *self)
   gtk_widget_set_halign (menu, GTK_ALIGN_START);
   gtk_accessible_update_property (GTK_ACCESSIBLE (menu), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Selection"), -1);
+
+  g_signal_connect_object (menu, "closed", G_CALLBACK (on_menu_closed), self, G_CONNECT_SWAPPED);
 
   /* A box, whose layout manager presents its popovers. */
   gtk_widget_set_parent (menu, gtk_widget_get_first_child (GTK_WIDGET (self)));

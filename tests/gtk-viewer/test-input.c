@@ -195,6 +195,71 @@ test_leaves_keys_alone_without_the_focus (Fixture *f, gconstpointer data)
   WAIT_FOR (flame_is_recording ());
 }
 
+static void
+on_pasted (GObject *clipboard, GAsyncResult *result, gpointer text)
+{
+  *(char **) text = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL);
+}
+
+static void
+choose_from_menu (Fixture *f, const char *item)
+{
+  WAIT_FOR (find_text (f, item));
+  g_assert_true (gtk_widget_activate (gtk_widget_get_parent (find_text (f, item))));
+  WAIT_FOR (find_text (f, item) == NULL);
+}
+
+static void
+test_the_menu_acts_on_what_it_was_opened_on (Fixture *f, gconstpointer data)
+{
+  g_autofree char *copied = NULL;
+
+  show (f, flame_test_profile_new (SCOPES, MS));
+  activate (f, "view.page::graph");
+  settle (f);
+  point_at (f, find_widget (f, FLAME_TYPE_GRAPH), locate (f, 10 * MS, 1));
+  xdotool ("click 3");
+  choose_from_menu (f, "Copy Name");
+  gdk_clipboard_read_text_async (gtk_widget_get_clipboard (GTK_WIDGET (f->panel)), NULL, on_pasted,
+                                 &copied);
+  WAIT_FOR (copied != NULL);
+  g_assert_cmpstr (copied, ==, "fill");
+
+  focus_window (f);
+  xdotool ("key Menu");
+  choose_from_menu (f, "Zoom to Selection");
+  g_assert_cmpuint (flame_graph_get_root (find_widget (f, FLAME_TYPE_GRAPH)), ==,
+                    flame_document_get_node (f->panel->document));
+
+  activate (f, "view.page::table");
+  WAIT_FOR (find_row (f, 0));
+  focus_window (f);
+  xdotool ("key shift+F10");
+  choose_from_menu (f, "Show Callers");
+  WAIT_FOR (GTK_IS_LIST_BOX_ROW (gtk_window_get_focus (f->window)));
+  xdotool ("key Return");
+  WAIT_FOR (is_selected (f, "draw"));
+}
+
+static void
+test_the_details_can_be_resized (Fixture *f, gconstpointer data)
+{
+  GtkWidget *details = GTK_WIDGET (f->panel->details);
+  int width;
+
+  show (f, flame_test_profile_new (SCOPES, MS));
+  settle (f);
+  width = gtk_widget_get_width (details);
+  point_at (f, details, GRAPHENE_POINT_INIT (1, 200));
+  xdotool ("mousedown 1 mousemove_relative -- -100 0 mouseup 1");
+  WAIT_FOR (gtk_widget_get_width (details) == width + 100);
+
+  focus_window (f);
+  g_assert_true (gtk_widget_grab_focus (gtk_widget_get_next_sibling (details)));
+  xdotool ("key Right");
+  WAIT_FOR (gtk_widget_get_width (details) < width + 100);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -208,6 +273,8 @@ main (int argc, char **argv)
   fixture_add_test ("/input/table-scrolls-selects-and-sorts",
                     test_the_table_scrolls_selects_and_sorts);
   fixture_add_test ("/input/leaves-keys-alone", test_leaves_keys_alone_without_the_focus);
+  fixture_add_test ("/input/context-menu", test_the_menu_acts_on_what_it_was_opened_on);
+  fixture_add_test ("/input/details-can-be-resized", test_the_details_can_be_resized);
 
   return g_test_run ();
 }
