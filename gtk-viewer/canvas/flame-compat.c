@@ -2,6 +2,8 @@
 
 #include "gtk-viewer/canvas/flame-compat.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "gtk-viewer/document/flame-tasks.h"
 
 #define CHOICE_ID "choice"
@@ -73,6 +75,12 @@ flame_compat_choose_file (GtkWidget *widget,
 
   if (options != NULL)
     {
+      g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
+
+      /* Beside a choice, GTK shows its list of filters even if that is empty. */
+      gtk_file_filter_set_name (filter, _ ("All Files"));
+      gtk_file_filter_add_pattern (filter, "*");
+      gtk_file_chooser_add_filter (chooser, filter);
       gtk_file_chooser_set_current_name (chooser, options->name);
       gtk_file_chooser_add_choice (chooser, CHOICE_ID, options->question, options->ids,
                                    options->labels);
