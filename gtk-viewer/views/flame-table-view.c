@@ -260,7 +260,7 @@ flame_table_view_update (FlameView *view, FlameDigest *digest, gboolean is_new)
     return;
 
   update_titles (self, &digest->model);
-  if (update_order (self, digest) || is_new)
+  if ((update_order (self, digest) || is_new) && (!is_new || position == GTK_INVALID_LIST_POSITION))
     flame_list_rewind (self->list);
   if (self->seeks_selection && position != GTK_INVALID_LIST_POSITION)
     flame_list_scroll_to (self->list, position);
