@@ -82,8 +82,7 @@ sum_samples (FlameProfile *profile, const FlameThread *thread, const FlameRange 
              !timeline_has_call (thread, key.host, sample->time_ns))
         key.host = thread->paths[key.host].parent;
 
-      flame_accumulate (&((Sum *) flame_pool_get (sums, flame_pool_intern (sums, &key)))->weight_ns,
-                        sample->weight_ns);
+      flame_accumulate (&((Sum *) flame_pool_ensure (sums, &key))->weight_ns, sample->weight_ns);
     }
   return sums;
 }

@@ -4,18 +4,27 @@
 
 #include "libflame/model/flame-pool.h"
 
-/* A node's entry in the index. Deep stacks seldom branch, so the child that was asked for last is
- * tried before the hash table, which in a large trie is not in the processor's cache. */
+/* Deep stacks seldom branch. So a node knows its first child and the one that was asked for last,
+ * and only the others are in the hash table, which in a large trie is not in the processor's cache.
+ */
+typedef struct
+{
+  guint32 key;
+  guint32 first_child;
+  guint32 last_child;
+} Link;
+
 typedef struct
 {
   guint32 parent;
   guint32 key;
-  guint32 last_child;
-} Link;
+  guint32 node;
+} Branch;
 
 struct _FlameTrie
 {
-  FlamePool *index; /* of Link */
+  GArray *links;
+  FlamePool *branches;
   GArray *records;
   gsize record_size;
 };
@@ -25,7 +34,8 @@ flame_trie_new (gsize record_size)
 {
   FlameTrie *self = g_new0 (FlameTrie, 1);
 
-  self->index = flame_pool_new (offsetof (Link, last_child), sizeof (Link));
+  self->links = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Link)), 1);
+  self->branches = flame_pool_new (offsetof (Branch, node), sizeof (Branch));
   self->records = g_array_set_size (g_array_new (FALSE, TRUE, record_size), 1);
   self->record_size = record_size;
   return self;
@@ -34,7 +44,8 @@ flame_trie_new (gsize record_size)
 void
 flame_trie_free (FlameTrie *self)
 {
-  flame_pool_free (self->index);
+  g_array_unref (self->links);
+  flame_pool_free (self->branches);
   g_array_unref (self->records);
   g_free (self);
 }
@@ -42,16 +53,22 @@ flame_trie_free (FlameTrie *self)
 guint32
 flame_trie_descend (FlameTrie *self, guint32 parent, guint32 key)
 {
-  const Link *links = flame_pool_get (self->index, 0);
+  Link *links = (Link *) self->links->data;
   guint32 node = links[parent].last_child;
+  guint32 *child = &links[parent].first_child;
 
   if (node != 0 && links[node].key == key)
     return node;
 
-  node = flame_pool_intern (self->index, &(Link){ parent, key });
-  ((Link *) flame_pool_get (self->index, parent))->last_child = node;
-  if (node >= self->records->len)
-    g_array_set_size (self->records, node + 1);
+  if (*child != 0 && links[*child].key != key)
+    child = &((Branch *) flame_pool_ensure (self->branches, &(Branch){ parent, key }))->node;
+  node = links[parent].last_child = *child = *child ?: self->links->len;
+
+  if (node == self->links->len)
+    {
+      g_array_append_vals (self->links, &(Link){ key }, 1);
+      g_array_set_size (self->records, node + 1);
+    }
   return node;
 }
 

@@ -23,7 +23,7 @@ is_build_id (const char *text)
 guint32
 flame_import_add_frame (FlameImport *self, FlameImportFrame frame)
 {
-  FlameStackFrame added = { .inline_depth = frame.inline_depth };
+  FlameStackFrame added = { .inline_depth = frame.inline_depth, .line = frame.line };
   gboolean has_id = is_build_id (frame.build_id);
   const char *path = frame.path ?: "";
   const char *slash = strrchr (path, '/');

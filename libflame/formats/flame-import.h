@@ -82,6 +82,7 @@ typedef struct
   const char *build_id;
   guint64 offset; /* in the module's file; of no use without a build id */
   guint inline_depth;
+  guint line; /* that the function had reached */
 } FlameImportFrame;
 
 /* The name is flagged as the system's if the module is. A missing one is made of the module's. */

@@ -3,6 +3,18 @@
 
 #include "libflame/model/flame-pool.h"
 
+#include "libflame/base/flame-huge-pages.h"
+
+#define FIRST_BITS 3
+
+/* With the hash at hand, neither a search nor growing has to visit other keys' records, each of
+ * which would be a miss in the processor's cache. */
+typedef struct
+{
+  guint32 hash;
+  guint32 id; /* 0 if the slot is empty */
+} Slot;
+
 struct _FlamePool
 {
   gsize key_size;
@@ -10,7 +22,7 @@ struct _FlamePool
   GArray *records;
   GBytes *copy;
 
-  guint32 *slots; /* open addressing, never more than half full; 0 is an empty slot */
+  Slot *slots; /* open addressing, never more than half full */
   guint n_bits;
 };
 
@@ -45,14 +57,12 @@ flame_pool_get_length (FlamePool *self)
   return self->records->len;
 }
 
-/* The slot that has @key, or the empty one where it belongs. */
-static guint32 *
-find_slot (FlamePool *self, gconstpointer key)
+static guint32
+hash_key (FlamePool *self, gconstpointer key)
 {
   guint64 hash = 0;
-  gsize i;
 
-  for (i = 0; i < self->key_size; i += sizeof (guint32))
+  for (gsize i = 0; i < self->key_size; i += sizeof (guint32))
     {
       guint32 word;
 
@@ -60,36 +70,54 @@ find_slot (FlamePool *self, gconstpointer key)
       hash = (hash ^ hash >> 32 ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
     }
 
-  i = hash >> (64 - self->n_bits);
-  while (self->slots[i] != 0 &&
-         memcmp (flame_pool_get (self, self->slots[i]), key, self->key_size) != 0)
+  return hash >> 32;
+}
+
+/* The slot that has @key, or the empty one where it belongs. No slot has a NULL @key. */
+static Slot *
+find_slot (FlamePool *self, guint32 hash, gconstpointer key)
+{
+  gsize i = hash >> (32 - self->n_bits);
+
+  while (self->slots[i].id != 0 &&
+         (self->slots[i].hash != hash || key == NULL ||
+          memcmp (flame_pool_get (self, self->slots[i].id), key, self->key_size) != 0))
     i = (i + 1) & (((gsize) 1 << self->n_bits) - 1);
   return &self->slots[i];
+}
+
+static void
+grow (FlamePool *self)
+{
+  g_autofree Slot *old = self->slots;
+  gsize n_old = old != NULL ? (gsize) 1 << self->n_bits : 0;
+
+  self->n_bits = MAX (self->n_bits + 1, FIRST_BITS);
+  self->slots = g_new0 (Slot, (gsize) 1 << self->n_bits);
+  flame_prefer_huge_pages (self->slots, sizeof (Slot) << self->n_bits);
+  for (gsize i = 0; i < n_old; i++)
+    if (old[i].id != 0)
+      *find_slot (self, old[i].hash, NULL) = old[i];
 }
 
 guint32
 flame_pool_intern (FlamePool *self, gconstpointer key)
 {
-  guint32 *slot;
+  guint32 hash = hash_key (self, key);
+  Slot *slot;
 
   if (self->records->len > ((gsize) 1 << self->n_bits) / 2)
-    {
-      self->n_bits += 2;
-      g_free (self->slots);
-      self->slots = g_new0 (guint32, (gsize) 1 << self->n_bits);
-      for (guint32 id = 1; id < self->records->len; id++)
-        *find_slot (self, flame_pool_get (self, id)) = id;
-    }
+    grow (self);
 
-  if (*(slot = find_slot (self, key)) == 0)
+  if ((slot = find_slot (self, hash, key))->id == 0)
     {
-      *slot = self->records->len;
-      g_array_set_size (self->records, *slot + 1);
-      memcpy (flame_pool_get (self, *slot), key, self->key_size);
+      *slot = (Slot){ hash, self->records->len };
+      g_array_set_size (self->records, slot->id + 1);
+      memcpy (flame_pool_get (self, slot->id), key, self->key_size);
       g_clear_pointer (&self->copy, g_bytes_unref);
     }
 
-  return *slot;
+  return slot->id;
 }
 
 gpointer

@@ -10,15 +10,14 @@
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "libflame/analysis/flame-text.h"
+#include "libflame/base/flame-huge-pages.h"
 #include "libflame/formats/io/flame-file-state.h"
 
 #define BLOCK_SIZE (64 * 1024)
-#define HUGE_PAGE_SIZE (2 << 20)
 #define CANCEL_CHECK_MS 100
 #define GZIP_MAGIC "\x1f\x8b"
 #define UTF8_BOM "\xef\xbb\xbf"
@@ -310,16 +309,6 @@ flame_input_skip (FlameInput *self, gsize size)
   self->last->start += size;
 }
 
-/* Page faults would otherwise be most of the time that a .flame file takes to load. */
-static void
-prefer_huge_pages (char *data, gsize size)
-{
-  gsize n_before = -(guintptr) data % HUGE_PAGE_SIZE;
-
-  if (size >= n_before + HUGE_PAGE_SIZE)
-    madvise (data + n_before, (size - n_before) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
-}
-
 GBytes *
 flame_input_read_bytes (FlameInput *self, gsize size)
 {
@@ -346,7 +335,7 @@ flame_input_read_bytes (FlameInput *self, gsize size)
               break;
             }
           data = larger;
-          prefer_huge_pages (data, capacity);
+          flame_prefer_huge_pages (data, capacity);
         }
 
       memcpy (data + length, next.data, next.length);
@@ -383,8 +372,16 @@ flame_input_check_depth (FlameInput *self, gsize depth)
 {
   return depth <= FLAME_MAX_INPUT_DEPTH ||
          flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
-                           _ ("its scopes nest deeper than the limit of %d"),
-                           FLAME_MAX_INPUT_DEPTH);
+                           _ ("its calls nest deeper than the limit of %d"), FLAME_MAX_INPUT_DEPTH);
+}
+
+gboolean
+flame_input_check_name (FlameInput *self, gsize length)
+{
+  return length <= FLAME_MAX_SHARED_NAME_SIZE ||
+         flame_input_fail (self, FLAME_ERROR_TOO_LARGE,
+                           _ ("a name in it is longer than the limit of %d bytes"),
+                           FLAME_MAX_SHARED_NAME_SIZE);
 }
 
 gboolean

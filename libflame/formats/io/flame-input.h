@@ -9,6 +9,7 @@
 #define FLAME_MAX_TOKEN_MIB 16 /* a line of folded stacks, or a string in JSON */
 #define FLAME_MAX_INPUT_DEPTH 100000
 #define FLAME_MAX_INPUT_THREADS 100000
+#define FLAME_MAX_SHARED_NAME_SIZE 65536 /* where a few bytes can refer to a name again */
 
 #define FLAME_MAX_INPUT_SIZE ((guint64) FLAME_MAX_INPUT_GIB << 30)
 #define FLAME_MAX_TOKEN_SIZE ((gsize) FLAME_MAX_TOKEN_MIB << 20)
@@ -42,6 +43,7 @@ gboolean flame_input_check (FlameInput *self, GError **error);
 
 /* These fail the input if it is past their limit. */
 gboolean flame_input_check_depth (FlameInput *self, gsize depth);
+gboolean flame_input_check_name (FlameInput *self, gsize length);
 gboolean flame_input_check_threads (FlameInput *self, gsize n_threads);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FlameInput, flame_input_free)

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "libflame/base/flame-bisect.h"
 #include "libflame/formats/flame-import.h"
 #include "libflame/formats/flame-protobuf.h"
 #include "libflame/formats/flame-registry.h"
@@ -12,9 +13,8 @@
 #define MAX_DECODED_MIB 2048
 #define BLOCK_SIZE (1 << 20)
 
-/* Samples share locations, and locations texts, so a small file could stand for endless work. */
+/* Samples share locations, so a small file could stand for endless work. */
 #define MAX_FRAMES 500000000
-#define MAX_TEXT_SIZE 65536
 
 /* Memory for the decoded messages, which go all at once. */
 typedef struct
@@ -25,23 +25,19 @@ typedef struct
   guint64 size;
 } Arena;
 
-/* A message with an id; for a location, also its place in Reader.frames once it is needed. */
+/* The frames of a location, in Reader.frames; none until it is needed. */
 typedef struct
 {
-  guint64 id;
-  gconstpointer message;
-  guint first_frame;
-  guint n_frames;
-} Entry;
+  guint first;
+  guint length;
+} Run;
 
 typedef struct
 {
   FlameImport *import;
   const FlamePprofProfile *profile;
-  GStrv texts;
-  FlamePool *mappings;
-  FlamePool *functions;
-  FlamePool *locations;
+  const char **texts;
+  Run *runs; /* in the order of the locations */
   GArray *frames;
   guint64 n_frames_added;
 } Reader;
@@ -101,22 +97,20 @@ decode (FlameInput *input, GPtrArray *blocks)
   return NULL;
 }
 
-static GStrv
-copy_texts (FlameInput *input, const FlamePprofProfile *profile)
+static const char **
+copy_texts (FlameInput *input, const FlamePprofProfile *profile, GStringChunk *chunk)
 {
-  GStrv texts = g_new0 (char *, profile->n_texts + 1);
+  const char **texts = g_new (const char *, profile->n_texts);
+  g_autoptr (GString) copy = g_string_new (NULL);
 
   for (gsize i = 0; i < profile->n_texts; i++)
     {
       FlameSlice text = { (const char *) profile->texts[i].data, profile->texts[i].len };
-      GString *copy = g_string_new (NULL);
 
-      if (text.length > MAX_TEXT_SIZE)
-        flame_input_fail (input, FLAME_ERROR_TOO_LARGE,
-                          _ ("a name in it is longer than the limit of %d bytes"), MAX_TEXT_SIZE);
-      else if (text.length > 0)
+      g_string_truncate (copy, 0);
+      if (text.length > 0 && flame_input_check_name (input, text.length))
         flame_slice_append_to (text, copy);
-      texts[i] = g_string_free (copy, FALSE);
+      texts[i] = g_string_chunk_insert (chunk, copy->str);
     }
 
   return texts;
@@ -128,37 +122,56 @@ get_text (Reader *self, gint64 index)
   return (guint64) index < self->profile->n_texts ? self->texts[index] : "";
 }
 
-/* Valid until the next call. Its message is NULL if the file has none with that id. */
-static Entry *
-find_entry (FlamePool *entries, guint64 id)
+/* Mappings, locations and functions all begin like this. */
+typedef struct
 {
-  return flame_pool_ensure (entries, &id);
+  ProtobufCMessage base;
+  guint64 id;
+} Item;
+
+static int
+compare_items (gconstpointer a, gconstpointer b)
+{
+  return FLAME_COMPARE ((*(const Item *const *) a)->id, (*(const Item *const *) b)->id);
 }
 
 static void
-index_messages (Reader *self)
+sort_items (gpointer items, gsize n_items)
 {
-  const FlamePprofProfile *profile = self->profile;
+  for (gsize i = 0; i < n_items; i++)
+    if (((Item **) items)[i]->id != i + 1)
+      {
+        qsort (items, n_items, sizeof (Item *), compare_items);
+        return;
+      }
+}
 
-  for (gsize i = 0; i < profile->n_mappings; i++)
-    find_entry (self->mappings, profile->mappings[i]->id)->message = profile->mappings[i];
-  for (gsize i = 0; i < profile->n_functions; i++)
-    find_entry (self->functions, profile->functions[i]->id)->message = profile->functions[i];
-  for (gsize i = 0; i < profile->n_locations; i++)
-    find_entry (self->locations, profile->locations[i]->id)->message = profile->locations[i];
+/* The index of @id among sorted items, or @n_items. Nearly all files number them from 1. */
+static gsize
+find_item (gconstpointer list, gsize n_items, guint64 id)
+{
+  const Item *const *items = list;
+  gsize index = id - 1 < n_items && items[id - 1]->id == id
+                    ? id - 1
+                    : FLAME_BISECT (i, 0, n_items, items[i]->id >= id);
+
+  return index < n_items && items[index]->id == id ? index : n_items;
 }
 
 /* @line may be NULL. A function's place is where it begins or, failing that, where it was seen. */
 static FlameLabel
 make_label (Reader *self, const FlamePprofLine *line)
 {
-  const FlamePprofFunction *function =
-      line != NULL ? find_entry (self->functions, line->function_id)->message : NULL;
+  const FlamePprofProfile *profile = self->profile;
+  gsize index =
+      find_item (profile->functions, profile->n_functions, line != NULL ? line->function_id : 0);
+  const FlamePprofFunction *function;
   const char *name;
 
-  if (function == NULL)
+  if (line == NULL || index == profile->n_functions)
     return (FlameLabel){ "" };
 
+  function = profile->functions[index];
   name = get_text (self, function->name_text);
   return (FlameLabel){ name[0] != '\0' ? name : get_text (self, function->symbol_text),
                        get_text (self, function->file_text),
@@ -167,28 +180,30 @@ make_label (Reader *self, const FlamePprofLine *line)
 }
 
 static void
-add_frames (Reader *self, Entry *entry)
+add_frames (Reader *self, const FlamePprofLocation *location, Run *run)
 {
-  const FlamePprofLocation *location = entry->message;
-  const FlamePprofMapping *mapping = find_entry (self->mappings, location->mapping_id)->message;
+  gsize index =
+      find_item (self->profile->mappings, self->profile->n_mappings, location->mapping_id);
   FlameImportFrame frame = { 0 };
 
-  if (mapping != NULL)
+  if (index < self->profile->n_mappings)
     {
+      const FlamePprofMapping *mapping = self->profile->mappings[index];
+
       frame.path = get_text (self, mapping->path_text);
       frame.build_id = location->address != 0 ? get_text (self, mapping->build_id_text) : NULL;
       frame.offset = location->address - mapping->start + mapping->offset;
     }
 
-  entry->first_frame = self->frames->len;
-  entry->n_frames = MAX (location->n_lines, 1);
-  for (guint i = 0; i < entry->n_frames; i++)
+  *run = (Run){ self->frames->len, MAX (location->n_lines, 1) };
+  for (guint i = 0; i < run->length; i++)
     {
       const FlamePprofLine *line =
           location->n_lines > 0 ? location->lines[location->n_lines - 1 - i] : NULL;
 
       frame.label = make_label (self, line);
       frame.inline_depth = i;
+      frame.line = line != NULL ? CLAMP (line->number, 0, G_MAXUINT32) : 0;
       g_array_append_vals (self->frames, &(guint32){ flame_import_add_frame (self->import, frame) },
                            1);
     }
@@ -198,6 +213,7 @@ add_frames (Reader *self, Entry *entry)
 static guint32
 add_stack (Reader *self, const FlamePprofSample *sample)
 {
+  const FlamePprofProfile *profile = self->profile;
   FlameBuilder *builder = self->import->builder;
   guint32 stack = 0;
   gsize depth = 0;
@@ -208,19 +224,20 @@ add_stack (Reader *self, const FlamePprofSample *sample)
 
   for (gsize i = sample->n_location_ids; i-- > 0;)
     {
-      Entry *entry = find_entry (self->locations, sample->location_ids[i]);
+      gsize index = find_item (profile->locations, profile->n_locations, sample->location_ids[i]);
+      Run *run = &self->runs[index];
 
-      if (entry->message == NULL)
+      if (index == profile->n_locations)
         return 0;
-      if (entry->n_frames == 0)
-        add_frames (self, entry);
-      if (!flame_input_check_depth (self->import->input, depth += entry->n_frames))
+      if (run->length == 0)
+        add_frames (self, profile->locations[index], run);
+      if (!flame_input_check_depth (self->import->input, depth += run->length))
         return 0;
 
-      self->n_frames_added += entry->n_frames;
-      for (guint j = 0; j < entry->n_frames; j++)
-        stack = flame_builder_add_stack (
-            builder, stack, g_array_index (self->frames, guint32, entry->first_frame + j));
+      self->n_frames_added += run->length;
+      for (guint j = 0; j < run->length; j++)
+        stack = flame_builder_add_stack (builder, stack,
+                                         g_array_index (self->frames, guint32, run->first + j));
     }
 
   return stack;
@@ -343,12 +360,11 @@ static void
 add_profile (FlameImport *import, const FlamePprofProfile *profile)
 {
   FlameProfileInfo *info = flame_builder_get_info (import->builder);
-  g_auto (GStrv) texts = copy_texts (import->input, profile);
-  g_autoptr (FlamePool) mappings = flame_pool_new (sizeof (guint64), sizeof (Entry));
-  g_autoptr (FlamePool) functions = flame_pool_new (sizeof (guint64), sizeof (Entry));
-  g_autoptr (FlamePool) locations = flame_pool_new (sizeof (guint64), sizeof (Entry));
+  g_autoptr (GStringChunk) chunk = g_string_chunk_new (BLOCK_SIZE);
+  g_autofree const char **texts = copy_texts (import->input, profile, chunk);
+  g_autofree Run *runs = g_new0 (Run, profile->n_locations + 1);
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint32));
-  Reader reader = { import, profile, texts, mappings, functions, locations, frames };
+  Reader reader = { import, profile, texts, runs, frames };
   const char *path =
       profile->n_mappings > 0 ? get_text (&reader, profile->mappings[0]->path_text) : "";
   const char *slash = strrchr (path, '/');
@@ -356,7 +372,9 @@ add_profile (FlameImport *import, const FlamePprofProfile *profile)
   info->started_at_us = MAX (profile->started_at_ns, 0) / FLAME_NS_PER_US;
   info->duration_ns = profile->duration_ns;
 
-  index_messages (&reader);
+  sort_items (profile->mappings, profile->n_mappings);
+  sort_items (profile->functions, profile->n_functions);
+  sort_items (profile->locations, profile->n_locations);
   add_samples (&reader, flame_import_add_next_thread (import, slash != NULL ? slash + 1 : path));
 }
 

@@ -5,7 +5,6 @@
 #include "libflame/base/flame-bisect.h"
 
 #define MAX_FILE_MIB 256
-#define MAX_NAME_SIZE 65536
 #define ANY_PID 0
 #define KERNEL "[kernel]"
 
@@ -247,19 +246,15 @@ flame_sysprof_names_add_frame (FlameSysprofNames *self,
   if (symbol == NULL && in_kernel)
     symbol = find_range (self, TABLE_KERNEL, ANY_PID, address);
 
-  if (symbol != NULL && strnlen (symbol->text, MAX_NAME_SIZE + 1) > MAX_NAME_SIZE)
-    {
-      flame_input_fail (self->import->input, FLAME_ERROR_TOO_LARGE,
-                        _ ("a name in it is longer than the limit of %d bytes"), MAX_NAME_SIZE);
-      symbol = NULL;
-    }
-
   /* A caller's address is the one after its call, which may be in the next function. */
   if (map != NULL)
     frame = (FlameImportFrame){ .path = map->text,
                                 .build_id = map->build_id,
                                 .offset = address - is_caller - map->first + map->offset };
 
-  frame.label.name = symbol != NULL ? symbol->text : NULL;
+  if (symbol != NULL &&
+      flame_input_check_name (self->import->input,
+                              strnlen (symbol->text, FLAME_MAX_SHARED_NAME_SIZE + 1)))
+    frame.label.name = symbol->text;
   return flame_import_add_frame (self->import, frame);
 }
