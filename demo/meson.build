@@ -12,6 +12,7 @@ flame_demo_core = static_library('demo-core',
   'demo-window.c',
   'main.c',
   gnome.compile_resources('demo-resources', 'demo.gresource.xml', c_name: 'demo'),
+  c_pch: '../gtk-viewer/pch/flame-gtk-pch.h',
   dependencies: flame_demo_deps,
 )
 

@@ -15,6 +15,7 @@ libflame_gtk_deps = [libflame_tools_dep, gtk_dep, flame_layout_dep]
 
 # Never unloaded: GObject types cannot be.
 libflame_gtk = shared_library('flame-profiler-gtk-1', libflame_gtk_sources, flame_panel_resources,
+  c_pch: 'pch/flame-gtk-pch.h',
   dependencies: libflame_gtk_deps,
   gnu_symbol_visibility: 'hidden',
   link_args: [

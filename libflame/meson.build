@@ -47,6 +47,7 @@ libflame_common = static_library('flame-common', libflame_base_sources, libflame
 )
 
 libflame_tools = shared_library('flame-tools', libflame_sources, flame_page_resources,
+  c_pch: 'pch/flame-gio-pch.h',
   link_whole: libflame_common,
   dependencies: libflame_deps,
   link_args: [libflame_link_args, '-Wl,--version-script=' + meson.current_source_dir() / 'flame-tools.map'],

@@ -301,7 +301,7 @@ flame_loop_describe (FlameProfile *profile, const FlameThread *thread)
     if (profile->threads[i] != thread && has_loop (profile->threads[i]))
       *(profile->threads[i]->info.pid == thread->info.pid ? &has_siblings : &has_strangers) = TRUE;
 
-  if (!has_siblings)
+  if (!has_siblings && thread->info.is_main)
     return has_strangers ? g_steal_pointer (&process) : NULL;
   if (has_strangers)
     /* Translators: as in "thread decoder of process 412 (editor)" */

@@ -38,6 +38,7 @@ programs_rpath = '$ORIGIN/@0@:$ORIGIN/@0@/flame-profiler-1'.format(libdir_from_b
 
 flame_cli = executable('flame-profiler', flame_cli_sources,
   c_args: '-DFLAME_PKGLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir / 'flame-profiler-1'),
+  c_pch: '../pch/flame-gio-pch.h',
   dependencies: [libflame_tools_dep, json_glib_dep, dl_dep],
   gnu_symbol_visibility: 'hidden',
   export_dynamic: true,

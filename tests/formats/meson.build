@@ -25,14 +25,14 @@ if yajl_dep.found()
     args: [flame_cli, optional_formats, libdw_dep.found() ? ['libdw'] : []],
     env: python_test_env,
     protocol: 'tap',
-    suite: 'formats',
+    suite: ['formats', 'peers'],
     timeout: 600,
   )
   test('real-files', find_program('test-real-files.py'),
     args: [flame_cli, optional_formats],
     env: python_test_env,
     protocol: 'tap',
-    suite: 'formats',
+    suite: ['formats', 'peers'],
     timeout: 600,
   )
 endif

@@ -38,14 +38,16 @@ test_reads_version_1 (void)
       FIXTURE, DUMP_ALL & ~DUMP_TALLIES,
       "started_at_us=1700000000000000 duration_ns=200000000 min_duration_ns=1000000 "
       "stall_ns=50000000 n_missing_processes=0 sample_rate=0 n_computing_samples=0 "
-      "unsampled_ns=0 flags=1 [editor 100/main 100 main] n_threads=1 n_dropped=7 "
+      "unsampled_ns=0 range_start_ns=0 range_end_ns=0 flags=1 [editor 100/main 100 main] "
+      "n_threads=1 n_dropped=7 "
       "dropped_until_ns=1000000 n_iterations=40 busy_ns=120000000 idle_ns=80000000 n_stalls=1 "
-      "stalled_ns=80000000 open 2000 20000 { read 3000 9000 } "
+      "stalled_ns=80000000 undated_stall_ns=0 open 2000 20000 { read 3000 9000 } "
       "[SLOT] on_save @editor.c:42 100000 179000 flags=1 cpu=30000000 "
       "<loop> iteration 30000 35000 <frame> frame 31000 36000 flags=8 <phase> paint 32000 37000 "
       "<mark> saved 33000 33000 <span> download 34000 39000 <counter> queue 35000 35000 2.5 | "
       "[indexer 200 was killed by signal 9/pool 201] n_threads=1 n_dropped=0 dropped_until_ns=0 "
-      "n_iterations=0 busy_ns=0 idle_ns=0 n_stalls=0 stalled_ns=0 übersetzen 5000 15000 "
+      "n_iterations=0 busy_ns=0 idle_ns=0 n_stalls=0 stalled_ns=0 undated_stall_ns=0 übersetzen "
+      "5000 15000 "
       "<stall> 80 ms, waiting, in write_backup (calling fsync) ← on_save cpu=30000000 100000 "
       "180000",
       NULL);
@@ -69,12 +71,14 @@ test_reads_version_2 (void)
       path, DUMP_ALL & ~DUMP_TALLIES,
       "started_at_us=1798218431124093 duration_ns=465677699 min_duration_ns=1000000 "
       "stall_ns=50000000 n_missing_processes=0 sample_rate=100 n_computing_samples=26 "
-      "unsampled_ns=31569192 flags=8 [editor 29497/main 29497 main] n_threads=1 n_dropped=0 "
+      "unsampled_ns=31569192 range_start_ns=0 range_end_ns=0 flags=8 [editor 29497/main 29497 "
+      "main] n_threads=1 n_dropped=0 "
       "dropped_until_ns=0 n_iterations=2 busy_ns=266773305 idle_ns=30373406 n_stalls=1 "
-      "stalled_ns=266730121 open @editor.cpp:13 11332.106 168281.936 "
+      "stalled_ns=266730121 undated_stall_ns=0 open @editor.cpp:13 11332.106 168281.936 "
       "on_save @editor.cpp:12 178592.799 445280.808 <loop> main loop 178560.1 445290.222 | "
       "[editor 29497/indexer 29513] n_threads=1 n_dropped=0 dropped_until_ns=0 n_iterations=0 "
-      "busy_ns=0 idle_ns=0 n_stalls=0 stalled_ns=0 <stall> 267 ms, waiting for a lock, in "
+      "busy_ns=0 idle_ns=0 n_stalls=0 stalled_ns=0 undated_stall_ns=0 <stall> 267 ms, waiting for "
+      "a lock, in "
       "read_cache ← on_save; held by indexer, in hash ← rebuild_cache ← index cpu=201410 178560.1 "
       "445290.222",
       NULL);

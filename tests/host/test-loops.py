@@ -192,7 +192,7 @@ class Manual(HostTest):
         program = self.build("context.c", "glib-2.0", options=[*LINK, "-lflame-profiler-1"])
         for way in ITSELF, RECORD:
             run = self.has_one_stall([program], "read mail", way)
-            self.assertIn("mail”", run.ask("stalls").stdout)
+            self.assertIn("thread mail", run.ask("stalls").stdout)
 
     def test_hand_written(self):
         self.has_one_stall([self.build("ticks.c")], "ask_server")

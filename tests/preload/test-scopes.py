@@ -197,7 +197,7 @@ class Bindings(RecordingTest):
             "GLib.idle_add(lambda: time.sleep(0.08) or loop.quit()); loop.run()"
         )
         self.record(SYSTEM_PYTHON, "-c", script)
-        self.assertEqual(self.stall_paths()[0][0], "(anonymous callback)")
+        self.assertEqual(self.stall_paths()[0][0], "<lambda>")
 
 
 main()

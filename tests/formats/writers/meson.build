@@ -17,7 +17,7 @@ foreach name : ['readers', 'page']
     args: write_sample,
     env: python_test_env,
     protocol: 'tap',
-    suite: 'writers',
+    suite: {'page': ['writers', 'peers']}.get(name, 'writers'),
     timeout: 600,
   )
 endforeach

@@ -1,0 +1,3 @@
+/* Precompiled, since reading this takes the compiler longer than any file of ours. */
+
+#include <gtk/gtk.h>

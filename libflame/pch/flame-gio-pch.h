@@ -1,0 +1,3 @@
+/* Precompiled, since reading this takes the compiler longer than most files of ours. */
+
+#include <gio/gio.h>
