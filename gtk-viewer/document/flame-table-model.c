@@ -22,7 +22,8 @@ tree_has_column (const FlameTableModel *self, guint column)
   if (column == FLAME_COLUMN_SELF)
     return !self->is_bottom_up;
   return column != FLAME_COLUMN_SELF_PER_CALL && column != FLAME_COLUMN_TOTAL_PER_CALL &&
-         column != FLAME_COLUMN_P50 && column != FLAME_COLUMN_P95 && column != FLAME_COLUMN_LOCATION;
+         column != FLAME_COLUMN_P50 && column != FLAME_COLUMN_P95 &&
+         column != FLAME_COLUMN_LOCATION;
 }
 
 gboolean
@@ -79,7 +80,7 @@ flame_table_model_get_name (const FlameTableModel *self, guint line)
   FlameRow storage;
   const FlameRow *row = get_row (self, flame_table_model_get_line (self, line), &storage);
 
-  return row != NULL ? row->name : 0;
+  return row != NULL && !row->is_span ? row->name : 0;
 }
 
 guint
@@ -167,6 +168,10 @@ flame_table_model_fill (FlameTableModel *self, const FlameMatches *matches, cons
                                : flame_label_matches (change->label, search)))
         g_array_append_val (self->lines, ((FlameLine){ change->row, change->baseline_row }));
     }
+
+  for (guint i = 0; self->baseline == NULL && i < self->table->n_spans; i++)
+    if (matches == NULL || flame_label_matches (self->table->spans[i].label, search))
+      g_array_append_val (self->lines, ((FlameLine){ &self->table->spans[i] }));
 
   flame_table_model_sort (self, self->lines);
 }

@@ -44,7 +44,8 @@ typedef struct
   guint max_depth; /* of the lines of a call tree */
 } FlameTableModel;
 
-/* Makes a line for each name. With @matches, only for those that @search finds. */
+/* Makes a line for each name and, with no baseline, for each span. With @matches, only for those
+ * that @search finds. */
 void
 flame_table_model_fill (FlameTableModel *self, const FlameMatches *matches, const char *search);
 
@@ -60,7 +61,7 @@ flame_table_model_get_line (const FlameTableModel *self, guint line)
   return &g_array_index (self->lines, FlameLine, line);
 }
 
-/* 0 for a name that only the baseline has. */
+/* 0 for a span, and for a name that only the baseline has. */
 guint32 flame_table_model_get_name (const FlameTableModel *self, guint line);
 
 /* The line of @name or, in a call tree, of @node; or else G_MAXUINT. */

@@ -334,6 +334,17 @@ flame_lanes_find_stall (const FlameLanes *self, const FlameThread *thread, const
   return flame_lanes_find (self, &id, stall->event.start_ns);
 }
 
+FlameSpot
+flame_lanes_find_span (const FlameLanes *self, const FlameEvent *span)
+{
+  for (const FlameLane *lane = self->lanes; lane < self->lanes + self->n_lanes; lane++)
+    if (flame_lane_is_track (lane, FLAME_TRACK_SPANS) &&
+        flame_lanes_find (self, &lane->id, span->start_ns).event == span)
+      return (FlameSpot){ lane, span };
+
+  return (FlameSpot){ NULL };
+}
+
 static FlameSpot
 find_frame (const FlameLanes *self, const FlameThread *thread, gint64 start_ns)
 {

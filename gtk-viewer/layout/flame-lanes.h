@@ -96,6 +96,7 @@ flame_lanes_find_scope (const FlameLanes *self, const FlameThread *thread, const
 FlameSpot
 flame_lanes_find_stall (const FlameLanes *self, const FlameThread *thread, const FlameStall *stall);
 
+FlameSpot flame_lanes_find_span (const FlameLanes *self, const FlameEvent *span);
 FlameSpot flame_lanes_find_frame (const FlameLanes *self, const FlameFrameTime *time);
 
 /* @occurrence may be of a narrowed copy of the profile. */

@@ -191,7 +191,10 @@ culprit_matches (const FlameMatches *self, const FlameCulprit *culprit, const ch
 }
 
 void
-flame_matches_add_stalls (FlameMatches *self, GArray *culprits, const char *text, const FlameRange *range)
+flame_matches_add_stalls (FlameMatches *self,
+                          GArray *culprits,
+                          const char *text,
+                          const FlameRange *range)
 {
   for (guint i = 0; i < culprits->len; i++)
     if (culprit_matches (self, &g_array_index (culprits, FlameCulprit, i), text))

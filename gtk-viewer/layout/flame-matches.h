@@ -29,7 +29,10 @@ void flame_matches_free (FlameMatches *self);
 
 /* Also finds the stalls among @culprits whose sentence or blamed paths have @text. Only those in
  * @range, which may be empty, are counted. Call it before sharing @self. */
-void flame_matches_add_stalls (FlameMatches *self, GArray *culprits, const char *text, const FlameRange *range);
+void flame_matches_add_stalls (FlameMatches *self,
+                               GArray *culprits,
+                               const char *text,
+                               const FlameRange *range);
 gboolean flame_matches_has_stall (const FlameMatches *self, const FlameStall *stall);
 
 /* Whether it has found any of an array of labels. */

@@ -129,12 +129,16 @@ select_row (gpointer view, guint position)
 static void
 activate_row (gpointer view, guint position)
 {
-  guint32 name = flame_table_model_get_name (get_model (view), position);
+  FlameDocument *document = flame_view_get_document (view);
+  const FlameLine *line = flame_table_model_get_line (get_model (view), position);
 
   if (get_model (view)->tree != NULL)
-    set_open (view, position, !flame_table_model_get_line (get_model (view), position)->is_open);
-  else if (name != 0)
-    flame_document_reveal_slowest (flame_view_get_document (view), name);
+    set_open (view, position, !line->is_open);
+  else if (line->row != NULL && line->row->is_span)
+    flame_document_reveal_spot (
+        document, flame_lanes_find_span (flame_view_get_digest (view)->lanes, line->row->slowest));
+  else if (line->row != NULL)
+    flame_document_reveal_slowest (document, line->row->name);
 }
 
 /* The keys may be ahead of the digest. */
@@ -276,7 +280,7 @@ flame_table_view_update_selection (FlameView *view, FlameDigest *digest)
   guint selected = flame_list_get_selected (self->list);
   guint position = find_selection (view, digest);
 
-  /* A name that only the baseline has is selected in the list alone. */
+  /* A span, or a name that only the baseline has, is selected in the list alone. */
   if (selected != GTK_INVALID_LIST_POSITION && !flame_document_has_selection (document) &&
       flame_table_model_get_name (&digest->model, selected) == 0)
     return;
@@ -320,8 +324,11 @@ flame_table_view_step_match (FlameView *view, FlameDigest *digest, gboolean forw
 static void
 flame_table_view_explain (FlameView *view, FlameDigest *digest, FlameExcuse *excuse)
 {
+  if (digest->model.lines->len > 0)
+    return;
+
   flame_view_explain_empty_tree (view, digest, excuse);
-  if (excuse->title == NULL && digest->model.lines->len == 0)
+  if (excuse->title == NULL)
     *excuse = (FlameExcuse){ "edit-find-symbolic", _ ("No Matches"),
                              _ ("No name or location contains that text.") };
 }

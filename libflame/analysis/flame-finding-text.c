@@ -7,6 +7,7 @@
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-text.h"
+#include "libflame/analysis/flame-work-signs.h"
 
 #define MAX_LESSER_CAUSES 2
 
@@ -73,10 +74,13 @@ describe_place (FlameProfile *profile, const FlameCause *cause)
     return g_steal_pointer (&path);
 
   for (gsize i = 0; i < G_N_ELEMENTS (callers); i++)
-    callers[i] =
-        flame_name_skip_prefix (profile->labels[g_array_index (cause->callers, guint32, i)].name);
-  if (callers[0][0] == '\0' || callers[1][0] == '\0')
-    return g_steal_pointer (&path);
+    {
+      const char *name = profile->labels[g_array_index (cause->callers, guint32, i)].name;
+
+      if (name[0] == '\0' || flame_scope_is_frame_routine (name))
+        return g_steal_pointer (&path);
+      callers[i] = flame_name_skip_prefix (name);
+    }
   return g_strdup_printf (cause->callers->len == 2 ? _ ("%s ← %s or %s")
                                                    : _ ("%s ← %s, %s or others"),
                           path, callers[0], callers[1]);

@@ -28,3 +28,13 @@ flame_scope_is_nameless_handler (const FlameLabel *scope)
   return scope->flags & FLAME_LABEL_SYSTEM && scope->flags & FLAME_LABEL_ADDRESS &&
          g_str_has_prefix (scope->name, FLAME_PREFIX_SLOT);
 }
+
+/* Where samples tell what a handler did, graphs show one that has only an address as a part of its
+ * emission. */
+static inline gboolean
+flame_path_is_part_of_parent (FlameProfile *profile, const FlameThread *thread, guint32 path)
+{
+  return profile->show == FLAME_SHOW_BOTH && thread->n_sample_totals > 0 &&
+         thread->paths[path].parent != FLAME_ROOT_PATH &&
+         flame_scope_is_nameless_handler (flame_profile_get_path_label (profile, thread, path));
+}

@@ -18,7 +18,10 @@ sum_free (gpointer data)
 }
 
 static void
-add_span (GHashTable *sums, const FlameLabel *label, const FlameEvent *span)
+add_span (GHashTable *sums,
+          const FlameLabel *label,
+          const FlameThread *thread,
+          const FlameEvent *span)
 {
   Sum *sum = g_hash_table_lookup (sums, GUINT_TO_POINTER (label->name_id));
 
@@ -31,6 +34,12 @@ add_span (GHashTable *sums, const FlameLabel *label, const FlameEvent *span)
 
   flame_lengths_add (&sum->lengths, flame_event_get_duration (span));
   sum->row.n_unfinished += (span->flags & FLAME_EVENT_UNFINISHED) != 0;
+  if (sum->row.slowest == NULL ||
+      flame_event_get_duration (span) > flame_event_get_duration (sum->row.slowest))
+    {
+      sum->row.slowest_thread = thread;
+      sum->row.slowest = span;
+    }
 }
 
 static void
@@ -46,7 +55,7 @@ add_thread (GHashTable *sums,
          track->kind == FLAME_TRACK_SPANS && (span = flame_series_get (track->events, i)) != NULL;
          i++)
       if (range == NULL || flame_range_touches (range, span->start_ns, span->end_ns))
-        add_span (sums, &profile->labels[span->id], span);
+        add_span (sums, &profile->labels[span->id], thread, span);
 }
 
 static FlameRow

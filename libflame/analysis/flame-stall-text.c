@@ -5,6 +5,7 @@
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-sample-work.h"
 #include "libflame/analysis/flame-text.h"
+#include "libflame/analysis/flame-work-signs.h"
 
 /* A sentence leaves out parts of a longer path. */
 #define MAX_NAMES 7
@@ -90,6 +91,11 @@ is_needless (FlameProfile *profile, const FlamePart *part, guint index)
     return FALSE;
   if (index > 0 && flame_scope_is_nameless_handler (label))
     return TRUE;
+
+  /* A handler is only known by its signal. */
+  if (flame_scope_is_frame_routine (label->name))
+    return inner[0] != '\0' &&
+           (!g_str_has_prefix (inner, FLAME_PREFIX_SLOT) || index + 2 < part->path->len);
 
   /* A source and the slot that is its callback read as one name. */
   if (g_str_has_prefix (inner, FLAME_PREFIX_SLOT))

@@ -68,7 +68,8 @@ copy_path (Draft *self, guint32 original)
     {
       const FlamePath *path = &paths[g_array_index (missing, guint32, i)];
 
-      copy = descend (self, copy, path->label, 0);
+      if (!flame_path_is_part_of_parent (self->profile, self->culprit->thread, path - paths))
+        copy = descend (self, copy, path->label, 0);
       g_hash_table_insert (self->copied_paths, (gpointer) path, GUINT_TO_POINTER (copy));
     }
 
@@ -88,6 +89,9 @@ add_scopes (Draft *self)
       const FlameEvent *scope = &g_array_index (stall->scopes, FlameEvent, i);
       gint64 overlap_ns = flame_stall_clip (stall, stops, scope);
       Part *part = get_part (self, copy_path (self, scope->id));
+
+      if (flame_path_is_part_of_parent (self->profile, self->culprit->thread, scope->id))
+        continue;
 
       flame_accumulate (&part->total_ns, overlap_ns);
       flame_accumulate (&part->scopes_ns, overlap_ns);

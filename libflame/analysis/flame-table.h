@@ -69,7 +69,7 @@ typedef struct
   const FlameThread *slowest_thread; /* the longest call in the timeline, or NULL */
   const FlameEvent *slowest;
 
-  /* A row of spans has no self time, no slowest call and no node in the tree. */
+  /* A row of spans has no self time, and no node in the tree. */
   gboolean is_span;
   gint64 n_unfinished;
 } FlameRow;

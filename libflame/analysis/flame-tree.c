@@ -37,15 +37,6 @@ count_scope (const FlameEvent *scope, gint64 overlap_ns, gpointer user_data)
   flame_accumulate (&tally->cpu_ns, cpu_ns);
 }
 
-/* Where samples tell what a handler did, one that has only an address is part of its emission. */
-static gboolean
-is_merged_with_parent (FlameProfile *profile, const FlameThread *thread, guint32 path)
-{
-  return profile->show == FLAME_SHOW_BOTH && thread->n_sample_totals > 0 &&
-         thread->paths[path].parent != FLAME_ROOT_PATH &&
-         flame_scope_is_nameless_handler (flame_profile_get_path_label (profile, thread, path));
-}
-
 /* Fills in @hosts, and returns the time of the outermost scopes. */
 static gint64
 draft_add_scopes (FlameTrie *draft,
@@ -65,7 +56,7 @@ draft_add_scopes (FlameTrie *draft,
       const FlamePath *path = &thread->paths[i];
 
       hosts[i].node = hosts[path->parent].node;
-      if (!is_merged_with_parent (profile, thread, i))
+      if (!flame_path_is_part_of_parent (profile, thread, i))
         hosts[i].node = flame_draft_descend (draft, profile, hosts[i].node, path->label, 0);
       if (range == NULL)
         tallies[i] = path->tally;
@@ -78,7 +69,7 @@ draft_add_scopes (FlameTrie *draft,
       gint64 total_ns = MAX (tally->total_ns, children_ns[i]);
 
       hosts[i].self_ns = total_ns - children_ns[i];
-      if (!is_merged_with_parent (profile, thread, i))
+      if (!flame_path_is_part_of_parent (profile, thread, i))
         {
           flame_draft_locate (node, profile, thread->paths[i].label, total_ns);
           add_calls (node, tally->n_calls, tally->n_kept, tally->max_ns, tally->cpu_ns);

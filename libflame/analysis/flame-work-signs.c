@@ -132,3 +132,12 @@ flame_work_find_for_scope (const char *name)
       return scopes[i].work;
   return FLAME_WORK_UNKNOWN;
 }
+
+gboolean
+flame_scope_is_frame_routine (const char *name)
+{
+  return g_str_has_prefix (name, "[gtk] gdk_frame_clock_") ||
+         (g_str_has_prefix (name, FLAME_PREFIX_SIGNAL "Gdk") &&
+          (g_str_has_suffix (name, "::layout") || g_str_has_suffix (name, "::paint") ||
+           g_str_has_suffix (name, "::render")));
+}

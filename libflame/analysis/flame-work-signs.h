@@ -18,3 +18,6 @@ const FlameWorkSign *flame_work_get_frame_signs (FlameProfile *profile);
 
 /* What GTK does in the scope @name itself, if nothing on the stack tells more. */
 FlameWork flame_work_find_for_scope (const char *name);
+
+/* Whether a scope so named is one of the steps by which GTK gets to its widgets in every frame. */
+gboolean flame_scope_is_frame_routine (const char *name);

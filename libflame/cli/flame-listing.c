@@ -2,11 +2,13 @@
 
 #include "libflame/cli/flame-listing.h"
 
+#include "libflame/analysis/flame-functions.h"
 #include "libflame/analysis/flame-text.h"
 #include "libflame/base/flame-units.h"
 
 #define DETAIL_INDENT "      "
 #define MAX_DETAILS 3 /* of a finding */
+#define MAX_FUNCTIONS 5
 
 static void
 append_heading (GString *text, FlameProfile *profile, guint n_listed)
@@ -134,6 +136,28 @@ append_finding (GString *text, const FlameSummary *summary, const FlameFinding *
     append_line (text, DETAIL_INDENT, details[i]);
 }
 
+/* All that there is to say of a program with no loop. */
+static void
+append_functions (GString *text, FlameProfile *profile)
+{
+  g_autoptr (GArray) functions = flame_functions_list (profile, NULL, FLAME_COLUMN_SELF);
+
+  for (guint i = 0; i < MIN (functions->len, MAX_FUNCTIONS); i++)
+    {
+      const FlameFunction *function = &g_array_index (functions, FlameFunction, i);
+      g_autofree char *duration = flame_format_duration (function->self_ns);
+      g_autofree char *location = flame_label_format_location (function->label);
+      g_autofree char *line = g_strdup_printf (location[0] != '\0' ? "%s in %s  [%s]" : "%s in %s",
+                                               duration, function->label->name, location);
+
+      if (function->self_ns == 0)
+        break;
+      if (i == 0)
+        g_string_append (text, "The functions with most self time:\n");
+      append_line (text, "  ", line);
+    }
+}
+
 char *
 flame_format_summary (const FlameSummary *summary, guint limit)
 {
@@ -152,6 +176,8 @@ flame_format_summary (const FlameSummary *summary, guint limit)
   else
     g_string_append_printf (text, "%u findings, most time first:\n", summary->n_findings);
 
+  if (summary->n_findings == 0 && !flame_stalls_were_watched (summary->profile))
+    append_functions (text, summary->profile);
   for (guint i = 0; i < n_listed; i++)
     append_finding (text, summary, &summary->findings[i]);
   if (n_listed < summary->n_findings)

@@ -25,7 +25,6 @@ read_proc_file (GPid pid, const char *name)
   g_autofree char *path = g_strdup_printf ("/proc/%d/%s", pid, name);
   char *text = NULL;
 
-  g_file_get_contents (path, &text, NULL, NULL);
   return g_file_get_contents (path, &text, NULL, NULL) ? text : NULL;
 }
 

@@ -44,7 +44,7 @@ flame_bindings_install (void)
     return;
 
   FLAME_STORE (n_seen, n_loads);
-  flame_python_install ();
+  flame_preload_find_python ();
   for (Binding *binding = bindings; binding < bindings + G_N_ELEMENTS (bindings); binding++)
     if (binding->path == NULL && (binding->path = flame_imports_find_library (binding->prefix)))
       FLAME_RELEASE (binding->names_callbacks, binding->install (binding->path));

@@ -24,16 +24,18 @@ static struct
   gconstpointer PyMethod_Type;
 } api;
 
+static const FlamePython *python;
+
 /* What @callable passes its calls on to, or NULL. None of the program's own code runs. */
 static gpointer
 unwrap (gpointer callable)
 {
-  gconstpointer type = flame_python_get_type (callable);
+  gconstpointer type = python->get_type (callable);
   gpointer inner;
 
   if (type == api.PyMethod_Type)
     return api.PyMethod_Function (callable);
-  if (!g_str_equal (flame_python_get_type_name (type), "functools.partial"))
+  if (!g_str_equal (python->get_type_name (type), "functools.partial"))
     return NULL;
 
   /* The partial object keeps a reference. */
@@ -48,8 +50,8 @@ name_callable (gpointer callable)
   guint32 entry = 0;
 
   for (guint i = 0; i < MAX_WRAPPERS && callable != NULL; i++, callable = unwrap (callable))
-    if (flame_python_get_type (callable) == api.PyFunction_Type)
-      entry = flame_python_name_code (api.PyFunction_GetCode (callable));
+    if (python->get_type (callable) == api.PyFunction_Type)
+      entry = python->name_code (api.PyFunction_GetCode (callable));
   return entry ?: flame_hooks_add_script_function (FLAME_NAME_ANONYMOUS, "", 0);
 }
 
@@ -69,9 +71,10 @@ gboolean
 flame_pygobject_install (const char *path)
 {
 #define FIND(name) ((api.name = dlsym (RTLD_DEFAULT, #name)) != NULL)
-  return flame_hooks_are_wanted () && flame_python_install () && FIND (PyObject_CallObject) &&
-         FIND (PyObject_GetAttrString) && FIND (PyFunction_GetCode) && FIND (PyMethod_Function) &&
-         FIND (Py_DecRef) && FIND (PyFunction_Type) && FIND (PyMethod_Type) &&
+  return flame_hooks_are_wanted () && (python = flame_preload_find_python ()) != NULL &&
+         FIND (PyObject_CallObject) && FIND (PyObject_GetAttrString) && FIND (PyFunction_GetCode) &&
+         FIND (PyMethod_Function) && FIND (Py_DecRef) && FIND (PyFunction_Type) &&
+         FIND (PyMethod_Type) &&
          flame_imports_replace (path, "PyObject_CallObject", hook_call_object);
 #undef FIND
 }

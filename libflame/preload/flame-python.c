@@ -12,7 +12,9 @@
 
 #include <dlfcn.h>
 
+#include "libflame/base/flame-errno.h"
 #include "libflame/preload/flame-memo.h"
+#include "libflame/preload/flame-probe.h"
 #include "libflame/preload/flame-segment.h"
 #include "libflame/record/flame-interpreter.h"
 
@@ -300,7 +302,8 @@ add_function (const FlameScriptFrame *frame, FlameReadFunc read)
       !read_text (get_word (head, python.at.code_file), read, file) ||
       read_code (frame->function, read, head) != frame->stamp)
     return 0;
-  return flame_hooks_add_script_function (name, file, get_int (head, python.at.code_line));
+  return flame_probe_get ()->flame_hooks_add_script_function (name, file,
+                                                              get_int (head, python.at.code_line));
 }
 
 /* Each word of the table has a stamp above an entry, which the catalog has published. */
@@ -319,13 +322,13 @@ name_frame (const FlameScriptFrame *frame, FlameReadFunc read)
   return word & ENTRY_MASK;
 }
 
-/* The frames of PyGObject and ctypes between a script and a library go too. A program that has Python linked into
- * it keeps its own. */
+/* The frames of PyGObject and ctypes between a script and a library go too. A program that has
+ * Python linked into it keeps its own. */
 static gboolean
 owns_module (const char *path)
 {
-  static const char *const prefixes[] = { "python3", "libpython3", "_gi.", "_ctypes.", "libffi.",
-                                          "libgirepository-" };
+  static const char *const prefixes[] = { "python3",  "libpython3", "_gi.",
+                                          "_ctypes.", "libffi.",    "libgirepository-" };
   const char *slash = strrchr (path, '/');
 
   for (guint i = 0; slash != NULL && i < G_N_ELEMENTS (prefixes); i++)
@@ -341,8 +344,8 @@ read_own (guintptr address, gpointer buffer, gsize size)
   return TRUE;
 }
 
-guint32
-flame_python_name_code (gconstpointer code)
+static guint32
+name_code (gconstpointer code)
 {
   guint8 head[MAX_HEAD_SIZE];
   FlameScriptFrame frame = { 0, (guintptr) code, read_code ((guintptr) code, read_own, head) };
@@ -350,15 +353,15 @@ flame_python_name_code (gconstpointer code)
   return frame.stamp != 0 ? name_frame (&frame, read_own) : 0;
 }
 
-gconstpointer
-flame_python_get_type (gconstpointer object)
+static gconstpointer
+get_type (gconstpointer object)
 {
   return GSIZE_TO_POINTER (get_word (object, python.at.object_type));
 }
 
 /* A type has its own type, the number of its items, its name and the size of its instances. */
-const char *
-flame_python_get_type_name (gconstpointer type)
+static const char *
+get_type_name (gconstpointer type)
 {
   return GSIZE_TO_POINTER (get_word (type, python.at.object_type + 2 * sizeof (gpointer)));
 }
@@ -412,21 +415,33 @@ learn_interpreter (void)
   return FALSE;
 }
 
-gboolean
-flame_python_install (void)
+const FlamePython *
+flame_preload_find_python (void)
 {
   static const FlameInterpreter interpreter = { find_thread, read_stack, name_frame, owns_module };
-  static gboolean is_known;
+  static const FlamePython objects = { get_type, get_type_name, name_code };
+  static const FlamePython *found;
   FlameSegment segment;
 
-  if (python.code_type != NULL || (python.code_type = dlsym (RTLD_DEFAULT, "PyCode_Type")) == NULL)
-    return is_known;
+  if (flame_probe_get () == NULL || python.code_type != NULL ||
+      (python.code_type = dlsym (RTLD_DEFAULT, "PyCode_Type")) == NULL)
+    return found;
 
   /* The watcher calls into the library, which must therefore stay. */
   if (flame_segment_find (python.code_type, &segment) && segment.path[0] != '\0')
     dlopen (segment.path, RTLD_LAZY | RTLD_NOLOAD);
 
-  is_known = learn_interpreter ();
-  flame_hooks_set_interpreter (is_known ? &interpreter : NULL);
-  return is_known;
+  found = learn_interpreter () ? &objects : NULL;
+  flame_probe_get ()->flame_hooks_set_interpreter (found != NULL ? &interpreter : NULL);
+  return found;
+}
+
+/* After the probe is connected. The hooks ask again when the program loads further libraries. */
+__attribute__ ((constructor (103))) static void
+find_linked_python (void)
+{
+  FLAME_KEEP_ERRNO ();
+
+  flame_preload_find_python ();
+  dlerror ();
 }

@@ -2,7 +2,8 @@
  *
  * A turn of the loop begins when the game has taken all its events. A frame begins when it first
  * asks for them, and ends when it is presented. Waiting that only keeps the pace is taken off the
- * frame's end: a short time in SDL_Delay(), and up to one refresh interval in the call that presents.
+ * frame's end: a short time in SDL_Delay(), and up to one refresh interval in the call that
+ * presents.
  *
  * The versions differ in what these functions return, but not in the register that holds it. */
 
@@ -41,8 +42,8 @@ typedef struct
 
 static __thread struct
 {
-  guint64 start;   /* of the frame, on the probe's clock; or 0 */
-  gint64 paced_ns; /* in that frame */
+  guint64 start;        /* of the frame, on the probe's clock; or 0 */
+  gint64 paced_ns;      /* in that frame */
   gint64 turn_paced_ns; /* in this turn */
   gint64 interval_us;
   gboolean has_taken_events; /* all of them, in that frame */
@@ -133,7 +134,8 @@ end_wait_for_event (gboolean is_sleep)
 static gint64
 begin_delay (guint64 duration_ns)
 {
-  if (game.interval_us == 0 || MIN (duration_ns, MAX_PACE_NS) + game.turn_paced_ns >= MAX_PACE_NS || !begin_sleep ())
+  if (game.interval_us == 0 || MIN (duration_ns, MAX_PACE_NS) + game.turn_paced_ns >= MAX_PACE_NS ||
+      !begin_sleep ())
     return 0;
   return read_clock (CLOCK_MONOTONIC);
 }
@@ -155,8 +157,7 @@ end_delay (gint64 start_ns)
 static gint64
 read_absence (void)
 {
-  return read_clock (CLOCK_MONOTONIC) -
-         read_clock (CLOCK_THREAD_CPUTIME_ID);
+  return read_clock (CLOCK_MONOTONIC) - read_clock (CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void

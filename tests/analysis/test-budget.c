@@ -127,6 +127,7 @@ create_stalls (int n_listed, int n_unlisted)
   FlameThreadInfo *info = flame_thread_builder_get_info (thread);
 
   flame_builder_get_info (builder)->stall_ns = 50 * MS;
+  info->is_main = TRUE;
   info->n_iterations = 1000;
   info->n_stalls = n_listed + n_unlisted;
   info->stalled_ns = 60 * MS * n_unlisted;
@@ -328,6 +329,7 @@ create_loop (gint64 stopped_ns, FlameEventFlags flags)
   g_autoptr (FlameStall) stall = flame_stall_new ();
 
   flame_builder_get_info (builder)->stall_ns = 50 * MS;
+  flame_thread_builder_get_info (thread)->is_main = TRUE;
   flame_test_add_scopes (builder, thread, "tick 700 730 tick 1000 1520 { draw 1005 1515 }");
   flame_test_add_scopes (builder, flame_builder_add_thread (builder, 1, 2), "work 900 1600");
   flame_test_add_scopes (builder, flame_builder_add_thread (builder, 2, 3), "child 900 1600");

@@ -8,6 +8,8 @@
 #define MS FLAME_NS_PER_MS
 
 #define UPDATE "[SIG] GdkFrameClockIdle::update"
+#define FRAME \
+  "[gtk] gdk_frame_clock_paint_idle;[SIG] GdkFrameClockIdle::paint;[SIG] GdkX11Toplevel::render"
 #define HANDLER "[SLOT] libgtk+0x1"
 
 typedef struct
@@ -73,6 +75,10 @@ static const Case cases[] = {
     "libgtk+0x1;|",
     "MyRow.measure;GtkBoxLayout.measure;GtkImage.measure",
     "GtkImage.measure ← MyRow.measure" },
+  { "so-do-the-steps-of-a-frame", FRAME ";MyView.snapshot",
+    "libgtk+0x1;|",
+    FRAME ";MyView.snapshot",
+    "MyView.snapshot" },
 };
 /* clang-format on */
 

@@ -1,5 +1,5 @@
-/* Loops other than GLib's, for bench-automatic.py. For each line of input it does one batch of turns
- * of the kind that the line names, and prints the CPU time that one took, in nanoseconds. */
+/* Loops other than GLib's, for bench-automatic.py. For each line of input it does one batch of
+ * turns of the kind that the line names, and prints the CPU time that one took, in nanoseconds. */
 
 #include <stdio.h>
 #include <sys/epoll.h>

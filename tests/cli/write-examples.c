@@ -1,4 +1,6 @@
-/* Saves the profile.flame, baseline.flame, sampled.flame and scrolling.flame of docs/command.md in the current directory, and troubled.flame, which has a slow start-up, a wait for a lock and a stop. */
+/* Saves the profile.flame, baseline.flame, sampled.flame and scrolling.flame of docs/command.md in
+ * the current directory, and troubled.flame, which has a slow start-up, a wait for a lock and a
+ * stop. */
 
 #include "libflame/base/flame-units.h"
 #include "tests/support/flame-test-profile.h"
@@ -46,7 +48,11 @@ add_stall_and_samples (FlameBuilder *builder, FlameThreadBuilder *thread)
 }
 
 static void
-add_event (FlameBuilder *builder, FlameThreadBuilder *thread, FlameTrackKind kind, const char *name, FlameEvent event)
+add_event (FlameBuilder *builder,
+           FlameThreadBuilder *thread,
+           FlameTrackKind kind,
+           const char *name,
+           FlameEvent event)
 {
   event.id = flame_builder_add_label (builder, name, NULL, 0, 0);
   flame_thread_builder_add_event (thread, kind, &event);
@@ -65,11 +71,16 @@ add_frames_and_spans (FlameBuilder *builder, FlameThreadBuilder *thread)
       gint64 paint_ns = i % 4 == 0 ? 17 * MS + i * MS / 4 : 2 * MS;
       gint64 end_ns = start_ns + 4 * MS + paint_ns;
 
-      add_event (builder, thread, FLAME_TRACK_FRAMES, "frame", (FlameEvent){ start_ns, end_ns, .interval_ns = FLAME_NS_PER_S / 60 });
-      add_event (builder, thread, FLAME_TRACK_PHASES, "layout", (FlameEvent){ start_ns, end_ns - paint_ns });
-      add_event (builder, thread, FLAME_TRACK_PHASES, "paint", (FlameEvent){ end_ns - paint_ns, end_ns });
-      flame_test_add_sample (builder, thread, start_ns, 4 * MS, FLAME_SAMPLE_COMPUTING, ": TextView.allocate");
-      flame_test_add_sample (builder, thread, end_ns - paint_ns, paint_ns, FLAME_SAMPLE_COMPUTING, ": TextView.snapshot;draw_gutter");
+      add_event (builder, thread, FLAME_TRACK_FRAMES, "frame",
+                 (FlameEvent){ start_ns, end_ns, .interval_ns = FLAME_NS_PER_S / 60 });
+      add_event (builder, thread, FLAME_TRACK_PHASES, "layout",
+                 (FlameEvent){ start_ns, end_ns - paint_ns });
+      add_event (builder, thread, FLAME_TRACK_PHASES, "paint",
+                 (FlameEvent){ end_ns - paint_ns, end_ns });
+      flame_test_add_sample (builder, thread, start_ns, 4 * MS, FLAME_SAMPLE_COMPUTING,
+                             ": TextView.allocate");
+      flame_test_add_sample (builder, thread, end_ns - paint_ns, paint_ns, FLAME_SAMPLE_COMPUTING,
+                             ": TextView.snapshot;draw_gutter");
     }
 }
 

@@ -1,44 +1,20 @@
-# A target is its source here and a folder of inputs, inputs/NAME, which the tests replay.
-fuzz_targets = {
-  'flame': 'fuzz-reader.c',
-  'folded': 'fuzz-reader.c',
-  'perf': 'fuzz-reader.c',
-  'storage': 'fuzz-storage.c',
-  'syntax': 'fuzz-syntax.c',
-}
-if yajl_dep.found()
-  fuzz_targets += {
-    'bfg': 'fuzz-reader.c',
-    'cpuprofile': 'fuzz-reader.c',
-    'speedscope': 'fuzz-reader.c',
-    'trace': 'fuzz-reader.c',
-  }
-endif
-if has_pprof
-  fuzz_targets += {'pprof': 'fuzz-reader.c'}
-endif
-if sysprof_dep.found()
-  fuzz_targets += {'sysprof': 'fuzz-reader.c'}
-endif
+# A target is a folder of inputs, inputs/NAME, which the tests replay. These programs take them.
+fuzz_readers = ['flame', 'folded', 'perf']
+fuzz_readers += yajl_dep.found() ? ['bfg', 'cpuprofile', 'speedscope', 'trace'] : []
+fuzz_readers += optional_formats
 
-foreach name, source : fuzz_targets
-  target_args = '-DFUZZ_TARGET="@0@"'.format(name)
+foreach program, targets : {'reader': fuzz_readers, 'storage': ['storage'], 'syntax': ['syntax']}
+  source = 'fuzz-@0@.c'.format(program)
+  replay = executable('replay-' + program, 'replay.c', source, dependencies: libflame_static_dep)
 
-  test('replay-' + name,
-    executable('replay-' + name, 'replay.c', source,
-      c_args: target_args,
-      dependencies: libflame_static_dep,
-    ),
-    suite: 'fuzz',
-    kwargs: gtest_kwargs,
-  )
+  foreach target : targets
+    env = test_env
+    env.set('FUZZ_TARGET', target)
+    test('replay-' + target, replay, suite: 'fuzz', kwargs: gtest_kwargs + {'env': env})
+  endforeach
 
   # As ./run sets it up.
   if get_option('c_args').contains('-fsanitize=fuzzer-no-link')
-    executable('fuzz-' + name, source,
-      c_args: target_args,
-      link_args: '-fsanitize=fuzzer',
-      dependencies: libflame_static_dep,
-    )
+    executable('fuzz-' + program, source, link_args: '-fsanitize=fuzzer', dependencies: libflame_static_dep)
   endif
 endforeach

@@ -34,7 +34,7 @@ main (int argc, char **argv)
 
   while ((name = g_dir_read_name (inputs)) != NULL)
     {
-      g_autofree char *test = g_strconcat ("/fuzz/" FUZZ_TARGET "/", name, NULL);
+      g_autofree char *test = g_strconcat ("/fuzz/", FUZZ_TARGET, "/", name, NULL);
 
       g_test_add_data_func_full (test, g_build_filename (folder, name, NULL), replay, g_free);
     }

@@ -16,6 +16,7 @@ panel_fixture_dep = declare_dependency(
 # Each with what it links, and the value of FLAME_PROFILER.
 window_tests = {
   'panel': [panel_fixture_dep, ''],
+  'summary': [panel_fixture_dep, ''],
   'live': [panel_fixture_dep, '1'],
   'host': [panel_fixture_dep, '1'],
   'input': [panel_fixture_dep, '1'],

@@ -111,6 +111,14 @@ test_actions_need_no_window_and_no_data (Fixture *f, gconstpointer data)
   set_packed (f, TRUE);
 }
 
+static gboolean
+has_scope (Fixture *f, const char *name)
+{
+  FlameDigest *digest = flame_document_get_digest (f->panel->document);
+
+  return digest != NULL && flame_table_find (digest->table, name) != NULL;
+}
+
 static void
 test_two_panels_agree (Fixture *f, gconstpointer data)
 {
@@ -120,7 +128,7 @@ test_two_panels_agree (Fixture *f, gconstpointer data)
   activate (f, "flame.record");
   WAIT_FOR (find_text (&other, "Stop"));
   run_scope ("for both");
-  WAIT_FOR (find_text (f, "for both") && find_text (&other, "for both"));
+  WAIT_FOR (has_scope (f, "for both") && has_scope (&other, "for both"));
 
   activate (&other, "flame.record");
   WAIT_FOR (find_text (f, "Stopped · "));

@@ -18,8 +18,9 @@ enum
   P50_CELL = 10,
 };
 
-static const char *const pages[] = { "view.page::summary", "view.page::graph", "view.page::table", "view.page::stalls", "view.page::frames",
-                                     "view.page::timeline" };
+static const char *const pages[] = { "view.page::summary", "view.page::graph",
+                                     "view.page::table",   "view.page::stalls",
+                                     "view.page::frames",  "view.page::timeline" };
 
 static FlameDigest *
 show_scopes (Fixture *f)

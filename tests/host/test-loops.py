@@ -98,6 +98,13 @@ class NoLoop(HostTest):
         self.play(BOTH_SOURCES, "once", judge=judge, program=BARE)
 
     @needs_stacks
+    @unsanitized
+    def test_a_late_start_is_noticed_and_the_summary_names_functions(self):
+        run = Run(self, None, [COMMAND, "record", "--delay", "50ms", BARE, "once"]).finish()
+        self.assertIn("most self time", run.errors)
+        self.assertGreater(self.get_time_in(run, "long_work"), LONG / 2)
+
+    @needs_stacks
     def test_so_does_a_forked_child(self):
         def judge(run):
             self.assertGreater(self.get_time_in(run, "long_work"), LONG / 2)
@@ -205,7 +212,7 @@ class Manual(HostTest):
         self.has_one_stall([shutil.which("node"), self.write("timer.js")])
 
     def test_asyncio(self):
-        self.has_one_stall([sys.executable, self.write("tasks.py")])
+        self.has_one_stall([sys.executable, self.write("tasks.py")], "load")
 
     def test_qt(self):
         for package in "Qt5Core", "Qt6Core":

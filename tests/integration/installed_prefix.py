@@ -32,9 +32,9 @@ class PrefixTest(InstalledTest):
             self.assertNotIn("libgtk-4", list_needed(PREFIX / binary))
         self.assertNotIn("gtk", self.shell("pkg-config", "--libs", "--static", "flame-profiler-1"))
 
-    def test_the_probe_needs_only_libc_and_glib(self):
+    def test_the_probe_needs_only_libc(self):
         needed = list_needed(PREFIX / "lib/libflame-profiler-1.so.0")
-        self.assertEqual({name for name in needed if "ld-" not in name}, {"libc", "libglib-2.0"})
+        self.assertEqual({name for name in needed if "ld-" not in name}, {"libc"})
         self.assertIn("gio-2.0", self.shell("pkg-config", "--print-requires", "flame-profiler-1"))
 
     def test_stable_symbols_are_those_in_the_headers(self):

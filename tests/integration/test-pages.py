@@ -3,7 +3,6 @@
 
 import re
 import unittest
-from pathlib import Path
 
 from flame_tap import main
 from pages import PAGES, ROOT, find_file_name, list_blocks
@@ -29,7 +28,7 @@ class PageTest(unittest.TestCase):
             self.assertTrue(f"]({page.relative_to(ROOT)}) |" in PAGES[0].read_text(), page)
 
     def test_code_is_an_example_that_runs_or_a_quotation_of_the_source(self):
-        tests = "".join(path.read_text() for path in Path(__file__).parent.glob("*.py"))
+        tests = "".join(path.read_text() for path in ROOT.glob("tests/*/*.py"))
         folders = ("demo", "gtk-viewer", "libflame")
         source = "".join(p.read_text() for name in folders for p in ROOT.glob(f"{name}/**/*.[ch]"))
         source_lines = {line.strip() for line in source.splitlines()}

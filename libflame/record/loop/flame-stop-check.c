@@ -58,7 +58,10 @@ flame_stop_check_run (FlameStopCheck *self, guint64 began_at, guint64 due_at, gb
 
       target->checked_cpu_ns = flame_read_system_clock (flame_target_get_clock (target));
       used_ns = target->checked_cpu_ns - before_ns;
-      if (was_stopped && before_ns != 0 && used_ns >= 0 &&
+
+      /* A leak checker stops the process after its exit, which is outside the recording. */
+      if (was_stopped && FLAME_LOAD (flame_runtime.storage->header->ended_at) == 0 &&
+          before_ns != 0 && used_ns >= 0 &&
           flame_runtime_to_ns (now - began_at) - used_ns >= late_ns * 3 / 4)
         add_stop (target, began_at, due_at, now, used_ns);
     }

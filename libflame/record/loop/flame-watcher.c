@@ -244,21 +244,31 @@ keep_time (void)
   return pause_ns;
 }
 
+/* Whether the program has computed since the last call. */
+static gboolean
+is_computing (void)
+{
+  gint64 before_ns = watcher.dozing_cpu_ns;
+
+  watcher.dozing_cpu_ns = flame_read_system_clock (CLOCK_PROCESS_CPUTIME_ID) -
+                          flame_read_system_clock (CLOCK_THREAD_CPUTIME_ID);
+  return watcher.dozing_cpu_ns - before_ns > MIN_PAUSE_NS;
+}
+
 /* Before the process is part of the recording. Returns 0 once it has become so. */
 static gint64
 doze (void)
 {
-  gint64 before_ns = watcher.dozing_cpu_ns;
+  gboolean is_busy;
 
   if (flame_sandbox_has_grown ())
     return -1;
 
-  watcher.dozing_cpu_ns = flame_read_system_clock (CLOCK_PROCESS_CPUTIME_ID) -
-                          flame_read_system_clock (CLOCK_THREAD_CPUTIME_ID);
+  is_busy = is_computing ();
   if (watcher.dozing_cpu_ns >= MIN_CPU_TO_JOIN_NS &&
       flame_state_is_recording (flame_runtime_get_state ()))
     return flame_runtime_ensure_storage () != NULL ? 0 : -1;
-  return watcher.dozing_cpu_ns - before_ns > MIN_PAUSE_NS ? MIN_CPU_TO_JOIN_NS / 2 : -1;
+  return is_busy ? MIN_CPU_TO_JOIN_NS / 2 : -1;
 }
 
 static void
@@ -294,6 +304,10 @@ flame_watcher_step (void)
         flame_target_look (each, flame_runtime_now ());
       flame_sampler_sample_all (0);
       watcher.samples_all = FALSE;
+
+      /* Another process may start the recording, and only a loop or a scope would tell us. */
+      if (rate > 0 && is_computing ())
+        pause_ns = MAX_PAUSE_NS;
     }
   else if (rate > 0)
     {
@@ -319,7 +333,7 @@ park (void)
 
   FLAME_STORE (watcher.woken_at, 0);
   g_atomic_int_set (&watcher.is_parked, TRUE);
-  if ((watcher.samples_all || !watcher.is_set_up) && !flame_sandbox_has_grown ())
+  if (flame_runtime_get_sample_rate () > 0 && !flame_sandbox_has_grown ())
     flame_alarm_set ();
 
   FLAME_FOR_EACH_LOOP (target)
