@@ -53,7 +53,7 @@ flame_table_model_fill (FlameTableModel *self, const FlameMatches *matches, cons
 void flame_table_model_sort (const FlameTableModel *self, GArray *lines);
 
 gboolean flame_table_model_has_column (const FlameTableModel *self, guint column);
-char *flame_table_model_format (const FlameTableModel *self, guint line, guint column);
+char *flame_table_model_format (const FlameTableModel *self, guint index, guint column);
 
 static inline const FlameLine *
 flame_table_model_get_line (const FlameTableModel *self, guint line)

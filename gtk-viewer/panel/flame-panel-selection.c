@@ -108,7 +108,8 @@ change_source (GSimpleAction *action, GVariant *state, gpointer user_data)
   FLAME_PROFILER_SCOPE ();
   FlamePanel *self = user_data;
   gboolean is_shown = g_variant_get_boolean (state);
-  gboolean had_focus = gtk_widget_get_focus_child (GTK_WIDGET (self->details)) != NULL;
+  gboolean had_focus = gtk_widget_get_mapped (GTK_WIDGET (self)) &&
+                       gtk_widget_get_focus_child (GTK_WIDGET (self->details)) != NULL;
 
   if (had_focus)
     flame_panel_focus_view (self);

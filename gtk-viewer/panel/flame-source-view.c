@@ -282,7 +282,7 @@ list_ranges (FlameDocument *document, GArray *ranges)
 
   for (guint i = 0; subject != NULL && i < subject->spots->len; i++)
     add_range (ranges, digest, g_array_index (subject->spots, FlameSpot, i));
-  if (ranges->len > 0)
+  if (subject != NULL && ranges->len > 0)
     return subject->finding != NULL ? _ ("in this finding") : _ ("in this stall");
 
   if (flame_query_get_range (&digest->query) == NULL)

@@ -141,7 +141,7 @@ fill_row (FlameList *self, guint position)
     }
 
   if (self->heights != NULL &&
-      (row->position != position || !g_str_equal (row->texts[0], texts[0])))
+      (row->position != position || g_strcmp0 (row->texts[0], texts[0]) != 0))
     gtk_widget_queue_resize (GTK_WIDGET (self));
   else if (self->heights != NULL || row->position != position)
     gtk_widget_queue_allocate (GTK_WIDGET (self));

@@ -171,9 +171,10 @@ char *
 flame_part_describe_path (FlameProfile *profile, const FlamePart *part)
 {
   FlamePart rest = leave_out_needless (profile, part);
-  g_autoptr (GArray) path = rest.path;
+  char *text = describe_names (profile, &rest);
 
-  return describe_names (profile, &rest);
+  g_array_unref (rest.path);
+  return text;
 }
 
 static void

@@ -52,7 +52,7 @@ keep_schedule (Schedule *self)
 {
   FlameWindow *window = self->window;
 
-  if (g_get_monotonic_time () < self->due_us)
+  if (window == NULL || g_get_monotonic_time () < self->due_us)
     return;
 
   self->due_us = G_MAXINT64;

@@ -100,8 +100,8 @@ flame_capture_file_read_guarded (FlameCaptureFile *self,
 {
   gsize n_words = self->geometry.regions[id].item_size / sizeof (guint64);
   gsize size = n_items * n_words * sizeof (guint64);
-  g_autofree guint64 *before = g_malloc (size);
-  g_autofree guint64 *after = g_malloc (size);
+  g_autofree guint64 *before = g_malloc0 (size);
+  g_autofree guint64 *after = g_malloc0 (size);
 
   flame_capture_file_read (self, id, index, before, size);
   flame_capture_file_read (self, id, index, items, size);

@@ -25,7 +25,7 @@ forget_stall (FlameReaderStall *known)
 {
   if (known->stall != NULL)
     flame_thread_builder_remove_stall (known->builder, known->stall);
-  if (known->has_shares)
+  if (known->stall != NULL && known->has_shares)
     flame_thread_builder_drop_samples (known->builder, known->stall->event.start_ns,
                                        known->stall->event.start_ns);
   g_clear_pointer (&known->stall, flame_stall_unref);

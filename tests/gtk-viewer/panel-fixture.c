@@ -223,9 +223,9 @@ get_selected_name (Fixture *fixture)
 {
   FlameDocument *document = fixture->panel->document;
 
-  return flame_document_get_digest (document)
-      ->profile->labels[flame_document_get_name (document)]
-      .name;
+  return flame_profile_get_name_label (flame_document_get_digest (document)->profile,
+                                       flame_document_get_name (document))
+      ->name;
 }
 
 const char *

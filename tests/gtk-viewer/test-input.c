@@ -127,7 +127,7 @@ test_keys_reach_everything (Fixture *f, gconstpointer data)
   WAIT_FOR (viewport->span_ns > 60 * MS && viewport->start_ns > 20 * MS);
 
   xdotool ("key ctrl+f r e a");
-  WAIT_FOR (find_text (f, "1 match, 10 ms"));
+  WAIT_FOR (g_strcmp0 (settle (f)->query.search, "rea") == 0 && find_text (f, "1 match, 10 ms"));
   xdotool ("key Return Escape alt+2 Up Return");
   WAIT_FOR (is_selected (f, "load") && find_text (f, "› load"));
 
