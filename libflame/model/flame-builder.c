@@ -85,11 +85,10 @@ flame_builder_get_info (FlameBuilder *self)
 static const char *
 intern (FlameBuilder *self, const char *text)
 {
-  g_autofree char *mended = NULL;
+  g_autofree char *mended =
+      text != NULL && !g_utf8_validate (text, -1, NULL) ? g_utf8_make_valid (text, -1) : NULL;
 
-  if (text != NULL && !g_utf8_validate (text, -1, NULL))
-    text = mended = g_utf8_make_valid (text, -1);
-  return g_string_chunk_insert_const (self->text, text != NULL ? text : "");
+  return g_string_chunk_insert_const (self->text, mended ?: text ?: "");
 }
 
 guint32

@@ -17,6 +17,7 @@
 #include "libflame/preload/flame-probe.h"
 
 /* The first is in newer libraries only. A fortified program calls the other two. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
 int epoll_pwait2 (int epfd,
                   struct epoll_event *events,
                   int maxevents,

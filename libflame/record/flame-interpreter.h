@@ -60,7 +60,7 @@ typedef struct
 FLAME_SHARED_BEGIN
 
 /* A process has at most one. NULL says that it has one whose version is not known. */
-void flame_hooks_set_interpreter (const FlameInterpreter *interpreter);
+void flame_hooks_set_interpreter (const FlameInterpreter *known);
 
 /* The entry of a script's function. Only while recording, and not in a signal handler. */
 guint32 flame_hooks_add_script_function (const char *name, const char *file, guint32 line);

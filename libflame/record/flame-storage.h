@@ -29,7 +29,7 @@ typedef struct
 /* Falls back on private memory, and says so. NULL if there is none of that either. */
 /* A process has one at a time. The watcher may make it, so this allocates nothing. */
 FlameStorage *
-flame_storage_new (FlameSession *session, const FlameSettings *settings, gboolean was_forked);
+flame_storage_new (FlameSession *session, const FlameSettings *wanted, gboolean was_forked);
 void flame_storage_free (FlameStorage *self);
 
 /* Makes the first @n_items of a region safe to touch. FALSE if the region or the disk is full. */

@@ -5,6 +5,5 @@
 /* How the member "exporter" of our files begins. */
 #define FLAME_SPEEDSCOPE_EXPORTER "flame-profiler@"
 
-void flame_speedscope_write (FlameProfile *profile,
-                             const FlameWriteOptions *options,
-                             FlameOutput *output);
+void
+flame_speedscope_write (FlameProfile *given, const FlameWriteOptions *options, FlameOutput *output);

@@ -24,6 +24,5 @@ typedef struct
 extern const FlameTraceFlag flame_trace_event_flags[];
 extern const FlameTraceFlag flame_trace_profile_flags[];
 
-void
-flame_trace_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output);
-char *flame_trace_find_caveat (FlameProfile *profile);
+void flame_trace_write (FlameProfile *given, const FlameWriteOptions *options, FlameOutput *output);
+char *flame_trace_find_caveat (FlameProfile *given);

@@ -23,7 +23,7 @@ FlameRecorder *flame_threads_join (FlameState state);
  * has none. That recorder stays the thread's, even after its end, until it is released. */
 FlameRecorder *flame_threads_claim (GPid tid, const char *name);
 void flame_threads_release (FlameRecorder *recorder);
-void flame_threads_rename (FlameRecorder *recorder, const char *name);
+void flame_threads_rename (FlameRecorder *recorder, const char *text);
 
 /* This thread's recorder, up to date with @state, in which the session must be recording. */
 static inline FlameRecorder *

@@ -16,8 +16,7 @@ FlameTarget *flame_sampler_find (GPid tid);
 
 FlameTarget *flame_sampler_get_next (FlameTarget *previous);
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define FLAME_FOR_EACH_TARGET(name) \
+#define FLAME_FOR_EACH_TARGET(name) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
   for (FlameTarget *name = NULL; (name = flame_sampler_get_next (name));)
 
 #define FLAME_FOR_EACH_LOOP(name) \

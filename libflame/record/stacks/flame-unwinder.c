@@ -294,11 +294,12 @@ guess (const FlameSnapshot *snapshot, const Start *start, Walk failed, FlameBack
 {
   gboolean knows_link = knows (&start->registers, FLAME_REGISTER_LINK);
   gboolean had_rule = failed.last_function != 0;
+  gboolean needs_link = FLAME_HAVE_LINK_REGISTER && failed.n_steps == 0;
   gboolean is_right;
 
-  if (FLAME_HAVE_LINK_REGISTER && failed.n_steps == 0 && knows_link && !had_rule)
+  if (knows_link && !had_rule && needs_link)
     is_right = leave_code_without_tables (snapshot, backtrace);
-  else if (FLAME_HAVE_LINK_REGISTER && failed.n_steps == 0 && !knows_link && had_rule)
+  else if (!knows_link && had_rule && needs_link)
     is_right = guess_link (snapshot, failed, backtrace);
   else if (!knows (&start->registers, FLAME_REGISTER_FRAME))
     is_right = guess_frame_pointer (snapshot, *start, failed, backtrace);
