@@ -5,6 +5,8 @@
 
 #include "gtk-viewer/document/flame-describe.h"
 
+#define MIN_CHARS 12
+
 static GtkListBoxRow *
 add_row (GtkListBox *list, GtkOrientation orientation)
 {
@@ -16,6 +18,9 @@ add_row (GtkListBox *list, GtkOrientation orientation)
   gtk_label_set_ellipsize (is_one_line ? text : note, PANGO_ELLIPSIZE_END);
   gtk_label_set_wrap (text, !is_one_line);
   gtk_label_set_wrap_mode (text, PANGO_WRAP_WORD_CHAR);
+
+  /* To wrap at no width at all, Pango shapes the text again for each letter. */
+  gtk_label_set_width_chars (text, is_one_line ? -1 : MIN_CHARS);
   gtk_widget_add_css_class (GTK_WIDGET (note), "dim-label");
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (text));
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (note));

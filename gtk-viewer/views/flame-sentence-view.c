@@ -91,6 +91,36 @@ flame_sentence_view_grab_focus (GtkWidget *widget)
   return gtk_widget_grab_focus (GTK_WIDGET (priv->list));
 }
 
+/* The heading changes with every live update. In a GtkBoxLayout, it would be wrapped at a dozen
+ * widths each time, to answer questions about sizes that the view never gets. */
+static void
+flame_sentence_view_measure (GtkWidget *widget,
+                             GtkOrientation orientation,
+                             int for_size,
+                             int *minimum,
+                             int *natural,
+                             int *minimum_baseline,
+                             int *natural_baseline)
+{
+  GtkWidget *child = orientation == GTK_ORIENTATION_HORIZONTAL ? gtk_widget_get_first_child (widget)
+                                                               : gtk_widget_get_last_child (widget);
+
+  gtk_widget_measure (child, orientation, -1, minimum, natural, NULL, NULL);
+}
+
+static void
+flame_sentence_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  GtkWidget *header = gtk_widget_get_first_child (widget);
+  GtkWidget *list = gtk_widget_get_last_child (widget);
+  int top, least;
+
+  gtk_widget_measure (header, GTK_ORIENTATION_VERTICAL, width, &top, NULL, NULL, NULL);
+  gtk_widget_measure (list, GTK_ORIENTATION_VERTICAL, width, &least, NULL, NULL, NULL);
+  gtk_widget_size_allocate (header, &(GtkAllocation){ 0, 0, width, top }, -1);
+  gtk_widget_size_allocate (list, &(GtkAllocation){ 0, top, width, MAX (height - top, least) }, -1);
+}
+
 static void
 flame_sentence_view_constructed (GObject *object)
 {
@@ -125,6 +155,8 @@ flame_sentence_view_class_init (FlameSentenceViewClass *klass)
 
   G_OBJECT_CLASS (klass)->constructed = flame_sentence_view_constructed;
   G_OBJECT_CLASS (klass)->finalize = flame_sentence_view_finalize;
+  widget_class->measure = flame_sentence_view_measure;
+  widget_class->size_allocate = flame_sentence_view_size_allocate;
   widget_class->focus = flame_widget_focus_children;
   widget_class->grab_focus = flame_sentence_view_grab_focus;
 
@@ -140,4 +172,5 @@ static void
 flame_sentence_view_init (FlameSentenceView *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
 }

@@ -10,6 +10,7 @@
 #define CELL_MARGIN 6
 #define ROW_PADDING 2
 #define MIN_NAME_WIDTH 60
+#define ROWS_PER_FRAME 3
 
 static const guint columns[] = {
   FLAME_COLUMN_NAME,          FLAME_COLUMN_CHANGE,   FLAME_COLUMN_CHANGE_PERCENT,
@@ -468,7 +469,8 @@ static void
 flame_table_view_init (FlameTableView *self)
 {
   static const FlameListFuncs funcs = {
-    N_COLUMNS, 5, lay_out, describe_row, select_row, activate_row, set_open, get_parent,
+    N_COLUMNS,  ROWS_PER_FRAME, lay_out,  describe_row,
+    select_row, activate_row,   set_open, get_parent,
   };
 
   gtk_widget_init_template (GTK_WIDGET (self));

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """What the scopes of `record` add to a program that has no macros.
 
-    bench-automatic.py COMMAND loop|turns|list PROGRAM
+    bench-automatic.py COMMAND loop|turns|python|list PROGRAM [WRAPPER]
 
 The program runs twice, alone and recorded, and the two take turns at short batches of the same
 work. The figures are CPU time, and the median of the pairs counts.
@@ -17,7 +17,8 @@ import tempfile
 import time
 from pathlib import Path
 
-COMMAND, KIND, PROGRAM = sys.argv[1:4]
+COMMAND, KIND, PROGRAM, *WRAPPER = sys.argv[1:]
+SAMPLING = "--sampling=1000" if KIND == "python" else "--sampling=stalls"
 N_PAIRS = 100
 IDLE_SECONDS = 3
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
@@ -30,6 +31,11 @@ TURNS = {
         "notify": "notify with one handler",
     },
     "turns": {"inferred": "turn of a loop on epoll", "told": "the same, with flame_loop_wake"},
+    "python": {
+        "recursive": "a visitor, 40 frames deep",
+        "handlers": "600 handlers that sort a list",
+        "empty": "5,000 handlers that do nothing",
+    },
 }
 
 
@@ -37,7 +43,7 @@ TURNS = {
 def start_pair():
     with tempfile.TemporaryDirectory() as directory:
         profile = Path(directory) / "profile.flame"
-        record = [COMMAND, "record", "--sampling=stalls", "-o", profile, PROGRAM]
+        record = [*WRAPPER, COMMAND, "record", SAMPLING, "-o", profile, PROGRAM]
         with subprocess.Popen([PROGRAM], **PIPES) as alone:
             with subprocess.Popen(record, stderr=subprocess.DEVNULL, **PIPES) as recorded:
                 yield alone, recorded

@@ -455,7 +455,7 @@ record_in_workers (void)
 }
 
 static void
-print_worst_iterations (void)
+print_worst_iterations (const char *only_page)
 {
   static const char *const pages[] = { "summary",   "timeline", "graph", "table",
                                        "call tree", "stalls",   "frames" };
@@ -469,7 +469,10 @@ print_worst_iterations (void)
   record_frames (N_FRAMES);
   record_names (0, N_OWN_NAMES);
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
-    print_tab (pages[i], N_OWN_NAMES, &opening_ms);
+    if (only_page == NULL || g_str_equal (pages[i], only_page))
+      print_tab (pages[i], N_OWN_NAMES, &opening_ms);
+  if (only_page != NULL)
+    return;
 
   record_in_workers ();
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
@@ -648,7 +651,8 @@ print_costs (void)
   fixture_tear_down (&fixture, NULL);
 }
 
-/* With an argument, "costs", "iterations" or "samples", only that part is run. */
+/* With an argument, "costs", "iterations" or "samples", only that part is run. The name of a tab
+ * may follow "iterations". */
 int
 main (int argc, char **argv)
 {
@@ -662,7 +666,7 @@ main (int argc, char **argv)
   if (argc < 2 || g_str_equal (argv[1], "costs"))
     print_costs ();
   if (argc < 2 || g_str_equal (argv[1], "iterations"))
-    print_worst_iterations ();
+    print_worst_iterations (argc > 2 ? argv[2] : NULL);
   if (argc < 2 || g_str_equal (argv[1], "samples"))
     print_samples ();
   return EXIT_SUCCESS;

@@ -1,46 +1,52 @@
-#!/usr/bin/env python3
-"""What `record` costs a Python program, with its frames sampled and its callbacks named.
+#!/usr/bin/python3
+"""For bench-automatic.py. Each line of input names a kind of work, which is done in a GLib loop.
+The answer is the CPU time that all threads took for it, in nanoseconds."""
 
-    bench-python.py COMMAND WITHOUT-PERF
-
-The figure is the CPU time of all its threads, the profiler's included. The contenders take turns.
-"""
-
-import statistics
-import subprocess
+import ast
 import sys
-import tempfile
+import time
 from pathlib import Path
 
-COMMAND, WITHOUT_PERF = (str(Path(path).absolute()) for path in sys.argv[1:])
-PROGRAM = ["/usr/bin/python3", Path(__file__).absolute().with_name("bench-python-work.py")]
-N_TURNS = 15
-TARGET = 0.10
-RECORD = [COMMAND, "record", "--"]
-CONTENDERS = {"alone": [], "recorded": RECORD, "under seccomp": [WITHOUT_PERF, *RECORD]}
+from gi.repository import Gio, GLib
 
-# The last shows what a callback itself costs, and is no program that anyone runs.
-WORKLOADS = {"recursive": TARGET, "handlers": TARGET, "empty": None}
+TREE = ast.parse(Path(ast.__file__).read_text())
 
 
-def run(contender, workload):
-    with tempfile.TemporaryDirectory() as folder:
-        command = [*CONTENDERS[contender], *PROGRAM, workload]
-        return float(subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout)
+def recursive():
+    """A visitor, whose stacks are some 40 frames deep."""
+    ast.unparse(TREE)
 
 
-def main():
-    is_met = True
-    for workload, target in WORKLOADS.items():
-        turns = [{title: run(title, workload) for title in CONTENDERS} for _ in range(N_TURNS)]
-        row = f"{workload:<10} {statistics.median(turn['alone'] for turn in turns):.2f} s alone"
-        for title in list(CONTENDERS)[1:]:
-            added = statistics.median(turn[title] / turn["alone"] - 1 for turn in turns)
-            is_over = target is not None and added > target
-            row += f"   {title} {added:+6.1%}" + (f" (over {target:.0%})" if is_over else "")
-            is_met &= not is_over
-        print(row, flush=True)
-    return 0 if is_met else 1
+def on_row(*_):
+    return sorted(f"row {number * 7 % 100}" for number in range(100))
 
 
-sys.exit(main())
+def emit(handler, n_times):
+    action = Gio.SimpleAction(name="work")
+    action.connect("activate", handler)
+    for _ in range(n_times):
+        action.activate()
+
+
+def handlers():
+    emit(on_row, 600)
+
+
+def empty():
+    emit(lambda *_: None, 5000)
+
+
+def on_input(*_):
+    name = sys.stdin.readline().strip()
+    if not name:
+        return loop.quit()
+
+    start = time.process_time_ns()
+    globals()[name]()
+    print(time.process_time_ns() - start, flush=True)
+    return True
+
+
+loop = GLib.MainLoop()
+GLib.io_add_watch(sys.stdin, GLib.PRIORITY_DEFAULT, GLib.IO_IN | GLib.IO_HUP, on_input)
+loop.run()

@@ -51,11 +51,13 @@ if preload_modules.length() > 0
     timeout: 600,
   )
   benchmark('children', find_program('bench-children.py'), args: flame_cli, depends: preload_modules, timeout: 600)
-  benchmark('python', find_program('bench-python.py'),
-    args: [flame_cli, without_perf],
-    depends: preload_modules,
-    timeout: 600,
-  )
+  foreach name, wrapper : {'python': [], 'python-confined': without_perf}
+    benchmark(name, bench_automatic,
+      args: [flame_cli, 'python', files('bench-python.py'), wrapper],
+      depends: preload_modules,
+      timeout: 600,
+    )
+  endforeach
 
   bench_lists = gtk_dep.found() ? [executable('bench-list', 'bench-list.c', dependencies: gtk_dep)] : []
   benchmark('sampling', with_display,
