@@ -172,12 +172,15 @@ add_frame (FlameScriptStack *stack, const guint8 *frame, FlameReadFunc read)
 {
   FlameScriptFrame added = { 0,
                              get_word (frame, python.at.frame_code) & ~(guintptr) REFERENCE_TAGS };
-  const FlameScriptFrame *callee = stack->n_frames > 0 ? &stack->frames[stack->n_frames - 1] : NULL;
   guint8 head[MAX_HEAD_SIZE];
 
-  added.stamp = callee != NULL && callee->function == added.function
-                    ? callee->stamp
-                    : read_code (added.function, read, head);
+  /* Each read is a system call, which recursion can do without. */
+  for (guint i = stack->n_frames; i-- > 0 && added.stamp == 0;)
+    if (stack->frames[i].function == added.function)
+      added.stamp = stack->frames[i].stamp;
+  if (added.stamp == 0)
+    added.stamp = read_code (added.function, read, head);
+
   if (added.stamp != 0)
     flame_script_stack_add (stack, added);
   return added.stamp != 0;

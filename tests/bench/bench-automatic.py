@@ -125,7 +125,7 @@ def count_instructions(recorded):
 
 
 def print_row(*cells):
-    print("{:<40}{:>12}{:>12}{:>10}".format(*cells), flush=True)
+    print("{:<40}{:>15}{:>15}{:>10}".format(*cells), flush=True)
 
 
 def main():
@@ -134,7 +134,8 @@ def main():
         if KIND in TURNS:
             for request, title in TURNS[KIND].items():
                 alone, added = compare(pair, request)
-                print_row(title, f"{alone:.0f} ns", f"{added:.0f} ns", f"{1 + added / alone:.2f}")
+                cells = f"{alone:,.0f} ns", f"{added:,.0f} ns", f"{1 + added / alone:.2f}"
+                print_row(title, *cells)
         else:
             alone, added = compare(pair, "10")
             cells = f"{alone / 1000:.0f} µs", f"{added / 1000:.0f} µs", f"{1 + added / alone:.3f}"

@@ -21,6 +21,9 @@
 #define MAX_SAMPLES_TO_CALL 16
 #define MAX_TIME_TO_CALL_NS (50 * FLAME_NS_PER_MS)
 
+/* A sample with a script's stack can take a third of a millisecond. */
+#define MIN_SCRIPT_PERIOD_NS (7 * FLAME_NS_PER_MS)
+
 static FlameBacktrace backtrace;
 
 /* As pthread_getcpuclockid() makes it. */
@@ -198,7 +201,7 @@ read_perf (FlameTarget *self, guint32 path)
 static gboolean
 may_signal (FlameTarget *self)
 {
-  const char *status = flame_thread_files_read (self->directory, "status");
+  const char *status = flame_thread_files_read_status (self->directory);
   FlameSleep sleep;
 
   if (*status == '\0' || flame_sandbox_check (status) ||
@@ -215,13 +218,16 @@ may_signal (FlameTarget *self)
 static gboolean
 arm_timer (FlameTarget *self)
 {
+  gboolean runs_scripts;
+
   /* The thread may still be in the handler, where it blocks the signal. */
   if (flame_timer_has_snapshot (&self->timer))
     return TRUE;
 
-  flame_scripts_find_thread (&self->timer.scripts, self->tid);
+  runs_scripts = flame_scripts_find_thread (&self->timer.scripts, self->tid);
   if (may_signal (self))
-    return flame_timer_arm (&self->timer, self->period_ns);
+    return flame_timer_arm (&self->timer,
+                            MAX (self->period_ns, runs_scripts ? MIN_SCRIPT_PERIOD_NS : 0));
 
   flame_timer_disarm (&self->timer);
   return FALSE;

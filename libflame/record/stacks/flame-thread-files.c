@@ -20,6 +20,8 @@ typedef struct
 
 static KeptFile own_status = { "/proc/thread-self/status", -1 };
 static KeptFile memory = { "/proc/self/mem", -1 };
+static int last_status_fd = -1; /* of the thread in this directory: */
+static GPid last_directory;
 static gboolean is_foreign;
 static char text[FLAME_STATUS_SIZE];
 
@@ -28,6 +30,8 @@ flame_thread_files_init (gboolean may_keep)
 {
   own_status.fd = may_keep ? open (own_status.path, O_RDONLY | O_CLOEXEC) : -1;
   memory.fd = may_keep ? open (memory.path, O_RDONLY | O_CLOEXEC) : -1;
+  last_status_fd = -1;
+  last_directory = 0;
   is_foreign = !flame_proc_is_ours ();
 }
 
@@ -56,6 +60,26 @@ flame_thread_files_read (GPid directory, const char *name)
 
   snprintf (path, sizeof path, "/proc/self/task/%d/%s", directory, name);
   return read_text ((KeptFile){ path, -1 });
+}
+
+/* Mostly one thread is asked for again and again, and opening takes as long as reading. A file
+ * whose thread has ended gives nothing, even if another has its id by now. */
+const char *
+flame_thread_files_read_status (GPid directory)
+{
+  char path[64];
+
+  if (own_status.fd < 0)
+    return flame_thread_files_read (directory, "status");
+  if (directory == last_directory && *read_text ((KeptFile){ "", last_status_fd }) != '\0')
+    return text;
+
+  snprintf (path, sizeof path, "/proc/self/task/%d/status", directory);
+  if (last_status_fd >= 0)
+    close (last_status_fd);
+  last_status_fd = open (path, O_RDONLY | O_CLOEXEC);
+  last_directory = directory;
+  return read_text ((KeptFile){ path, last_status_fd });
 }
 
 const char *

@@ -32,6 +32,8 @@ GPid flame_thread_files_find (GPid tid);
 /* The text of a thread's file, which holds until the next call; "" if it cannot be read. */
 const char *flame_thread_files_read (GPid directory, const char *name);
 
+const char *flame_thread_files_read_status (GPid directory);
+
 /* The watcher's own file "status". Reading it takes one system call, of the commonest kind. */
 const char *flame_thread_files_read_own_status (void);
 
