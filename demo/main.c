@@ -11,7 +11,6 @@ typedef struct
 {
   gboolean tour;
   gboolean keep_open;
-  gboolean encoder;
   char *output;
   GtkWindow *window;
   int status;
@@ -38,9 +37,6 @@ on_tour_done (const GError *error, gpointer user_data)
 static int
 on_options (GApplication *application, GVariantDict *options, Demo *self)
 {
-  if (self->encoder)
-    return demo_encoder_main ();
-
   if (!self->tour && (self->output != NULL || self->keep_open))
     {
       g_printerr ("flame-demo: --output and --keep-open go with --tour\n");
@@ -90,10 +86,12 @@ main (int argc, char **argv)
       "Where the tour goes, in the format that the name implies (" DEFAULT_OUTPUT ")", "FILE" },
     { "keep-open", 0, 0, G_OPTION_ARG_NONE, &demo.keep_open,
       "Stay after the tour, and export only if --output is given" },
-    { "encoder", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &demo.encoder },
     G_OPTION_ENTRY_NULL,
   };
   int status;
+
+  if (argc == 2 && g_str_equal (argv[1], "--encoder"))
+    return demo_encoder_main ();
 
   g_application_set_option_context_summary (
       G_APPLICATION (application),

@@ -350,11 +350,13 @@ on_click (FlameList *self, int n_presses, double x, double y, GtkEventController
   double left = gtk_adjustment_get_value (self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
   gboolean has_control = gtk_event_controller_get_current_event_state (gesture) & GDK_CONTROL_MASK;
 
+  if (row != NULL)
+    go_to (self, row->position, !has_control);
+  if (row != NULL || picked == self)
+    gtk_widget_grab_focus (GTK_WIDGET (self));
   if (row == NULL)
     return;
 
-  go_to (self, row->position, !has_control);
-  gtk_widget_grab_focus (GTK_WIDGET (self));
   if (flame_list_row_has_arrow_at (row, left + x))
     self->funcs->set_open (self->view, row->position, row->look.branch == FLAME_BRANCH_CLOSED);
   else if (self->funcs->select == NULL || n_presses == 2)

@@ -16,12 +16,15 @@ get_flags (FlameProfile *profile, GArray *labels, guint index)
          (FLAME_LABEL_SYSTEM | FLAME_LABEL_ADDRESS);
 }
 
+/* All of the main thread's work lies below its first two functions, so those say nothing. */
 static gboolean
 is_application (FlameProfile *profile, GArray *labels, guint index)
 {
   const char *name = profile->labels[g_array_index (labels, guint32, index)].name;
 
-  return !(get_flags (profile, labels, index) & FLAME_LABEL_SYSTEM) && !flame_name_is_marker (name);
+  return !(get_flags (profile, labels, index) & FLAME_LABEL_SYSTEM) &&
+         !flame_name_is_marker (name) && !g_str_equal (name, "main") &&
+         !g_str_equal (name, "_start");
 }
 
 /* The index after the last function of the application's that has a name, but at least @n_outside.

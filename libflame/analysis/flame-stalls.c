@@ -173,12 +173,29 @@ flame_startups_list (FlameProfile *profile)
   return culprits;
 }
 
+static gboolean
+has_loop (const FlameThread *thread)
+{
+  for (guint i = 0; i < thread->n_tracks; i++)
+    if (thread->tracks[i].kind == FLAME_TRACK_FRAMES)
+      return TRUE;
+  return thread->info.n_iterations > 0 || thread->n_stalls > 0 || thread->startup != NULL;
+}
+
 gint64
 flame_startups_get_first (FlameProfile *profile)
 {
+  const FlameThread *first = NULL;
+
   for (guint i = 0; i < profile->n_threads; i++)
-    if (profile->threads[i]->startup != NULL)
-      return flame_stall_get_own_time (profile->threads[i], profile->threads[i]->startup);
+    {
+      const FlameThread *thread = profile->threads[i];
+
+      if (first == NULL && has_loop (thread))
+        first = thread;
+      if (first != NULL && thread->startup != NULL && thread->info.pid == first->info.pid)
+        return flame_stall_get_own_time (thread, thread->startup);
+    }
   return -1;
 }
 
@@ -274,15 +291,6 @@ flame_stalls_were_watched (FlameProfile *profile)
         (profile->info.stall_ns > 0 && profile->threads[i]->info.n_iterations > 0))
       return TRUE;
   return FALSE;
-}
-
-static gboolean
-has_loop (const FlameThread *thread)
-{
-  for (guint i = 0; i < thread->n_tracks; i++)
-    if (thread->tracks[i].kind == FLAME_TRACK_FRAMES)
-      return TRUE;
-  return thread->info.n_iterations > 0 || thread->n_stalls > 0 || thread->startup != NULL;
 }
 
 char *

@@ -4,6 +4,7 @@
     bench-children.py COMMAND
 """
 
+import os
 import resource
 import shutil
 import statistics
@@ -49,4 +50,4 @@ def main(command: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(os.path.abspath(sys.argv[1]))

@@ -2,6 +2,10 @@
 
 #include "libflame/record/flame-storage.h"
 
+/* For a scope's fast path. GCC does not lay code out by G_LIKELY() as GLib 2.74 defines it. */
+#define FLAME_LIKELY(condition) __builtin_expect (!!(condition), 1)
+#define FLAME_UNLIKELY(condition) __builtin_expect (!!(condition), 0)
+
 /* Where on the thread's stack the open scope of a path began. */
 typedef struct
 {
@@ -67,7 +71,7 @@ flame_path_index_find (const FlamePathIndex *self, guint32 parent, guint32 entry
     {
       guint64 found = FLAME_LOAD (self->slots[slot]);
 
-      if (G_LIKELY (found >> FLAME_ID_BITS == key) || found == 0)
+      if (FLAME_LIKELY (found >> FLAME_ID_BITS == key) || found == 0)
         return found & FLAME_ID_MASK;
     }
 }

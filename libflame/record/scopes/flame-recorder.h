@@ -103,7 +103,7 @@ flame_recorder_move_to (FlameRecorder *self, guint32 path)
   const guint64 *sample_head = FLAME_LOAD (self->sample_head);
   guint64 head = FLAME_LOAD (*sample_head);
 
-  if (G_UNLIKELY (head != self->seen_head))
+  if (FLAME_UNLIKELY (head != self->seen_head))
     {
       FlameSighting *sighting = &self->sightings[self->n_sightings % FLAME_N_SIGHTINGS];
 
@@ -136,7 +136,7 @@ flame_recorder_push (FlameRecorder *self, guint32 id, guintptr limit, guint64 st
 static inline void
 flame_recorder_pop (FlameRecorder *self, FlameStoredPath *path, guint64 end, guint64 duration)
 {
-  if (G_UNLIKELY (duration > path->max))
+  if (FLAME_UNLIKELY (duration > path->max))
     FLAME_STORE (path->max, duration);
   FLAME_RELEASE (path->balance, path->balance + 2 * end - 1);
   flame_recorder_move_to (self, path->parent);

@@ -25,8 +25,8 @@ try_begin (FlameRecorder *recorder, guint32 entry, guintptr position, guintptr l
 {
   guint32 path = flame_path_index_find (&recorder->index, recorder->current, entry);
 
-  if (G_UNLIKELY (path == 0 || recorder->paths[path].epoch != recorder->epoch ||
-                  position > recorder->index.origins[recorder->current].limit))
+  if (FLAME_UNLIKELY (path == 0 || recorder->paths[path].epoch != recorder->epoch ||
+                      position > recorder->index.origins[recorder->current].limit))
     return 0;
   return flame_recorder_push (recorder, path, limit,
                               flame_clock_read_counter (&flame_runtime.control->clock));
@@ -77,8 +77,8 @@ begin_while_recording (FlameSite *site,
   FlameRecorder *recorder = flame_thread_recorder;
   FlameToken token;
 
-  if (G_LIKELY (recorder != NULL && recorder->fast_state == state) &&
-      G_LIKELY ((token = try_begin (recorder, FLAME_LOAD (site->id), position, limit)) != 0))
+  if (FLAME_LIKELY (recorder != NULL) && FLAME_LIKELY (recorder->fast_state == state) &&
+      FLAME_LIKELY ((token = try_begin (recorder, FLAME_LOAD (site->id), position, limit)) != 0))
     return token;
   return begin_site (site, position, (FlameScopeOrigin){ limit, caller });
 }
@@ -129,7 +129,7 @@ begin_dynamic (FlameSite *site, const char *name, guintptr position, FlameScopeO
   if (!flame_state_is_recording (read_gate ()) || (recorder = get_recorder_for_scope ()) == NULL)
     return 0;
 
-  if (G_UNLIKELY (position >= recorder->index.origins[recorder->current].limit))
+  if (FLAME_UNLIKELY (position >= recorder->index.origins[recorder->current].limit))
     flame_recorder_close_abandoned (recorder, position, origin.caller);
   return flame_recorder_open (
       recorder, flame_recorder_find_path (recorder, flame_site_intern_dynamic (site, name)),
@@ -171,13 +171,13 @@ try_end (FlameRecorder *recorder, FlameToken token)
 
   /* The test for length also catches a clock that went back, and the token 0: that matches only
    * the root, whose start is 0. */
-  if (G_UNLIKELY (path->token != token || duration >= recorder->long_from))
+  if (FLAME_UNLIKELY (path->token != token || duration >= recorder->long_from))
     return FALSE;
 
-  if (duration >= recorder->keep_from)
+  if (FLAME_UNLIKELY (duration >= recorder->keep_from))
     {
-      if (G_UNLIKELY (!flame_ring_writer_has_room (&recorder->ring) ||
-                      end - recorder->ring.last_end >= flame_runtime.min_jump))
+      if (FLAME_UNLIKELY (!flame_ring_writer_has_room (&recorder->ring) ||
+                          end - recorder->ring.last_end >= flame_runtime.min_jump))
         return FALSE;
 
       flame_ring_writer_put (
@@ -214,8 +214,8 @@ flame_scope_end (FlameToken token)
 {
   FlameRecorder *recorder = flame_thread_recorder;
 
-  if (G_UNLIKELY (recorder == NULL ||
-                  recorder->fast_state != FLAME_LOAD (flame_runtime.control->state) ||
-                  !try_end (recorder, token)))
+  if (FLAME_UNLIKELY (recorder == NULL) ||
+      FLAME_UNLIKELY (recorder->fast_state != FLAME_LOAD (flame_runtime.control->state)) ||
+      FLAME_UNLIKELY (!try_end (recorder, token)))
     end_scope (recorder, token);
 }
