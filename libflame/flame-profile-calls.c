@@ -57,8 +57,9 @@ flame_collect_after_fork (void)
  * @path: (type filename): the file to read
  * @error: return location for an error in the %FLAME_ERROR domain
  *
- * Reads a profile: a `.flame` file, Big Flame Graph JSON, Trace Event JSON, a speedscope file or
- * folded stacks. The format is recognised by the content, which may be gzipped.
+ * Reads a profile: a `.flame` file, Big Flame Graph JSON, Trace Event JSON, a speedscope file,
+ * folded stacks, a Sysprof capture, a pprof profile, the text of `perf script`, or a `.cpuprofile`.
+ * The format is recognised by the content, which may be gzipped.
  *
  * Lines or events that make no sense in an otherwise good file are skipped, with a warning on
  * standard error. This works on any thread, whether or not the profiler is on.
@@ -82,7 +83,7 @@ flame_profile_load (const char *path, GError **error)
  *
  * Writes a profile in the format that the end of @path implies: `.flame`, which loses nothing,
  * `.bfg.json` or `.json`, `.trace.json`, `.speedscope.json`, `.folded`, `.callgrind`, `.prof`,
- * `.dot`, `.png`, `.html`, `.svg`, `.txt` or `.log`.
+ * `.dot`, `.png`, `.html`, `.svg`, `.syscap`, `.pb.gz`, `.pprof`, `.txt` or `.log`.
  *
  * The file appears whole or not at all: after a failure, one that was there before is as it was.
  * This works on any thread.

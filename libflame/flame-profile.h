@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /**
  * FlameProfile:
  *
- * What was recorded: the scopes, marks and stalls of every thread and process.
+ * What was recorded: the scopes, samples, frames, marks and stalls of every thread and process.
  *
  * A profile never changes, so any thread may use it. Get one from [func@Flame.collect] or
  * [func@Flame.Profile.load].

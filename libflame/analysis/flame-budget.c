@@ -307,6 +307,15 @@ check_spans (const FlameBudget *self,
       self, figure, flame_gaps_bound_events (gaps, self->column, figure.value, &own_gaps), finding);
 }
 
+static gboolean
+is_sampled_function (FlameProfile *profile, const char *name)
+{
+  for (guint i = 1; i < profile->n_stacks; i++)
+    if (g_str_equal (profile->labels[profile->frames[profile->stacks[i].frame].label].name, name))
+      return TRUE;
+  return FALSE;
+}
+
 static char *
 describe_missing (const FlameTable *table, const FlameGaps *gaps, const char *name)
 {
@@ -316,6 +325,9 @@ describe_missing (const FlameTable *table, const FlameGaps *gaps, const char *na
   g_autofree char *verdict =
       absence != NULL ? g_strconcat ("has no calls, but ", absence, NULL) : g_strdup ("never ran");
   const char *nearest;
+
+  if (is_sampled_function (table->tree->profile, name))
+    return g_strdup ("cannot be decided: it was only sampled; give it a scope");
 
   for (guint i = 0; i < table->n_rows; i++)
     g_ptr_array_add (names, (gpointer) table->rows[i].label->name);

@@ -318,6 +318,8 @@ flame_culprit_describe_parts (FlameProfile *profile, const FlameCulprit *culprit
 
       g_string_append_printf (text, ", %s", flame_activity_get_name (part->activity));
       append_place (text, profile, part);
+      if (part->path->len == 0 && part->activity != FLAME_ACTIVITY_STOPPED)
+        g_string_append (text, _ (", elsewhere"));
       if (is_large (culprit, part))
         g_strv_builder_add (sentences, text->str);
     }

@@ -118,6 +118,18 @@ test_dropped_calls_leave_percentiles_undecided (void)
   assert_verdict (profile, "a:total<=42ms", "ok: measured 42 ms");
 }
 
+static void
+test_a_sampled_function_is_not_said_never_to_have_run (void)
+{
+  g_autoptr (FlameBuilder) builder = flame_builder_new ();
+  g_autoptr (FlameProfile) profile = NULL;
+
+  flame_test_add_sample (builder, flame_builder_add_thread (builder, 1, 1), MS, MS,
+                         FLAME_SAMPLE_COMPUTING, ": main;spin");
+  profile = flame_builder_build (builder);
+  assert_verdict (profile, "spin:total<=1s", "FAIL: cannot be decided: it was only sampled*");
+}
+
 /* The listed ones last 100 ms, 200 ms and so on, and the others 60 ms. */
 static FlameProfile *
 create_stalls (int n_listed, int n_unlisted)
@@ -391,6 +403,8 @@ main (int argc, char **argv)
                    test_a_bound_decides_only_what_it_can);
   g_test_add_func ("/budget/dropped-calls-leave-percentiles-undecided",
                    test_dropped_calls_leave_percentiles_undecided);
+  g_test_add_func ("/budget/a-sampled-function",
+                   test_a_sampled_function_is_not_said_never_to_have_run);
   g_test_add_func ("/budget/stalls-have-budgets-too", test_stalls_have_budgets_too);
   g_test_add_func ("/budget/regressions-compare-means-and-ignore-noise",
                    test_regressions_compare_means_and_ignore_noise);
