@@ -75,6 +75,7 @@ flame_reader_read_paths (FlameReader *self)
     }
 }
 
+/* Stored paths whose names come out the same share a path in the profile, and so a sum. */
 static FlamePath *
 get_sum (FlameReaderThread *thread, guint32 path)
 {
@@ -86,18 +87,6 @@ static FlameTally *
 get_tally (FlameReaderThread *thread, guint32 path)
 {
   return &get_sum (thread, path)->tally;
-}
-
-/* Stored paths whose names come out the same share a path in the profile. */
-static void
-add_to_tally (FlameTally *sum, const FlameTally *part)
-{
-  sum->n_calls = flame_add_saturating (sum->n_calls, part->n_calls);
-  sum->n_kept = flame_add_saturating (sum->n_kept, part->n_kept);
-  sum->total_ns = flame_add_saturating (sum->total_ns, part->total_ns);
-  sum->max_ns = MAX (sum->max_ns, part->max_ns);
-  sum->cpu_ns = flame_add_saturating (sum->cpu_ns, part->cpu_ns);
-  sum->max_cpu_ns = MAX (sum->max_cpu_ns, part->max_cpu_ns);
 }
 
 static void
@@ -124,15 +113,15 @@ add_ended_calls (FlameReader *self, const FlameStoredCpu *cpu)
       get_sum (thread, path)->flags |=
           (stored->flags & FLAME_STORED_CUT || is_open (stored) ? FLAME_PATH_UNFINISHED : 0) |
           (stored->flags & FLAME_STORED_ASTRAY ? FLAME_PATH_ASTRAY : 0);
-      add_to_tally (get_tally (thread, path),
-                    &(FlameTally){
-                        .n_calls = (gint64) stored->n_calls,
-                        .n_kept = (gint64) stored->n_kept,
-                        .total_ns = flame_reader_to_ns (self, (gint64) balance / 2),
-                        .max_ns = flame_reader_to_ns (self, stored->max),
-                        .cpu_ns = cpu != NULL ? cpu[id].total_ns : 0,
-                        .max_cpu_ns = cpu != NULL ? cpu[id].max_ns : 0,
-                    });
+      flame_tally_add (get_tally (thread, path),
+                       &(FlameTally){
+                           .n_calls = (gint64) stored->n_calls,
+                           .n_kept = (gint64) stored->n_kept,
+                           .total_ns = flame_reader_to_ns (self, (gint64) balance / 2),
+                           .max_ns = flame_reader_to_ns (self, stored->max),
+                           .cpu_ns = cpu != NULL ? cpu[id].total_ns : 0,
+                           .max_cpu_ns = cpu != NULL ? cpu[id].max_ns : 0,
+                       });
     }
 }
 
@@ -182,7 +171,7 @@ add_open_scopes (FlameReader *self, FlameReaderThread *thread, const FlameStored
       /* A scope that is known from its record had ended, and been tallied, when paths were copied.
        */
       if (open->end == 0 && is_open (stored))
-        add_to_tally (
+        flame_tally_add (
             get_tally (thread, scope.id),
             &(FlameTally){ 0, is_kept, duration_ns, duration_ns, scope.cpu_ns, scope.cpu_ns });
     }

@@ -255,18 +255,14 @@ flame_thread_builder_add_scopes (FlameThreadBuilder *self, GBytes *scopes)
 gboolean
 flame_thread_builder_add_call (FlameThreadBuilder *self, const FlameEvent *scope)
 {
-  FlameTally *tally;
+  gint64 duration_ns;
 
   if (!flame_thread_builder_add_scope (self, scope))
     return FALSE;
 
-  tally = &get_path (self, scope->id)->tally;
-  tally->n_calls = flame_add_saturating (tally->n_calls, 1);
-  tally->n_kept = flame_add_saturating (tally->n_kept, 1);
-  tally->total_ns = flame_add_saturating (tally->total_ns, flame_event_get_duration (scope));
-  tally->max_ns = MAX (tally->max_ns, flame_event_get_duration (scope));
-  tally->cpu_ns = flame_add_saturating (tally->cpu_ns, scope->cpu_ns);
-  tally->max_cpu_ns = MAX (tally->max_cpu_ns, scope->cpu_ns);
+  duration_ns = flame_event_get_duration (scope);
+  flame_tally_add (&get_path (self, scope->id)->tally,
+                   &(FlameTally){ 1, 1, duration_ns, duration_ns, scope->cpu_ns, scope->cpu_ns });
   return TRUE;
 }
 

@@ -17,6 +17,17 @@ typedef struct
   gint64 max_cpu_ns;
 } FlameTally;
 
+static inline void
+flame_tally_add (FlameTally *self, const FlameTally *part)
+{
+  self->n_calls = flame_add_saturating (self->n_calls, part->n_calls);
+  self->n_kept = flame_add_saturating (self->n_kept, part->n_kept);
+  self->total_ns = flame_add_saturating (self->total_ns, part->total_ns);
+  self->max_ns = MAX (self->max_ns, part->max_ns);
+  self->cpu_ns = flame_add_saturating (self->cpu_ns, part->cpu_ns);
+  self->max_cpu_ns = MAX (self->max_cpu_ns, part->max_cpu_ns);
+}
+
 /* These values are stored in .flame files. */
 typedef enum
 {

@@ -140,12 +140,6 @@ copy_stacks (Renaming *self)
     }
 }
 
-static gint64
-add_saturating (gint64 a, gint64 b)
-{
-  return a + MIN (b, G_MAXINT64 - a);
-}
-
 /* Paths that turn out to have one name become one. */
 static guint32 *
 copy_paths (Renaming *self, const FlameThread *thread, FlameThreadBuilder *copy)
@@ -156,19 +150,12 @@ copy_paths (Renaming *self, const FlameThread *thread, FlameThreadBuilder *copy)
     {
       const FlamePath *path = &thread->paths[i];
       FlamePath known;
-      FlameTally sum;
 
       paths[i] =
           flame_thread_builder_add_path (copy, paths[path->parent], self->labels[path->label]);
       known = flame_thread_builder_get_paths (copy, NULL)[paths[i]];
-      sum = known.tally;
-      sum.n_calls = add_saturating (sum.n_calls, path->tally.n_calls);
-      sum.n_kept = add_saturating (sum.n_kept, path->tally.n_kept);
-      sum.total_ns = add_saturating (sum.total_ns, path->tally.total_ns);
-      sum.cpu_ns = add_saturating (sum.cpu_ns, path->tally.cpu_ns);
-      sum.max_ns = MAX (sum.max_ns, path->tally.max_ns);
-      sum.max_cpu_ns = MAX (sum.max_cpu_ns, path->tally.max_cpu_ns);
-      flame_thread_builder_set_tally (copy, paths[i], &sum);
+      flame_tally_add (&known.tally, &path->tally);
+      flame_thread_builder_set_tally (copy, paths[i], &known.tally);
       flame_thread_builder_set_path_flags (copy, paths[i], known.flags | path->flags);
     }
   return paths;
