@@ -92,7 +92,7 @@ compare_short_calls (gconstpointer a, gconstpointer b)
   const FlameTally *one = &(*(const FlamePath *const *) a)->tally;
   const FlameTally *other = &(*(const FlamePath *const *) b)->tally;
 
-  return (one->total_ns < other->total_ns) - (one->total_ns > other->total_ns);
+  return FLAME_COMPARE (other->total_ns, one->total_ns);
 }
 
 /* Lists the children of @parent that were too short for the timeline. They are counted by path, so

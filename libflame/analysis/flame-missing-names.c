@@ -7,7 +7,7 @@
 
 /* The system's libraries are nearly always stripped, which is worth a note only where it hides this
  * much time. */
-#define MIN_SYSTEM_NS (G_GINT64_CONSTANT (100) * 1000 * 1000)
+#define MIN_SYSTEM_NS (100 * FLAME_NS_PER_MS)
 
 #define MAX_LISTED 4
 

@@ -1,5 +1,7 @@
 #include "libflame/base/flame-module-file.h"
 
+#include "libflame/base/flame-bisect.h"
+
 void
 flame_format_build_id (const guint8 *build_id, gsize size, char text[FLAME_BUILD_ID_LENGTH + 1])
 {
@@ -56,21 +58,13 @@ flame_find_function_row (gconstpointer section, gsize size, gint64 offset)
     guint32 n_rows;
     FlameFunctionRow rows[];
   } *table = section;
-  guint32 low = 0;
+  gsize next;
 
   if (size < sizeof *table || memcmp (table->signature, signature, sizeof signature) != 0 ||
       table->n_rows > (size - sizeof *table) / sizeof table->rows[0])
     return NULL;
 
-  for (guint32 high = table->n_rows; low < high;)
-    {
-      guint32 middle = low + (high - low) / 2;
+  next = FLAME_BISECT (i, 0, table->n_rows, table->rows[i].start > offset);
 
-      if (table->rows[middle].start <= offset)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  return low > 0 ? &table->rows[low - 1] : NULL;
+  return next > 0 ? &table->rows[next - 1] : NULL;
 }

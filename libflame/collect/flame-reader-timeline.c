@@ -136,9 +136,8 @@ compare_blocks (gconstpointer a, gconstpointer b)
   const FlameStoredBlock *first = a;
   const FlameStoredBlock *second = b;
 
-  if (first->thread != second->thread)
-    return first->thread < second->thread ? -1 : 1;
-  return (first->ticket > second->ticket) - (first->ticket < second->ticket);
+  return FLAME_COMPARE (first->thread, second->thread)
+             ?: FLAME_COMPARE (first->ticket, second->ticket);
 }
 
 /* Those that may hold something new, thread by thread, in the order of writing. */

@@ -3,12 +3,11 @@
 #include "libflame/model/flame-thread.h"
 
 #include "libflame/base/flame-bisect.h"
+#include "libflame/base/flame-rc-box.h"
 
 static void
-thread_clear (gpointer data)
+flame_thread_clear (FlameThread *self)
 {
-  FlameThread *self = data;
-
   for (guint i = 0; i < self->n_rows; i++)
     flame_series_free (self->rows[i]);
   for (guint i = 0; i < self->n_tracks; i++)
@@ -26,17 +25,7 @@ thread_clear (gpointer data)
   g_clear_pointer (&self->startup, flame_stall_unref);
 }
 
-FlameThread *
-flame_thread_ref (FlameThread *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-void
-flame_thread_unref (FlameThread *self)
-{
-  g_atomic_rc_box_release_full (self, thread_clear);
-}
+FLAME_DEFINE_RC_BOX (FlameThread, flame_thread);
 
 static guint
 count_samples_before (const FlameThread *self, gint64 time_ns)
@@ -54,9 +43,9 @@ flame_thread_find_samples (const FlameThread *self, const FlameEvent *range, gui
 }
 
 static void
-stall_clear (gpointer data)
+flame_stall_clear (FlameStall *self)
 {
-  g_array_unref (((FlameStall *) data)->scopes);
+  g_array_unref (self->scopes);
 }
 
 FlameStall *
@@ -68,14 +57,4 @@ flame_stall_new (void)
   return self;
 }
 
-FlameStall *
-flame_stall_ref (FlameStall *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-void
-flame_stall_unref (FlameStall *self)
-{
-  g_atomic_rc_box_release_full (self, stall_clear);
-}
+FLAME_DEFINE_RC_BOX (FlameStall, flame_stall);

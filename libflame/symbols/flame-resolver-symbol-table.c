@@ -1,6 +1,7 @@
 /* Names a function from the ELF symbol tables. For one that is not there, it finds where it begins.
  */
 
+#include "libflame/base/flame-bisect.h"
 #include "libflame/base/flame-module-file.h"
 #include "libflame/symbols/flame-binary.h"
 
@@ -88,20 +89,9 @@ static const Function *
 find_function (const Table *self, guint64 address)
 {
   const Function *functions = (const Function *) self->functions->data;
-  guint low = 0;
-  guint high = self->functions->len;
-
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (functions[middle].start <= address)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low > 0 && address - functions[low - 1].start < functions[low - 1].size
-             ? &functions[low - 1]
+  gsize next = FLAME_BISECT (i, 0, self->functions->len, functions[i].start > address);
+  return next > 0 && address - functions[next - 1].start < functions[next - 1].size
+             ? &functions[next - 1]
              : NULL;
 }
 

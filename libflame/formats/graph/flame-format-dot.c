@@ -37,7 +37,7 @@ compare_weights (gconstpointer a, gconstpointer b)
   const FlameEdge *first = *(const FlameEdge *const *) a;
   const FlameEdge *second = *(const FlameEdge *const *) b;
 
-  return (first->total_ns < second->total_ns) - (first->total_ns > second->total_ns);
+  return FLAME_COMPARE (second->total_ns, first->total_ns);
 }
 
 static void
