@@ -205,9 +205,7 @@ update_origin (FlameDetails *self, FlameDigest *digest, const FlameLabel *label)
     full_name = flame_shorten_to (label->full_name, MAX_FULL_NAME_LENGTH);
 
   flame_label_show_text (self->full_name, full_name);
-  flame_label_show_text (
-      self->module, path != NULL && strchr (path, '/') != NULL ? strrchr (path, '/') + 1 : path);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->module), path);
+  flame_label_show_text (self->module, path != NULL ? basename (path) : NULL);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->module), path);
 }
 

@@ -30,14 +30,6 @@ flame_path_names_function (FlameProfile *profile,
   return FALSE;
 }
 
-static const char *
-get_base_name (const char *path)
-{
-  const char *slash = strrchr (path, '/');
-
-  return slash != NULL ? slash + 1 : path;
-}
-
 /* Counts the frames down to the function that holds the innermost scope of @path with a location.
  * A frame has its function's first line, so that is the function that begins last in the scope's
  * file, but not after the scope. */
@@ -56,7 +48,7 @@ count_to_holder (FlameProfile *profile, const FlameThread *thread, guint32 path,
       const FlameLabel *function = get_frame (profile, frames, i);
 
       if (function->line >= line && function->line <= scope->line &&
-          g_str_equal (get_base_name (function->file), get_base_name (scope->file)))
+          g_str_equal (basename (function->file), basename (scope->file)))
         {
           n_frames = i + 1;
           line = function->line;

@@ -93,11 +93,7 @@ make_frame_signs (FlameProfile *profile)
       of_label[i] = find_sign (profile->labels[i].name, FALSE);
 
   for (guint i = 1; i < profile->n_modules; i++)
-    {
-      const char *slash = strrchr (profile->modules[i].path, '/');
-
-      of_module[i] = find_sign (slash != NULL ? slash + 1 : profile->modules[i].path, TRUE);
-    }
+    of_module[i] = find_sign (basename (profile->modules[i].path), TRUE);
 
   for (guint i = 1; i < profile->n_frames; i++)
     {

@@ -76,11 +76,9 @@ static JsonObject *
 describe_function (const FlameFunction *function)
 {
   JsonObject *json = json_object_new ();
-  const char *slash = strrchr (function->module->path, '/');
 
   json_object_set_string_member (json, "name", function->label->name);
-  json_object_set_string_member (json, "module",
-                                 slash != NULL ? slash + 1 : function->module->path);
+  json_object_set_string_member (json, "module", basename (function->module->path));
   json_object_set_int_member (json, "self_ns", function->self_ns);
   json_object_set_int_member (json, "total_ns", function->total_ns);
   return json;

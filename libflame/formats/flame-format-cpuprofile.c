@@ -75,13 +75,10 @@ read_deltas (Reader *self)
 static void
 name_anonymous (GString *name, const FlameLabel *label)
 {
-  const char *slash = strrchr (label->file, '/');
-
   if (label->file[0] == '\0')
     g_string_assign (name, "(anonymous)");
   else
-    g_string_printf (name, "(anonymous %s:%u)", slash != NULL ? slash + 1 : label->file,
-                     label->line);
+    g_string_printf (name, "(anonymous %s:%u)", basename (label->file), label->line);
 }
 
 static void

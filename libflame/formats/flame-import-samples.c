@@ -26,7 +26,6 @@ flame_import_add_frame (FlameImport *self, FlameImportFrame frame)
   FlameStackFrame added = { .inline_depth = frame.inline_depth, .line = frame.line };
   gboolean has_id = is_build_id (frame.build_id);
   const char *path = frame.path ?: "";
-  const char *slash = strrchr (path, '/');
   g_autofree char *bracketed = NULL;
 
   /* Linux tools write what is no file in brackets: the kernel, its modules and the vDSO. */
@@ -36,7 +35,7 @@ flame_import_add_frame (FlameImport *self, FlameImportFrame frame)
 
   if (frame.label.name == NULL || frame.label.name[0] == '\0')
     {
-      bracketed = g_strdup_printf ("[%s]", slash != NULL ? slash + 1 : path[0] ? path : "unknown");
+      bracketed = g_strdup_printf ("[%s]", path[0] != '\0' ? basename (path) : "unknown");
       frame.label.name = path[0] == '[' ? path : bracketed;
       frame.label.flags |= has_id ? FLAME_LABEL_ADDRESS : 0;
       self->can_be_named |= has_id;
