@@ -5,7 +5,6 @@
 #include "libflame/analysis/flame-blame.h"
 #include "libflame/analysis/flame-figures.h"
 #include "libflame/analysis/flame-finding-text.h"
-#include "libflame/analysis/flame-stall-tree.h"
 #include "libflame/base/flame-rc-box.h"
 
 /* No window comes up within the threshold of a stall, so until this, only the application's own
@@ -286,11 +285,4 @@ flame_finding_kind_get_id (FlameFindingKind kind)
   };
 
   return ids[kind];
-}
-
-FlameTree *
-flame_finding_build_tree (const FlameFinding *self, const FlameSummary *summary)
-{
-  return flame_tree_new_for_stalls (summary->profile, (const FlameCulprit *) self->culprits->data,
-                                    self->count);
 }

@@ -3,6 +3,7 @@
 /* The summary of a profile: what was slow, grouped by cause. */
 
 #include "libflame/analysis/flame-frame-times.h"
+#include "libflame/analysis/flame-stall-tree.h"
 #include "libflame/analysis/flame-stalls.h"
 
 FLAME_SHARED_BEGIN
@@ -78,7 +79,12 @@ GStrv flame_summary_list_notes (const FlameSummary *self);
 const char *flame_finding_kind_get_id (FlameFindingKind kind);
 
 /* Where the time of all its occurrences went, as flame_tree_new_for_stalls() has it. */
-FlameTree *flame_finding_build_tree (const FlameFinding *self, const FlameSummary *summary);
+static inline FlameTree *
+flame_finding_build_tree (const FlameFinding *self, const FlameSummary *summary)
+{
+  return flame_tree_new_for_stalls (summary->profile, (const FlameCulprit *) self->culprits->data,
+                                    self->count);
+}
 
 /* Sentences on where else its time went, if the description does not tell the most of it. */
 GStrv flame_finding_describe_parts (const FlameFinding *self, const FlameSummary *summary);

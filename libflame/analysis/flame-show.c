@@ -2,12 +2,6 @@
 
 #include "libflame/analysis/flame-show.h"
 
-static gboolean
-accept_all (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
-{
-  return TRUE;
-}
-
 FlameProfile *
 flame_profile_show (FlameProfile *self, FlameShow show, gboolean folds_libraries)
 {
@@ -16,7 +10,7 @@ flame_profile_show (FlameProfile *self, FlameShow show, gboolean folds_libraries
   if (show == self->show && folds_libraries == self->folds_libraries)
     return g_object_ref (self);
 
-  copy = flame_profile_filter (self, accept_all, NULL);
+  copy = flame_profile_filter (self, NULL, NULL);
   copy->show = show;
   copy->folds_libraries = folds_libraries;
   return copy;

@@ -191,12 +191,6 @@ add_blamed_names (Draft *self, const FlamePart *part)
                       (gpointer) labels[g_array_index (part->path, guint32, i)].name);
 }
 
-static gboolean
-accept_all (const FlameProcess *process, const FlameThread *thread, gpointer user_data)
-{
-  return TRUE;
-}
-
 FlameTree *
 flame_tree_new_for_stalls (FlameProfile *profile, const FlameCulprit *culprits, guint n_culprits)
 {
@@ -204,7 +198,7 @@ flame_tree_new_for_stalls (FlameProfile *profile, const FlameCulprit *culprits, 
   g_autoptr (GHashTable) copied_paths = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
   g_autoptr (GHashTable) blamed_names = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (FlameProfile) own_profile = flame_profile_filter (profile, accept_all, NULL);
+  g_autoptr (FlameProfile) own_profile = flame_profile_filter (profile, NULL, NULL);
   Draft draft = { profile, NULL, nodes, copied_paths, parts, blamed_names };
 
   for (const FlameCulprit *culprit = culprits; culprit < culprits + n_culprits; culprit++)

@@ -155,7 +155,7 @@ typedef gboolean (*FlameThreadFilter) (const FlameProcess *process,
                                        gpointer user_data);
 
 /* The threads that @filter accepts, and their processes. No event is copied. For a process without
- * threads, @filter is asked with a NULL thread. */
+ * threads, @filter is asked with a NULL thread. A NULL @filter accepts all. */
 FlameProfile *
 flame_profile_filter (FlameProfile *self, FlameThreadFilter filter, gpointer user_data);
 

@@ -96,10 +96,11 @@ flame_profile_filter (FlameProfile *self, FlameThreadFilter filter, gpointer use
       guint n_before = part->n_threads;
 
       for (; next < self->n_threads && self->threads[next]->info.pid == process->pid; next++)
-        if (filter (process, self->threads[next], user_data))
+        if (filter == NULL || filter (process, self->threads[next], user_data))
           part->threads[part->n_threads++] = flame_thread_ref (self->threads[next]);
 
-      if (next > first ? part->n_threads > n_before : filter (process, NULL, user_data))
+      if (filter == NULL ||
+          (next > first ? part->n_threads > n_before : filter (process, NULL, user_data)))
         part->processes[part->n_processes++] = *process;
     }
 
