@@ -340,8 +340,7 @@ flame_digest_find_node (const FlameDigest *self, guint32 name)
 guint32
 flame_digest_find_cause (const FlameDigest *self)
 {
-  const GArray *path = self->subject != NULL ? self->subject->cause->path : NULL;
-  guint32 label = path != NULL && path->len > 0 ? g_array_index (path, guint32, path->len - 1) : 0;
+  guint32 label = self->subject != NULL ? flame_part_get_innermost (self->subject->cause) : 0;
   const FlameRow *row = flame_table_find_label (self->table, label)
                             ?: flame_table_find_label (self->table, label | FLAME_FUNCTION);
 

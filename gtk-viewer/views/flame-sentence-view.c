@@ -32,12 +32,11 @@ describe_row (gpointer view, guint position, char **texts)
 {
   FlameDigest *digest = flame_view_get_digest (view);
   FlameSentence sentence = FLAME_SENTENCE_VIEW_GET_CLASS (view)->describe (view, digest, position);
-  const GArray *path = sentence.cause != NULL ? sentence.cause->path : NULL;
+  guint32 cause = sentence.cause != NULL ? flame_part_get_innermost (sentence.cause) : 0;
   FlameRowLook look = { .weight = sentence.weight, .is_dim = sentence.is_note };
 
-  if (path != NULL && path->len > 0)
-    look.emphasis = g_strdup (flame_name_skip_prefix (
-        digest->profile->labels[g_array_index (path, guint32, path->len - 1)].name));
+  if (cause != 0)
+    look.emphasis = g_strdup (flame_name_skip_prefix (digest->profile->labels[cause].name));
 
   texts[0] = sentence.text;
   texts[1] = sentence.detail;

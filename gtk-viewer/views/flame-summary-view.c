@@ -17,12 +17,8 @@ G_DEFINE_FINAL_TYPE (FlameSummaryView, flame_summary_view, FLAME_TYPE_SENTENCE_V
 static char *
 locate_cause (FlameProfile *profile, const FlamePart *cause)
 {
-  const FlameLabel *label;
+  const FlameLabel *label = &profile->labels[flame_part_get_innermost (cause)];
 
-  if (cause->path->len == 0)
-    return NULL;
-
-  label = &profile->labels[g_array_index (cause->path, guint32, cause->path->len - 1)];
   return *label->file != '\0' ? flame_label_format_location (label) : NULL;
 }
 

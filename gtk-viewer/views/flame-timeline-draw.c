@@ -283,9 +283,7 @@ name_culprit (const Scene *scene, const FlameLane *lane, const FlameBox *box)
     return _ ("stopped");
   if (culprit == NULL || culprit->main.path->len == 0)
     return lane->id.index == FLAME_STALL_LANE_STARTUP ? _ ("start-up") : _ ("stall");
-  return scene->digest->profile
-      ->labels[g_array_index (culprit->main.path, guint32, culprit->main.path->len - 1)]
-      .name;
+  return scene->digest->profile->labels[flame_part_get_innermost (&culprit->main)].name;
 }
 
 static const char *

@@ -75,12 +75,6 @@ get_weight (Weights *self, guint32 label)
   return weight;
 }
 
-static guint32
-get_innermost (const FlamePart *part)
-{
-  return part->path->len > 0 ? flame_part_get_label (part, part->path->len - 1) : 0;
-}
-
 static void
 add_part (Weights *self, const FlamePart *part)
 {
@@ -88,7 +82,7 @@ add_part (Weights *self, const FlamePart *part)
 
   g_ptr_array_add (self->parts, (gpointer) part);
   self->total_ns += part->duration_ns;
-  get_weight (self, get_innermost (part))->self_ns += part->duration_ns;
+  get_weight (self, flame_part_get_innermost (part))->self_ns += part->duration_ns;
   for (guint i = length; i-- > 0;)
     {
       Weight *weight = get_weight (self, flame_part_get_label (part, i));
@@ -357,6 +351,6 @@ flame_culprit_get_share (FlameProfile *profile, const FlameCulprit *culprit)
   g_auto (Weights) weights = weights_init (profile);
 
   add_culprit (&weights, culprit);
-  return get_weight (&weights, get_innermost (&culprit->main))->total_ns /
+  return get_weight (&weights, flame_part_get_innermost (&culprit->main))->total_ns /
          MAX (weights.total_ns, 1);
 }

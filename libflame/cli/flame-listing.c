@@ -48,8 +48,7 @@ add_facts (const char *sentence, GString *facts, FlameProfile *profile, const Fl
 
   if (part->path->len > 0)
     append_fact (text, "",
-                 flame_label_format_location (
-                     &profile->labels[g_array_index (part->path, guint32, part->path->len - 1)]));
+                 flame_label_format_location (&profile->labels[flame_part_get_innermost (part)]));
   return text->len > 0 ? g_strdup_printf ("%s  [%s]", sentence, text->str) : g_strdup (sentence);
 }
 
