@@ -9,7 +9,6 @@ enum
   FLAME_COLUMN_BASELINE = FLAME_N_COLUMNS,
   FLAME_COLUMN_CHANGE,
   FLAME_COLUMN_CHANGE_PERCENT,
-  FLAME_N_VIEW_COLUMNS,
 };
 
 /* Figures go from the largest down and text from A to Z, unless it is reversed. */

@@ -30,7 +30,7 @@ flame_caption_for_profile (FlameProfile *profile)
   return flame_caption_for_name (program[0] != '\0' ? program : "Profile");
 }
 
-char *
+static char *
 flame_caption_for_share (gint64 part_ns, gint64 whole_ns)
 {
   double percent = 100 * (double) part_ns / (double) MAX (whole_ns, 1);

@@ -9,8 +9,7 @@
 char *flame_caption_for_name (const char *name);
 char *flame_caption_for_profile (FlameProfile *profile);
 
-/* "12.5%" and "12.4 ms (12.5%)" */
-char *flame_caption_for_share (gint64 part_ns, gint64 whole_ns);
+/* "12.4 ms (12.5%)" */
 char *flame_caption_for_time (gint64 part_ns, gint64 whole_ns);
 
 /* "1,204 calls", or "" if none were counted. */
