@@ -16,7 +16,7 @@
 /* How often another program is looked at. It cannot tell us of a change. */
 #define POLL_MS 200
 
-/* Either a start, stop or clear, or a collection that they must not overtake. */
+/* A start, stop or clear, or else a collection, which later steps have to wait for. */
 typedef struct
 {
   void (*request) (FlameLive *self);

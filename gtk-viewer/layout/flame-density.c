@@ -11,10 +11,10 @@
 #define MAX_EVENTS_READ 16
 #define MIN_HEIGHT_DIVISOR 10
 
-/* Its multiples, less their whole parts, spread evenly, and in step with no pattern of events. */
+/* The fractions of its multiples spread evenly, and never fall in step with a pattern of events. */
 #define GOLDEN_RATIO 0.6180339887
 
-/* The summed lengths of @n_events from @first on. Of many, some stand for all. */
+/* The summed lengths of @n_events from @first on. If they are many, it is estimated from a few. */
 static double
 sum_durations (const FlameSeries *events, gsize first, gsize n_events)
 {

@@ -7,7 +7,8 @@
 #define MAX_INTERVALS 6
 #define MAX_MEANS 3
 
-/* Groups begin at its multiples, so that panning does not change them. */
+/* How many frames share a bar. Groups begin at multiples of that, so panning does not change them.
+ */
 static guint
 get_group_size (const FlameViewport *viewport)
 {

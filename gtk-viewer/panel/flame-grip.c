@@ -1,3 +1,5 @@
+/* The separator between the tabs and the details, which the user can move. */
+
 #include "gtk-viewer/panel/flame-grip.h"
 
 #include "gtk-viewer/canvas/flame-widgets.h"

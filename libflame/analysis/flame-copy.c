@@ -1,3 +1,5 @@
+/* The steps that every changed copy of a profile shares. */
+
 #include "libflame/analysis/flame-copy.h"
 
 #include "libflame/analysis/flame-show.h"

@@ -1,3 +1,5 @@
+/* Works out the count, total and percentiles of a set of durations. */
+
 #include "libflame/analysis/flame-lengths.h"
 
 #include "libflame/analysis/flame-figures.h"

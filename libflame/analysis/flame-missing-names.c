@@ -1,3 +1,5 @@
+/* The notes that tell why functions have only addresses, and how to name them. */
+
 #include "libflame/analysis/flame-missing-names.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* The tables that tell a kind of work from the name of a library, a function or a scope. */
+
 #include "libflame/analysis/flame-work-signs.h"
 
 enum

@@ -1,3 +1,5 @@
+/* A module's build id, stamp and table of functions, and whether it is the system's. */
+
 #include "libflame/base/flame-module-file.h"
 
 #include "libflame/base/flame-bisect.h"

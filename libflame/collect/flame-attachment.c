@@ -1,3 +1,5 @@
+/* Starts, stops and collects another program's recording. */
+
 #include "libflame/collect/flame-attachment.h"
 
 #include <glib/gi18n-lib.h>

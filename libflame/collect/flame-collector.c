@@ -10,7 +10,7 @@
 #include "libflame/collect/flame-capture-file.h"
 #include "libflame/collect/flame-reader.h"
 
-/* A start, stop or clear in the middle of a collection makes it begin again, this often. */
+/* A start, stop or clear in the middle of a collection makes it begin again, up to this limit. */
 #define MAX_ATTEMPTS 4
 
 #define MAX_REAPER_WAIT_MS 100

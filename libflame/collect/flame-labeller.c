@@ -63,7 +63,7 @@ read_new_entries (FlameLabeller *self)
                            (header.catalog_size - n_known) * sizeof (guint64));
 }
 
-/* Its text holds until an entry with a higher number is asked for. */
+/* @entry's strings are valid until an entry with a higher number is asked for. */
 static gboolean
 get_entry (FlameLabeller *self, guint32 id, Entry *entry)
 {

@@ -1,3 +1,5 @@
+/* Finds this user's running and crashed programs by their sessions, and recovers a recording. */
+
 #include "libflame/collect/flame-programs.h"
 
 #include <errno.h>

@@ -46,7 +46,8 @@ begin_stall (FlameReader *self,
   known->stall->n_iterations = MIN (head->n_iterations, G_MAXINT64);
 }
 
-/* FALSE if it is being changed each time. What a dead process left half done is used as it is. */
+/* FALSE if every attempt met the writer changing it. What a dead process left half done is used as
+ * it is. */
 static gboolean
 read_body (FlameReader *self, guint32 index, FlameStoredStallBody *body)
 {
@@ -74,7 +75,7 @@ read_stall (FlameReader *self, guint32 index)
   flame_capture_file_read (&self->file, FLAME_REGION_STALLS, index, &head, sizeof head);
   thread = head.thread < self->threads->len ? flame_reader_get_thread (self, head.thread) : NULL;
 
-  /* It is the earlier part of the stretch that its loop is still in. */
+  /* This stall is the first part of one that is still going on: add_ongoing() adds the whole. */
   if (thread != NULL && head.start != 0 && head.start == thread->stretch.start &&
       (head.flags & (FLAME_STORED_SPIN | FLAME_STORED_STARTUP)) == 0)
     {
@@ -109,7 +110,7 @@ read_stall (FlameReader *self, guint32 index)
     is_whole &= flame_reader_add_sample (self, known->stall->event.start_ns, body->shares[i]);
   known->has_shares = body->head.n_shares > 0;
 
-  /* If not, some of it refers to what is newer than this reading. */
+  /* A stall that refers to something newer than this reading is read again next time. */
   if (is_whole && body->head.end <= self->moment->now)
     known->revision = body->head.revision;
 

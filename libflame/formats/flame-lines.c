@@ -1,3 +1,5 @@
+/* Splits an input into lines. */
+
 #include "libflame/formats/flame-lines.h"
 
 #include <glib/gi18n-lib.h>

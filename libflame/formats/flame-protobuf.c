@@ -1,3 +1,5 @@
+/* Tells pprof's and Perfetto's files by their outermost fields. */
+
 #include "libflame/formats/flame-protobuf.h"
 
 #define VARINT 0

@@ -25,8 +25,8 @@ struct _FlameThreadBuilder
   GPtrArray *rows;
   FlameTracks *tracks;
   GPtrArray *stalls;
-  GArray *samples;     /* use get_samples() */
-  FlameThread *holder; /* or NULL; has the samples meanwhile, as most builders build only once */
+  GArray *samples;          /* use get_samples(), which copies them back from @holder */
+  FlameThread *holder;      /* NULL, or the last result, which took the samples to save a copy */
   FlamePool *sample_totals; /* Total */
   FlameStall *startup;
   GArray *unfinished_scopes;

@@ -1,3 +1,5 @@
+/* Overwrites a pointer in a page that may be read-only. */
+
 #include "libflame/preload/flame-patch.h"
 
 #include <pthread.h>

@@ -1,3 +1,5 @@
+/* Indexes a module's DWARF, to find the functions and the line at an address. */
+
 #include "libflame/symbols/flame-dwarf.h"
 
 #include "libflame/base/flame-bisect.h"

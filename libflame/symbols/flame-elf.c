@@ -1,3 +1,5 @@
+/* Opens ELF files, and finds their build ids, sections and code. */
+
 #include "libflame/symbols/flame-elf.h"
 
 #include <elfutils/libdwelf.h>

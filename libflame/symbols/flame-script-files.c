@@ -1,3 +1,5 @@
+/* The paths of scripts, and which of them are the system's. */
+
 #include "libflame/symbols/flame-script-files.h"
 
 char *

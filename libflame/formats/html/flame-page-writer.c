@@ -1,3 +1,5 @@
+/* Writes the JSON inside the web page. */
+
 #include "libflame/formats/html/flame-page-writer.h"
 
 #include "libflame/analysis/flame-hue.h"

@@ -1,3 +1,5 @@
+/* Imports a Sysprof capture's marks and counters. */
+
 #include "libflame/formats/sysprof/flame-sysprof-events.h"
 
 #include <glib/gi18n-lib.h>

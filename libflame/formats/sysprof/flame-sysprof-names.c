@@ -1,3 +1,5 @@
+/* Names the addresses in a Sysprof capture from its own maps and symbols. */
+
 #include "libflame/formats/sysprof/flame-sysprof-names.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* Recognises the functions that run an event loop. */
+
 #include "libflame/record/stacks/flame-loop-functions.h"
 
 #include <dlfcn.h>

@@ -16,7 +16,8 @@
 #define DORMANT_NS (200 * FLAME_NS_PER_MS)
 #define MIN_UNEXPLAINED_NS (200 * FLAME_NS_PER_US)
 
-/* Threads that come later get smaller buffers: so many have each rank after the first. */
+/* Threads that come later get smaller buffers. Each rank halves the size; rank 0 is for the threads
+ * that are followed, and each further rank is given to this many. */
 #define THREADS_PER_RANK 6
 
 static struct

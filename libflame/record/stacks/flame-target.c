@@ -16,8 +16,8 @@
 #include "libflame/record/scopes/flame-threads.h"
 #include "libflame/record/stacks/flame-thread-files.h"
 
-/* For how long a system call that was seen explains time in the kernel, and such time waits for
- * one. */
+/* A sample at a system call explains time in the kernel for this long afterwards. Time in the
+ * kernel that has no such sample waits as long for one. */
 #define MAX_SAMPLES_TO_CALL 16
 #define MAX_TIME_TO_CALL_NS (50 * FLAME_NS_PER_MS)
 
