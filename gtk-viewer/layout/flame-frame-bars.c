@@ -7,8 +7,7 @@
 #define MAX_INTERVALS 6
 #define MAX_MEANS 3
 
-/* How many frames share a bar. Groups begin at multiples of that, so panning does not change them.
- */
+/* How many frames share a bar. Groups begin at its multiples, so panning does not change them. */
 static guint
 get_group_size (const FlameViewport *viewport)
 {
