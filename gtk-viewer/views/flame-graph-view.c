@@ -85,7 +85,7 @@ get_caption (FlameDigest *digest)
   else if (digest->query.baseline != NULL)
     sentences[n++] = _ ("Only the whole recording is compared with the baseline.");
 
-  if (digest->profile->show != digest->query.show)
+  if (digest->profile->show == FLAME_SHOW_SCOPES && digest->query.show != FLAME_SHOW_SCOPES)
     sentences[n++] = _ ("Only one of the profiles has samples, so only scopes are shown.");
   else if (digest->baseline_table == NULL && flame_profile_shows_samples (digest->profile) &&
            flame_profile_counts_calls (digest->profile))

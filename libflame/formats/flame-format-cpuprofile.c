@@ -237,6 +237,7 @@ add_timed_samples (Reader *self)
 
       sample->weight_ns = MAX (next_ns - sample->time_ns, 0);
       next_ns = sample->time_ns;
+      sample->time_ns += MAX (sample->weight_ns - 1, 0);
     }
 }
 

@@ -20,7 +20,7 @@ test_a_sample_lasts_until_the_next (void)
   assert_samples (path, 0, "(anonymous a.js:12) 50, (anonymous a.js:12);parse 450, (idle) 400",
                   NULL);
   g_assert_cmpint (profile->info.duration_ns, ==, 1000000);
-  g_assert_cmpint (samples[0].time_ns, ==, 100000);
+  g_assert_cmpint (samples[0].time_ns, ==, 150000 - 1);
   g_assert_cmpuint (samples[2].state, ==, FLAME_SAMPLE_WAITING);
   g_assert_cmpstr (label->file, ==, "/my app/a.js");
   g_assert_cmpuint (label->line, ==, 12);
