@@ -61,8 +61,8 @@ open_library (void)
 
   if (dladdr (&tools, &probe) != 0)
 #ifdef FLAME_LACKS_RTLD_DI_ORIGIN
-    g_snprintf (directory, sizeof directory, "%.*s",
-                (int) (basename (probe.dli_fname) - probe.dli_fname), probe.dli_fname);
+    snprintf (directory, sizeof directory, "%.*s",
+              (int) (basename (probe.dli_fname) - probe.dli_fname), probe.dli_fname);
 #else
     dlinfo (dlopen (probe.dli_fname, RTLD_LAZY | RTLD_NOLOAD), RTLD_DI_ORIGIN, directory);
 #endif

@@ -88,7 +88,7 @@ typedef enum
  * summed into one, at the stall's start. */
 typedef struct
 {
-  gint64 time_ns; /* at the end of the time that it stands for */
+  gint64 time_ns;   /* at the end of the time that it stands for */
   gint64 weight_ns; /* CPU time if it was computing, and else wall time */
   guint32 path;     /* the scopes that were open */
   guint32 stack;

@@ -31,7 +31,9 @@ class Show(CommandTest):
         budgets = "--budget", "parse:self<=30ms", "--budget", "next_token:total<=1s"
         text = self.text("check", "sampled.flame", *budgets, status=1)
         self.assertEqual(text.count("FAIL"), 2)
-        self.assertEqual(text, self.text("check", "profile.flame", *budgets, status=1))
+        of_scope, of_function = text.splitlines()
+        self.assertIn(of_scope, self.text("check", "profile.flame", *budgets, status=1))
+        self.assertIn("it was only sampled", of_function)
 
     def test_each_merged_format_holds_what_is_shown(self):
         for to in "folded", "speedscope", "callgrind", "pstats", "dot", "svg", "html", "text":

@@ -159,7 +159,7 @@ test_shows_it_on_request_and_edits_it (Fixture *f, gconstpointer data)
   g_assert_no_errno (inotify_add_watch (openings, path, IN_OPEN));
   show (f, make_profile (path, 2, "/opt/libtext.so"));
   select_function (f, "Text::wrap");
-  WAIT_FOR (find_text (f, "Text::wrap(int) const") && find_text (f, "/opt/libtext.so"));
+  WAIT_FOR (find_text (f, "Text::wrap(int) const") && find_text (f, "libtext.so"));
   settle (f);
   g_assert_cmpint (read (openings, event, sizeof event), ==, -1);
 

@@ -43,7 +43,8 @@ class StartUp(HostTest):
             if HAS_STACKS and run.way in BOTH_SOURCES:
                 self.assertIn("load_settings", self.blame_startup(run))
 
-        self.play([*BOTH_SOURCES, RECORD_OFF, ITSELF], "slow_start", judge=judge, **PATIENT)
+        ways = [*BOTH_SOURCES, RECORD_OFF, ITSELF]
+        self.play(ways, "slow_start", judge=judge, FLAME_PROFILER_STALL="200ms")
 
     @needs_stacks
     def test_a_stall_before_the_first_frame_is_part_of_it(self):
