@@ -131,6 +131,11 @@ flame_panel_measure (GtkWidget *widget,
 {
   FLAME_PROFILER_SCOPE ();
 
+  /* To find the width for a height, a box lays its wrapping labels out at width after width. A
+   * window asks that whenever a text changes, and it takes milliseconds. */
+  if (orientation == GTK_ORIENTATION_HORIZONTAL)
+    for_size = -1;
+
   gtk_widget_measure (gtk_widget_get_first_child (widget), orientation, for_size, minimum, natural,
                       NULL, NULL);
 }

@@ -455,10 +455,19 @@ record_in_workers (void)
 }
 
 static void
-print_worst_iterations (const char *only_page)
+print_tabs (const char *only_page, guint n_names, double *opening_ms)
 {
   static const char *const pages[] = { "summary",   "timeline", "graph", "table",
                                        "call tree", "stalls",   "frames" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
+    if (only_page == NULL || g_str_equal (pages[i], only_page))
+      print_tab (pages[i], n_names, opening_ms);
+}
+
+static void
+print_worst_iterations (const char *only_page)
+{
   double opening_ms = 0;
 
   g_print ("\n| worst iteration (ms) | names | first showing | live | live, with a selection | "
@@ -468,15 +477,9 @@ print_worst_iterations (const char *only_page)
   record_stalls ();
   record_frames (N_FRAMES);
   record_names (0, N_OWN_NAMES);
-  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
-    if (only_page == NULL || g_str_equal (pages[i], only_page))
-      print_tab (pages[i], N_OWN_NAMES, &opening_ms);
-  if (only_page != NULL)
-    return;
-
+  print_tabs (only_page, N_OWN_NAMES, &opening_ms);
   record_in_workers ();
-  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
-    print_tab (pages[i], N_WORKERS * NAMES_PER_WORKER, &opening_ms);
+  print_tabs (only_page, N_WORKERS * NAMES_PER_WORKER, &opening_ms);
 
   g_print ("\nMaking a panel and its window: at worst %.1f ms\n", opening_ms);
 }
