@@ -11,10 +11,12 @@
 gboolean
 flame_path_index_init (FlamePathIndex *self, const FlameStorage *storage)
 {
-  self->n_bits = g_bit_storage (2 * flame_storage_get_capacity (storage, FLAME_REGION_PATHS) - 1);
-  self->slots = flame_map_private (2 * sizeof (guint64) << self->n_bits);
+  guint32 capacity = flame_storage_get_capacity (storage, FLAME_REGION_PATHS);
+
+  self->mask = (1u << g_bit_storage (2 * capacity - 1)) - 1;
+  self->slots = flame_map_private (2 * sizeof (guint64) * (self->mask + 1));
   if (self->slots != NULL)
-    self->origins = (FlameScopeOrigin *) (self->slots + ((gsize) 1 << self->n_bits));
+    self->origins = (FlameScopeOrigin *) (self->slots + self->mask + 1);
   return self->slots != NULL;
 }
 
@@ -22,7 +24,7 @@ void
 flame_path_index_clear (FlamePathIndex *self)
 {
   if (self->slots != NULL)
-    munmap (g_steal_pointer (&self->slots), 2 * sizeof (guint64) << self->n_bits);
+    munmap (g_steal_pointer (&self->slots), 2 * sizeof (guint64) * (self->mask + 1));
 }
 
 static guint32
@@ -65,8 +67,8 @@ flame_path_index_add (FlamePathIndex *self,
   FLAME_STORE (path->thread, thread);
   FLAME_RELEASE (path->entry, entry);
 
-  for (gsize slot = flame_path_index_hash (self, key); parent != 0;
-       slot = flame_path_index_next (self, slot))
+  for (gsize slot = flame_path_index_first (self, parent, entry); parent != 0;
+       slot = flame_path_index_next (self, key, slot))
     {
       guint64 empty = 0;
 

@@ -22,7 +22,7 @@ typedef struct
   /* Open addressing, never more than half full. A slot holds its key above its path. */
   guint64 *slots;
   FlameScopeOrigin *origins; /* by path */
-  guint32 n_bits;
+  guint32 mask;              /* the number of slots, less one */
 } FlamePathIndex;
 
 gboolean flame_path_index_init (FlamePathIndex *self, const FlameStorage *storage);
@@ -49,16 +49,20 @@ flame_path_make_key (guint32 parent, guint32 entry)
   return (guint64) parent << FLAME_ID_BITS | entry;
 }
 
+/* A parent's children are looked for first in one cache line, and paths that were made together
+ * have their lines side by side. So a frame's scopes touch a few pages, and not one page each. */
 static inline gsize
-flame_path_index_hash (const FlamePathIndex *self, guint64 key)
+flame_path_index_first (const FlamePathIndex *self, guint32 parent, guint32 entry)
 {
-  return key * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> (64 - self->n_bits);
+  return ((gsize) parent * 8 + entry % 8) & self->mask;
 }
 
+/* Each key has a stride of its own, so a parent with many children makes no cluster. The stride is
+ * odd, so it comes to every slot. */
 static inline gsize
-flame_path_index_next (const FlamePathIndex *self, gsize slot)
+flame_path_index_next (const FlamePathIndex *self, guint64 key, gsize slot)
 {
-  return (slot + 1) & (((gsize) 1 << self->n_bits) - 1);
+  return (slot + (key * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 40 | 1)) & self->mask;
 }
 
 /* 0 if there is none. */
@@ -67,7 +71,8 @@ flame_path_index_find (const FlamePathIndex *self, guint32 parent, guint32 entry
 {
   guint64 key = flame_path_make_key (parent, entry);
 
-  for (gsize slot = flame_path_index_hash (self, key);; slot = flame_path_index_next (self, slot))
+  for (gsize slot = flame_path_index_first (self, parent, entry);;
+       slot = flame_path_index_next (self, key, slot))
     {
       guint64 found = FLAME_LOAD (self->slots[slot]);
 
