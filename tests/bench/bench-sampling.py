@@ -17,7 +17,7 @@ import tempfile
 from pathlib import Path
 
 COMMAND, WITHOUT_PERF, KNOWN, *GTK = (str(Path(path).absolute()) for path in sys.argv[1:])
-N_TURNS = 5
+N_TURNS = 9
 PERF = "perf record -q -F 1000 --call-graph dwarf -e cpu-clock:u -o out --".split()
 REPORT = [COMMAND, "report", "out.flame", "--json"]
 RECORD = [COMMAND, "record", "-o", "out.flame", "--"]

@@ -72,6 +72,25 @@ play_shares (void)
   g_main_loop_run (loop);
 }
 
+static gpointer
+work_alongside (gpointer data)
+{
+  bravo (1000);
+  return NULL;
+}
+
+/* Their timers fire at the same tick, so one wakes the watcher as the other enters the handler. */
+static void
+play_together (void)
+{
+  GThread *other;
+
+  flame_is_enabled ();
+  other = g_thread_new ("other", work_alongside, NULL);
+  alpha (1000);
+  g_thread_join (other);
+}
+
 /* The scopes are far shorter than the time between two samples. */
 static G_GNUC_NO_INLINE void
 hold_scopes (void)
@@ -265,6 +284,7 @@ play_blocked (void)
 
 const Scene sample_scenes[] = {
   { "shares", play_shares },
+  { "together", play_together },
   { "short-scopes", play_short_scopes },
   { "odd-stacks", play_odd_stacks },
   { "long-run", play_long_run },

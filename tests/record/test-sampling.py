@@ -40,6 +40,11 @@ class Timers(SubjectTest):
             self.assertGreater(weigh(profile.totals, pattern), ms / 2, pattern)
         self.assertGreater(weigh(profile.totals, "call_system"), 200)
 
+    def test_threads_that_compute_together_keep_their_stacks(self):
+        totals = self.sample("together").totals
+        self.assertGreater(weigh(totals, "alpha|bravo"), 1000)
+        self.assertLess(weigh(totals, "^[^>]*$"), 50)
+
     def test_a_sleeping_thread_is_no_work(self):
         totals = self.sample("shares").totals
         self.assertLess(weigh(totals, "", (WAITING, BLOCKED)), 50)

@@ -18,7 +18,7 @@
 
 /* A sample at a system call explains time in the kernel for this long afterwards. Time in the
  * kernel that has no such sample waits as long for one. */
-#define MAX_SAMPLES_TO_CALL 16
+#define MAX_SAMPLES_TO_CALL 32
 #define MAX_TIME_TO_CALL_NS (50 * FLAME_NS_PER_MS)
 
 /* A sample with a script's stack can take a third of a millisecond. */
@@ -197,15 +197,16 @@ read_perf (FlameTarget *self, guint32 path)
 }
 
 /* A thread that blocks the signal might take it with sigwait(). While it sleeps there, the kernel
- * shows the signal as unblocked. */
+ * shows the signal as unblocked. One that @has_just_answered does not block it, but seems to until
+ * it has left our handler. */
 static gboolean
-may_signal (FlameTarget *self)
+may_signal (FlameTarget *self, gboolean has_just_answered)
 {
   const char *status = flame_thread_files_read_status (self->directory);
+  gboolean is_blocked = flame_status_get (status, "\nSigBlk:", 16) >> (FLAME_TIMER_SIGNAL - 1) & 1;
   FlameSleep sleep;
 
-  if (*status == '\0' || flame_sandbox_check (status) ||
-      (flame_status_get (status, "\nSigBlk:", 16) >> (FLAME_TIMER_SIGNAL - 1) & 1) != 0)
+  if (*status == '\0' || flame_sandbox_check (status) || (is_blocked && !has_just_answered))
     return FALSE;
 
   if (strstr (status, "\nState:\tS") != NULL &&
@@ -216,16 +217,15 @@ may_signal (FlameTarget *self)
 
 /* Gives whether a signal is on its way. */
 static gboolean
-arm_timer (FlameTarget *self)
+arm_timer (FlameTarget *self, gboolean has_just_answered)
 {
   gboolean runs_scripts;
 
-  /* The thread may still be in the handler, where it blocks the signal. */
-  if (flame_timer_has_snapshot (&self->timer))
+  if (flame_timer_has_fired (&self->timer))
     return TRUE;
 
   runs_scripts = flame_scripts_find_thread (&self->timer.scripts, self->tid);
-  if (may_signal (self))
+  if (may_signal (self, has_just_answered))
     return flame_timer_arm (&self->timer,
                             MAX (self->period_ns, runs_scripts ? MIN_SCRIPT_PERIOD_NS : 0));
 
@@ -242,7 +242,7 @@ prefer_timer (FlameTarget *self)
       !flame_timer_open (&self->timer, self->recorder, self->tid, flame_target_get_clock (self)))
     return;
 
-  if (arm_timer (self))
+  if (arm_timer (self, FALSE))
     {
       flame_perf_close (&self->perf, self->has_ended);
       g_atomic_int_or (&flame_runtime.storage->header->sampling.flags, FLAME_SAMPLED_BY_TIMERS);
@@ -284,8 +284,12 @@ flame_target_sample (FlameTarget *self, gint64 period_ns)
     flame_timer_disarm (&self->timer);
   else if (has_changed || snapshot != NULL || self->step_ns > 0)
     {
-      /* With no signal, or none for long, all that is known is the scope. */
-      if (!self->has_source || !arm_timer (self) ||
+      gboolean was_armed = self->is_armed;
+
+      /* With no signal, or none for long, all that is known is the scope. One refusal proves
+       * nothing: the kernel blocks the signal a moment before our handler begins. */
+      self->is_armed = self->has_source && arm_timer (self, snapshot != NULL);
+      if ((!self->is_armed && !was_armed) ||
           (self->owed_ns > MAX_TIME_TO_CALL_NS + period_ns && self->step_ns > 0))
         pay (self, (FlameStoredTotal){ .path = path, .activity = FLAME_STORED_COMPUTING },
              self->ran_at, self->owed_ns);

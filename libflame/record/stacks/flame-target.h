@@ -38,6 +38,7 @@ typedef struct
   FlameTimer timer;
   gint64 period_ns; /* 0 while it is not sampled */
   gboolean has_source;
+  gboolean is_armed; /* the last try to arm its timer succeeded */
 
   /* What the last flame_target_look() found. */
   gint64 cpu_ns;

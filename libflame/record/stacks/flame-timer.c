@@ -223,9 +223,9 @@ flame_timer_arm (FlameTimer *self, gint64 period_ns)
 }
 
 gboolean
-flame_timer_has_snapshot (FlameTimer *self)
+flame_timer_has_fired (FlameTimer *self)
 {
-  return FLAME_ACQUIRE (self->state) == FULL;
+  return FLAME_LOAD (self->state) >= FILLING;
 }
 
 const FlameSnapshot *
@@ -233,7 +233,7 @@ flame_timer_take (FlameTimer *self, gint64 cpu_ns)
 {
   int state = FULL;
 
-  if (!flame_timer_has_snapshot (self) || flame_scripts_are_awaited (&self->scripts, cpu_ns))
+  if (FLAME_ACQUIRE (self->state) != FULL || flame_scripts_are_awaited (&self->scripts, cpu_ns))
     return NULL;
   return FLAME_SWAP (self->state, state, IDLE) ? &self->snapshot : NULL;
 }

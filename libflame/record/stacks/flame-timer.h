@@ -31,8 +31,8 @@ void flame_timer_close (FlameTimer *self);
 gboolean flame_timer_arm (FlameTimer *self, gint64 period_ns);
 void flame_timer_disarm (FlameTimer *self);
 
-/* It may not be ready to be taken, if the stack of a script is still to come. */
-gboolean flame_timer_has_snapshot (FlameTimer *self);
+/* Whether the handler has begun a snapshot. It may not be ready to be taken yet. */
+gboolean flame_timer_has_fired (FlameTimer *self);
 
 /* The snapshot, once, or NULL. It holds until the timer is armed again. @cpu_ns is the thread's. */
 const FlameSnapshot *flame_timer_take (FlameTimer *self, gint64 cpu_ns);
