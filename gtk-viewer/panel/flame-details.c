@@ -3,6 +3,7 @@
 #include "gtk-viewer/panel/flame-panel-parts.h"
 #include "gtk-viewer/panel/flame-rows.h"
 #include "libflame/analysis/flame-line-shares.h"
+#include "libflame/base/flame-bisect.h"
 
 #define MAX_ROWS 12
 #define ROWS_PER_FRAME 3
@@ -108,23 +109,29 @@ show_entries (FlameDetails *self, GtkListBox *list, FlameDigest *digest, GArray 
   finish_list (list, entries->len);
 }
 
+/* A table may have a million edges, so this looks only at those of @row. */
+static void
+list_neighbours (const FlameTable *table, const FlameRow *row, GArray *callers, GArray *callees)
+{
+  const FlameEdge *edges = table->edges;
+  guint32 index = row - table->rows;
+
+  for (const FlameEdge *edge = row->first_in; edge != NULL; edge = edge->next_in)
+    offer (callers, (Entry){ &table->rows[edge->caller], edge->total_ns, edge->n_calls });
+
+  for (guint i = FLAME_BISECT (j, 0, table->n_edges, edges[j].caller >= index);
+       i < table->n_edges && edges[i].caller == index && callees->len < MAX_ROWS; i++)
+    offer (callees, (Entry){ &table->rows[edges[i].callee], edges[i].total_ns, edges[i].n_calls });
+}
+
 static void
 update_neighbours (FlameDetails *self, FlameDigest *digest, const FlameRow *row)
 {
   g_autoptr (GArray) callers = g_array_new (FALSE, FALSE, sizeof (Entry));
   g_autoptr (GArray) callees = g_array_new (FALSE, FALSE, sizeof (Entry));
 
-  for (guint i = 0; row != NULL && i < digest->table->n_edges; i++)
-    {
-      const FlameEdge *edge = &digest->table->edges[i];
-      const FlameRow *caller = &digest->table->rows[edge->caller];
-      const FlameRow *callee = &digest->table->rows[edge->callee];
-
-      if (callee == row)
-        offer (callers, (Entry){ caller, edge->total_ns, edge->n_calls });
-      if (caller == row)
-        offer (callees, (Entry){ callee, edge->total_ns, edge->n_calls });
-    }
+  if (row != NULL)
+    list_neighbours (digest->table, row, callers, callees);
 
   show_entries (self, self->callers, digest, callers);
   show_entries (self, self->callees, digest, callees);
@@ -347,12 +354,8 @@ gboolean
 flame_details_has_callers (FlameDetails *self)
 {
   const FlameRow *row = find_selected_row (self);
-  const FlameTable *table = row != NULL ? flame_view_get_digest (self)->table : NULL;
 
-  for (guint i = 0; row != NULL && i < table->n_edges; i++)
-    if (&table->rows[table->edges[i].callee] == row)
-      return TRUE;
-  return FALSE;
+  return row != NULL && row->first_in != NULL;
 }
 
 void

@@ -189,6 +189,14 @@ sort_edges (FlameTable *self, FlamePool *calls, const guint32 *new_index)
 
   for (guint i = 0, start = 0; i < self->n_rows; start = next[i++])
     qsort (self->edges + start, next[i] - start, sizeof (FlameEdge), compare_edges);
+
+  for (guint i = self->n_edges; i-- > 0;)
+    {
+      FlameEdge *edge = &self->edges[i];
+
+      edge->next_in = self->rows[edge->callee].first_in;
+      self->rows[edge->callee].first_in = edge;
+    }
 }
 
 static void

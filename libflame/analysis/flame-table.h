@@ -39,7 +39,9 @@ typedef struct
 
 /* Calls from one name to another. total_ns counts a call only if no call along the same edge is
  * around it. */
-typedef struct
+typedef struct _FlameEdge FlameEdge;
+
+struct _FlameEdge
 {
   guint32 caller; /* rows */
   guint32 callee;
@@ -48,7 +50,9 @@ typedef struct
   gint64 outermost_ns;      /* their time: the edges into a name never sum to more than its total */
   gint64 total_ns;
   gint64 self_ns; /* without what functions below the callee cover */
-} FlameEdge;
+
+  const FlameEdge *next_in; /* another edge into the callee, or NULL */
+};
 
 /* One name. Recursion counts once: total_ns and cpu_ns sum the outermost calls. */
 typedef struct
@@ -68,6 +72,7 @@ typedef struct
   FlameFigure p99;
   const FlameThread *slowest_thread; /* the longest call in the timeline, or NULL */
   const FlameEvent *slowest;
+  const FlameEdge *first_in; /* NULL if nothing calls it */
 
   /* A row of spans has no self time, and no node in the tree. */
   gboolean is_span;

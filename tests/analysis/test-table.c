@@ -232,13 +232,13 @@ test_edges_account_for_all_but_outermost_scopes (void)
         {
           FlameRow sum = { 0 };
 
-          for (const FlameEdge *edge = table->edges; edge < table->edges + table->n_edges; edge++)
-            if (edge->callee == i)
-              {
-                sum.n_calls += edge->n_calls;
-                sum.total_ns += edge->outermost_ns;
-                sum.self_ns += edge->self_ns;
-              }
+          for (const FlameEdge *edge = table->rows[i].first_in; edge != NULL; edge = edge->next_in)
+            {
+              g_assert_cmpuint (edge->callee, ==, i);
+              sum.n_calls += edge->n_calls;
+              sum.total_ns += edge->outermost_ns;
+              sum.self_ns += edge->self_ns;
+            }
           for (const FlameNode *node = root + 1; node <= root + root->n_children; node++)
             if (flame_table_find_label (table, node->label) == &table->rows[i])
               {
