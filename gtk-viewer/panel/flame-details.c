@@ -39,7 +39,7 @@ struct _FlameDetails
 
   int n_rows_left; /* that may still change in this frame; negative if more are waiting */
   guint tick;
-  gboolean skips_frame;
+  guint n_frames; /* since the tick began */
   gboolean goes_to_callers;
   guint32 module_label; /* whose module and full name are shown */
 };
@@ -295,8 +295,10 @@ on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
   FLAME_PROFILER_SCOPE ();
   FlameDetails *self = FLAME_DETAILS (widget);
 
-  self->n_rows_left = self->skips_frame ? 0 : ROWS_PER_FRAME;
-  self->skips_frame = FALSE;
+  if (self->n_frames++ == 0)
+    return G_SOURCE_CONTINUE;
+
+  self->n_rows_left = self->n_frames == 2 ? 0 : ROWS_PER_FRAME;
   fill (self, flame_view_get_digest (self));
   if (self->goes_to_callers && self->n_rows_left == ROWS_PER_FRAME)
     focus_callers (self);
@@ -305,18 +307,18 @@ on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
   return self->tick != 0;
 }
 
-/* Laying out all the rows at once would take too long, so a few change in each frame. The
- * first frame is left to the tab, which has most to do in it. */
+/* Laying out all at once would take too long. The first frame is left to the tab, the second has
+ * the heading and the figures, and a few rows change in each of the others. */
 static void
 flame_details_update_selection (FlameView *view, FlameDigest *digest)
 {
   FlameDetails *self = FLAME_DETAILS (view);
 
-  self->skips_frame = self->tick == 0;
-  self->n_rows_left = 0;
-  fill (self, digest);
-  if ((self->n_rows_left < 0 || self->goes_to_callers) && self->tick == 0)
-    self->tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_tick, NULL, NULL);
+  if (self->tick != 0)
+    return;
+
+  self->n_frames = 0;
+  self->tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_tick, NULL, NULL);
 }
 
 static void
