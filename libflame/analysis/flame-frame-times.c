@@ -118,10 +118,10 @@ list_frames (const FlameThread *thread)
   const FlameEvent *event;
   guint n_tracks = 0;
 
-  for (const FlameTrack *track = thread->tracks; track < thread->tracks + thread->n_tracks; track++)
-    if (track->kind == FLAME_TRACK_FRAMES)
+  for (guint t = 0; t < thread->n_tracks; t++)
+    if (thread->tracks[t].kind == FLAME_TRACK_FRAMES)
       {
-        for (gsize i = 0; (event = flame_series_get (track->events, i)) != NULL; i++)
+        for (gsize i = 0; (event = flame_series_get (thread->tracks[t].events, i)) != NULL; i++)
           {
             FlameFrameTime time = { thread,
                                     event,

@@ -50,9 +50,9 @@ add_thread (GHashTable *sums,
 {
   const FlameEvent *span;
 
-  for (const FlameTrack *track = thread->tracks; track < thread->tracks + thread->n_tracks; track++)
-    for (gsize i = 0;
-         track->kind == FLAME_TRACK_SPANS && (span = flame_series_get (track->events, i)) != NULL;
+  for (guint t = 0; t < thread->n_tracks; t++)
+    for (gsize i = 0; thread->tracks[t].kind == FLAME_TRACK_SPANS &&
+                      (span = flame_series_get (thread->tracks[t].events, i)) != NULL;
          i++)
       if (range == NULL || flame_range_touches (range, span->start_ns, span->end_ns))
         add_span (sums, &profile->labels[span->id], thread, span);

@@ -1,6 +1,7 @@
 /* A process's storage as another process sees it. The input is a list of changes to a real one:
  * half of them are made before a first reading, and the rest before a second. */
 
+#include "libflame/analysis/flame-findings.h"
 #include "libflame/analysis/flame-notes.h"
 #include "libflame/analysis/flame-stalls.h"
 #include "libflame/collect/flame-reader.h"
@@ -126,6 +127,7 @@ static void
 use (FlameProfile *profile)
 {
   g_array_unref (flame_stalls_list (profile));
+  flame_summary_unref (flame_summary_new (profile));
   g_strfreev (flame_profile_get_notes (profile));
   flame_table_unref (flame_table_new (profile, NULL));
   g_assert_true (flame_profile_write (profile, "/dev/null", flame_format_for_id ("trace", NULL),
