@@ -108,7 +108,7 @@ make_frame_signs (FlameProfile *profile)
   return signs;
 }
 
-static G_DEFINE_QUARK (flame - work - signs, signs)
+static G_DEFINE_QUARK (FlameWorkSigns, signs)
 
 const FlameWorkSign *
 flame_work_get_frame_signs (FlameProfile *profile)

@@ -204,19 +204,15 @@ flame_speedscope_write (FlameProfile *given, const FlameWriteOptions *options, F
   g_autofree guint32 *frame_of_label = g_new0 (guint32, profile->n_labels);
   Writer writer = { profile, output, quoter, frames, frame_of_label };
 
-  for (guint i = 0; i < profile->n_threads; i++)
-    for (guint path = 1; path < profile->threads[i]->n_paths; path++)
-      ensure_frame (&writer, profile->threads[i]->paths[path].label);
-  if (flame_profile_shows_samples (profile))
-    for (guint i = 1; i < profile->n_stacks; i++)
-      ensure_frame (&writer, profile->frames[profile->stacks[i].frame].label);
-
   flame_output_printf (output,
                        "{\"$schema\":\"" SCHEMA
                        "\",\"exporter\":\"" FLAME_SPEEDSCOPE_EXPORTER FLAME_VERSION_S
-                       "\",\"name\":%s,\"shared\":{\"frames\":[",
+                       "\",\"name\":%s,\"profiles\":[",
                        flame_json_quote (quoter, flame_profile_get_program (profile)));
+
+  /* Only the profiles tell which frames there are. */
+  flame_output_printf (output, "],\"activeProfileIndex\":%u,\n\"shared\":{\"frames\":[",
+                       write_profiles (&writer));
   write_frames (&writer);
-  flame_output_text (output, "]},\n\"profiles\":[");
-  flame_output_printf (output, "],\"activeProfileIndex\":%u}\n", write_profiles (&writer));
+  flame_output_text (output, "]}}\n");
 }
