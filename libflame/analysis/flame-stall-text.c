@@ -84,7 +84,8 @@ get_name (FlameProfile *profile, const FlamePart *part, guint index)
 static gboolean
 is_needless (FlameProfile *profile, const FlamePart *part, guint index)
 {
-  const FlameLabel *label = &profile->labels[g_array_index (part->path, guint32, index)];
+  const guint32 *ids = (const guint32 *) part->path->data;
+  const FlameLabel *label = &profile->labels[ids[index]];
   const char *inner = index + 1 < part->path->len ? get_name (profile, part, index + 1) : "";
 
   if (index >= part->n_scopes)
@@ -97,9 +98,13 @@ is_needless (FlameProfile *profile, const FlamePart *part, guint index)
     return inner[0] != '\0' &&
            (!g_str_has_prefix (inner, FLAME_PREFIX_SLOT) || index + 2 < part->path->len);
 
-  /* A source and the slot that is its callback read as one name. */
+  /* A callback's automatic scope and that of a macro in it read as one name. A recursion repeats
+   * the very same label, and stays. */
+  if (index + 1 < part->n_scopes &&
+      g_str_equal (flame_name_skip_prefix (inner), flame_name_skip_prefix (label->name)))
+    return ids[index] != ids[index + 1] && !g_str_has_prefix (label->name, FLAME_PREFIX_SIGNAL);
   if (g_str_has_prefix (inner, FLAME_PREFIX_SLOT))
-    return g_str_equal (flame_name_skip_prefix (inner), label->name);
+    return FALSE;
 
   /* Between a widget and its child, GTK's own layout manager goes without saying. */
   return index + 1 < part->n_scopes && g_str_has_prefix (label->name, "Gtk") &&
