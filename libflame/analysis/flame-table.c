@@ -172,7 +172,7 @@ sort_edges (FlameTable *self, FlamePool *calls, const guint32 *new_index)
   const Call *first = (Call *) flame_pool_get (calls, 0) + 1;
 
   self->n_edges = flame_pool_get_length (calls) - 1;
-  self->edges = g_new (FlameEdge, self->n_edges + 1);
+  self->edges = g_new0 (FlameEdge, self->n_edges + 1);
   for (guint i = 0; i < self->n_edges; i++)
     next[new_index[first[i].edge.caller] + 1]++;
   for (guint i = 1; i < self->n_rows; i++)
