@@ -26,8 +26,8 @@ class PortTest(SubjectTest):
             program=[*record, "env", "-u", "LD_PRELOAD", *SUBJECT],
             **{"mode": None, "output": None, **settings},
         )
-        self.output, self.messages = process.communicate(timeout=120)
-        self.assertEqual(process.returncode, 0, self.messages)
+        self.output, self.warnings = process.communicate(timeout=120)
+        self.assertEqual(process.returncode, 0, self.warnings)
         return self.read()
 
 
@@ -77,7 +77,7 @@ else:
 
         def test_a_buffer_is_cut_to_what_its_addresses_allow(self):
             self.assertEqual(self.record("compute", buffer="8G").stalls[0].name, "handler")
-            self.assertIn("address space is limited", self.messages)
+            self.assertIn("address space is limited", self.warnings)
 
 
 flame_tap.main()
