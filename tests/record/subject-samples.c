@@ -210,6 +210,36 @@ play_short_waits (void)
     g_main_context_iteration (NULL, TRUE);
 }
 
+static G_GNUC_NO_INLINE void
+wait_long (void)
+{
+  g_usleep (300000);
+  sink++;
+}
+
+static G_GNUC_NO_INLINE void
+wait_next (void)
+{
+  g_usleep (100000);
+  sink++;
+}
+
+/* Between its two waits, the thread runs for microseconds. */
+static void
+wait_twice (gpointer data)
+{
+  wait_long ();
+  wait_next ();
+}
+
+static void
+play_two_waits (void)
+{
+  flame_is_enabled ();
+  for (int i = 0; i < 4; i++)
+    run_once (wait_twice);
+}
+
 static struct
 {
   pthread_mutex_t pthread_mutex;
@@ -289,6 +319,7 @@ const Scene sample_scenes[] = {
   { "odd-stacks", play_odd_stacks },
   { "long-run", play_long_run },
   { "short-waits", play_short_waits },
+  { "two-waits", play_two_waits },
   { "blocked", play_blocked },
   { NULL },
 };

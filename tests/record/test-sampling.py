@@ -53,6 +53,9 @@ class Timers(SubjectTest):
         waited = weigh(self.sample("short-waits").totals, "doze_briefly", (WAITING,))
         self.assertTrue(250 < waited < 800, waited)
 
+    def test_a_wait_that_follows_a_long_one_is_told_from_it(self):
+        self.assertGreater(weigh(self.sample("two-waits").totals, "wait_next", (WAITING,)), 320)
+
     def test_a_sample_has_the_scope_that_was_open(self):
         totals = self.sample("short-scopes").totals
         self.assertGreater(weigh(totals, "^main/a .*alpha"), 100)

@@ -12,7 +12,8 @@
 #include "libflame/record/stacks/flame-thread-files.h"
 
 /* A thread that has not run for this long is dormant. It is looked at only when CPU time is not
- * accounted for, and its buffer may go to another. */
+ * accounted for, and its buffer may go to another. A loop's thread is always looked at, since it
+ * can go from one wait to the next on too little CPU time to be missed. */
 #define DORMANT_NS (200 * FLAME_NS_PER_MS)
 #define MIN_UNEXPLAINED_NS (200 * FLAME_NS_PER_US)
 
@@ -124,7 +125,7 @@ static void
 look_at (guint64 now, gboolean dormant_ones)
 {
   FLAME_FOR_EACH_TARGET (target)
-    if ((target->ran_at < sampler.dormant_before) == dormant_ones)
+    if ((target->ran_at < sampler.dormant_before && !target->is_followed) == dormant_ones)
       {
         flame_target_look (target, now);
         sampler.unexplained_ns -= target->step_ns;
