@@ -68,8 +68,14 @@ else:
     class WithoutStacks(PortTest):
         def test_a_stall_has_its_scope(self):
             profile = self.record("compute")
-            self.assertEqual((profile.stalls[0].name, profile.sampling.flags), ("handler", 0))
+            self.assertEqual(profile.stalls[0].name, "handler")
             self.assertGreater(profile.stalls[0].cpu, 290 * MS)
+
+        def test_it_is_not_said_to_be_sampled(self):
+            """Not under `record`, where `env` may run for long enough to be sampled itself."""
+            self.play("compute", program=SUBJECT, sampling="1kHz")
+            profile = self.read()
+            self.assertEqual((profile.sampling.rate, profile.sampling.flags), (1000, 0))
 
         def test_there_is_no_signal_handler_and_no_stack_for_one(self):
             self.record("signal-state")
