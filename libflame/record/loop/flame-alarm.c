@@ -57,15 +57,15 @@ interrupt (gpointer data)
 }
 
 void
-flame_alarm_start (void (*notify) (void))
+flame_alarm_start (void)
 {
-  FLAME_STORE (the_alarm.notify, notify);
   flame_helper_start (FLAME_HELPER_ALARM, run, interrupt, NULL);
 }
 
 void
-flame_alarm_init (void)
+flame_alarm_init (void (*notify) (void))
 {
+  the_alarm.notify = notify;
   sem_init (&the_alarm.wake, 0, 0);
   the_alarm.is_set = FALSE;
 }

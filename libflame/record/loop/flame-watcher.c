@@ -415,7 +415,7 @@ flame_watcher_start (void)
     return;
 
   if (flame_runtime_get_sample_rate () > 0)
-    flame_alarm_start (poke);
+    flame_alarm_start ();
   flame_helper_start (FLAME_HELPER_WATCHER, run, interrupt, NULL);
 
   if (FLAME_ACQUIRE (flame_runtime.storage) == NULL)
@@ -486,7 +486,7 @@ flame_watcher_reset (void)
 {
   memset (&watcher, 0, sizeof watcher);
   sem_init (&watcher.wake, 0, 0);
-  flame_alarm_init ();
+  flame_alarm_init (poke);
   flame_sampler_after_fork ();
   flame_stall_log_after_fork ();
 }
