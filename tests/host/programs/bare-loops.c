@@ -16,10 +16,20 @@
 static int silent[2]; /* nothing is ever written to it */
 static volatile int sink;
 
+/* Not clock(), which also counts the profiler's threads, and so can run faster than real time. */
+static long long
+read_cpu_ns (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
 APART void
 long_work (void)
 {
-  for (clock_t end = clock () + LONG_MS * CLOCKS_PER_SEC / 1000; clock () < end;)
+  for (long long end = read_cpu_ns () + LONG_MS * 1000000LL; read_cpu_ns () < end;)
     for (int i = 0; i < 50000; i++)
       sink = i;
 }
