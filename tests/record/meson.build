@@ -20,16 +20,26 @@ if has_stacks
   unwinder_env.set('QEMU_SINGLESTEP', '1')
   unwinder_env.set('QEMU_ONE_INSN_PER_TB', '1')
 
+  bound_env = unwinder_env
+  bound_env.set('LD_BIND_NOW', '1')
+  lazy_env = unwinder_env
+  lazy_env.set('LD_BIND_NOT', '1')
+
   foreach level : ['0', '2']
-    test('unwinder-O' + level,
-      executable('test-unwinder-O' + level, 'test-unwinder.c',
-        dependencies: scripted_dep,
-        override_options: 'optimization=' + level,
-      ),
+    test_unwinder = executable('test-unwinder-O' + level, 'test-unwinder.c',
+      dependencies: scripted_dep,
+      override_options: 'optimization=' + level,
+    )
+    test('unwinder-O' + level, test_unwinder,
       suite: ['record', 'port'],
-      kwargs: gtest_kwargs + {'env': unwinder_env},
+      kwargs: gtest_kwargs + {'env': bound_env},
     )
   endforeach
+
+  test('unwinder-lazy', test_unwinder,
+    suite: ['record', 'port'],
+    kwargs: gtest_kwargs + {'env': lazy_env},
+  )
 endif
 
 subject_sources = files('subject.c', 'subject-samples.c', 'subject-stalls.c', 'subject-workers.c')

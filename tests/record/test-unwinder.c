@@ -48,10 +48,12 @@ take_snapshot (int signal_number, siginfo_t *info, void *context)
   has_snapshot = TRUE;
 }
 
+static void raise_signal (void);
+
 FRAME void
 repeat (void (*func) (void))
 {
-  is_at_work = TRUE;
+  is_at_work = func != raise_signal;
   while (!has_snapshot)
     func ();
   is_at_work = FALSE;
@@ -124,7 +126,6 @@ handler (int signal_number)
 FRAME void
 raise_signal (void)
 {
-  is_at_work = FALSE;
   raise (SIGUSR1);
   sink++;
 }
@@ -237,6 +238,24 @@ test_out_of_a_signal_handler (void)
   assert_stacks (raise_signal, "repeat raise_signal handler ", 20);
 }
 
+/* With LD_BIND_NOT, each call into a library goes through the dynamic linker. Its tables are wrong
+ * at a few of its instructions. */
+static void
+test_out_of_the_dynamic_linker (void)
+{
+  int n_right = 0;
+
+  for (int i = 0; i < 100; i++)
+    {
+      g_autofree char *stack = NULL;
+
+      interrupt (outside, 1000);
+      stack = describe_stack ();
+      n_right += g_str_equal (stack, "repeat outside") || g_str_equal (stack, "repeat");
+    }
+  g_assert_cmpint (n_right, >=, 80);
+}
+
 /* Of a sleeping thread, the kernel tells two registers. They must give the same callers as all. */
 static void
 assert_sleep (void (*func) (void), const char *expected)
@@ -279,6 +298,12 @@ main (int argc, char **argv)
   work ("makes the capture, which the modules go into", 0);
   sigaction (SIGALRM, &(struct sigaction){ .sa_sigaction = take_snapshot, .sa_flags = SA_SIGINFO },
              NULL);
+
+  if (g_getenv ("LD_BIND_NOT") != NULL)
+    {
+      scripted_add_test ("/unwinder/out-of-the-dynamic-linker", test_out_of_the_dynamic_linker);
+      return g_test_run ();
+    }
 
   scripted_add_test ("/unwinder/at-any-instruction", test_at_any_instruction);
   scripted_add_test ("/unwinder/out-of-a-signal-handler", test_out_of_a_signal_handler);

@@ -276,6 +276,11 @@ follow_link (FlameUnwindRule *rule, gint64 link)
 {
   FlamePlace place = rule->registers[link];
 
+  /* glibc's resolver of lazy bindings leaves out of its frame the words that the linker's stub has
+   * pushed. The link is the last of them. */
+  if (place.base == FLAME_BASE_FRAME && place.offset >= 0)
+    rule->registers[FLAME_REGISTER_STACK].offset = place.offset + (gint32) sizeof (guint64);
+
   rule->registers[link] = (FlamePlace){ .base = FLAME_BASE_LOST };
   rule->registers[FLAME_REGISTER_CODE] =
       place.base == FLAME_BASE_UNCHANGED ? in_register (link, 0) : place;
