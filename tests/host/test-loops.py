@@ -100,9 +100,12 @@ class NoLoop(HostTest):
     @needs_stacks
     @unsanitized
     def test_a_late_start_is_noticed_and_the_summary_names_functions(self):
-        run = Run(self, None, [COMMAND, "record", "--delay", "50ms", BARE, "once"]).finish()
-        self.assertIn("most self time", run.errors)
-        self.assertGreater(self.get_time_in(run, "long_work"), LONG / 2)
+        for moment, delay in ("in its one wait", "15ms"), ("after it", "50ms"):
+            with self.subTest(moment):
+                run = Run(self, None, [COMMAND, "record", "--delay", delay, BARE, "once"]).finish()
+                self.assertIn("no main loop was watched", run.errors)
+                self.assertIn("most self time", run.errors)
+                self.assertGreater(self.get_time_in(run, "long_work"), LONG / 2)
 
     @needs_stacks
     def test_so_does_a_forked_child(self):

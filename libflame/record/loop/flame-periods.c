@@ -2,6 +2,8 @@
 
 #include "libflame/record/loop/flame-periods.h"
 
+#include <unistd.h>
+
 #include "libflame/base/flame-errno.h"
 #include "libflame/base/flame-units.h"
 #include "libflame/capture/flame-mapping.h"
@@ -51,6 +53,9 @@ struct _FlamePeriods
   FlameSpin spin;
   FlameStartup startup;
 };
+
+/* The thread whose loop may turn out to be none. That can change while nothing is recorded. */
+static GPid doubted_tid;
 
 static gint64
 read_cpu (void)
@@ -191,6 +196,19 @@ reset_sums (FlameStoredLoop *stored)
   FLAME_STORE (stored->stalled, 0);
 }
 
+static void
+update_doubt (FlamePeriods *self)
+{
+  gboolean is_doubtful = FLAME_LOAD (doubted_tid) == self->tid;
+
+  if (self->stored->is_doubtful && !is_doubtful)
+    FLAME_STORE (self->recorder->ring.storage->header->has_loop, TRUE);
+
+  /* An earlier loop of the thread has counted, and stays so. */
+  if (!is_doubtful || self->stored->n_iterations == 0)
+    FLAME_STORE (self->stored->is_doubtful, is_doubtful);
+}
+
 /* For a new loop, or a new recording. */
 static G_GNUC_NO_INLINE FlamePeriods *
 start_over (FlameRecorder *recorder)
@@ -231,6 +249,7 @@ start_over (FlameRecorder *recorder)
       FLAME_RELEASE (self->stored->epoch, recorder->epoch);
     }
 
+  update_doubt (self);
   flame_watcher_notice_loop ();
   self->idle_since = flame_runtime_now ();
   return self;
@@ -362,13 +381,11 @@ flame_periods_work (void)
 void
 flame_periods_doubt (gboolean is_doubtful)
 {
-  FlamePeriods *self = follow_loop ();
+  FlamePeriods *self;
 
-  /* An earlier loop of the thread has counted, and stays so. */
-  if (self != NULL && (!is_doubtful || self->stored->n_iterations == 0))
-    FLAME_STORE (self->stored->is_doubtful, is_doubtful);
-  if (self != NULL && !is_doubtful)
-    FLAME_STORE (self->recorder->ring.storage->header->has_loop, TRUE);
+  FLAME_STORE (doubted_tid, is_doubtful ? gettid () : 0);
+  if ((self = follow_loop ()) != NULL)
+    update_doubt (self);
 }
 
 void
@@ -376,6 +393,7 @@ flame_periods_end_unseen (gboolean counted, gboolean show_loop)
 {
   FlamePeriods *self = get_own ();
 
+  FLAME_STORE (doubted_tid, 0);
   if (self == NULL)
     return;
 
