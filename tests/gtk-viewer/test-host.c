@@ -126,7 +126,7 @@ test_two_panels_agree (Fixture *f, gconstpointer data)
 
   fixture_set_up (&other, NULL);
   activate (f, "flame.record");
-  WAIT_FOR (find_text (&other, "Stop"));
+  WAIT_FOR (g_str_equal (gtk_label_get_text (other.panel->record_label), "Stop"));
   run_scope ("for both");
   WAIT_FOR (has_scope (f, "for both") && has_scope (&other, "for both"));
 
