@@ -84,11 +84,15 @@ set_row (FlameDetails *self,
 
 /* Each list shares a box with its heading. */
 static void
-finish_list (GtkListBox *list, guint n_rows)
+finish_list (FlameDetails *self, GtkListBox *list, guint n_rows)
 {
-  flame_rows_truncate (list, n_rows);
+  GtkListBoxRow *row;
+
+  while ((row = gtk_list_box_get_row_at_index (list, n_rows)) != NULL && self->n_rows_left-- > 0)
+    gtk_list_box_remove (list, GTK_WIDGET (row));
+
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (list)),
-                          gtk_list_box_get_row_at_index (list, 0) != NULL);
+                          n_rows > 0 && gtk_list_box_get_row_at_index (list, 0) != NULL);
 }
 
 static void
@@ -106,7 +110,7 @@ show_entries (FlameDetails *self, GtkListBox *list, FlameDigest *digest, GArray 
       set_row (self, list, i, entry->row->label, entry->row->name, note);
     }
 
-  finish_list (list, entries->len);
+  finish_list (self, list, entries->len);
 }
 
 /* A table may have a million edges, so this looks only at those of @row. */
@@ -170,7 +174,7 @@ update_culprits (FlameDetails *self, FlameDigest *digest, const FlameCulprit *cu
                shown);
     }
 
-  finish_list (self->culprits, n_rows);
+  finish_list (self, self->culprits, n_rows);
 }
 
 static void

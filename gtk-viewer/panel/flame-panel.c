@@ -163,6 +163,17 @@ flame_panel_size_allocate (GtkWidget *widget, int width, int height, int baselin
   gtk_widget_allocate (gtk_widget_get_first_child (widget), width, height, -1, NULL);
 }
 
+/* Shapes new text and loads its fonts at once, so that the frame that follows has less to do. */
+static void
+measure_ahead (GtkWidget *widget)
+{
+  FLAME_PROFILER_SCOPE ();
+
+  if (gtk_widget_get_width (widget) > 0)
+    gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, gtk_widget_get_width (widget), NULL, NULL,
+                        NULL, NULL);
+}
+
 static void
 flame_panel_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
@@ -327,6 +338,7 @@ flame_panel_init (FlamePanel *self)
   g_signal_connect_swapped (self->document, "changed", update, self);
   g_signal_connect_swapped (self->document, "changed", G_CALLBACK (flame_panel_take_pending_step),
                             self);
+  g_signal_connect_swapped (self->document, "changed", G_CALLBACK (measure_ahead), self);
   g_signal_connect_swapped (self->document, "selection-changed", update, self);
   g_signal_connect_swapped (self->document, "reveal", G_CALLBACK (on_reveal), self);
   g_signal_connect_object (self->document, "job-started", G_CALLBACK (flame_activity_bar_add_job),

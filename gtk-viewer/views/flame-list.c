@@ -26,6 +26,7 @@ struct _FlameList
   GPtrArray *rows; /* those that are not in use are NOWHERE, and hidden */
   GtkAdjustment *adjustments[2];
   guint tick;
+  gboolean is_appearing; /* all around it is drawn anew in the next frame, which is enough work */
 
   FlameCell cells[FLAME_MAX_CELLS];
   int header_height;
@@ -200,8 +201,10 @@ on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
   FlameList *self = FLAME_LIST (widget);
-  guint n_left = self->funcs->rows_per_frame;
+  guint n_left = self->is_appearing ? 0 : self->funcs->rows_per_frame;
   guint position;
+
+  self->is_appearing = FALSE;
 
   /* A hidden view is not told of changes, so n_rows may be out of date. */
   put_away_rows (self);
@@ -246,6 +249,7 @@ flame_list_refill (FlameList *self, guint n_rows)
   if (self->n_rows != n_rows)
     gtk_widget_queue_resize (GTK_WIDGET (self));
 
+  self->is_appearing |= self->n_rows == 0 && self->row_height > 0;
   self->n_rows = n_rows;
   if (self->heights != NULL)
     g_array_set_size (self->heights, n_rows);
