@@ -12,8 +12,8 @@
 #include "libflame/record/stacks/flame-thread-files.h"
 
 /* A thread that has not run for this long is dormant. It is looked at only when CPU time is not
- * accounted for, and its buffer may go to another. A loop's thread is always looked at, since it
- * can go from one wait to the next on too little CPU time to be missed. */
+ * accounted for, and its buffer may go to another. A loop's thread is never dormant, since it can
+ * go from one wait to the next on too little CPU time to be missed. */
 #define DORMANT_NS (200 * FLAME_NS_PER_MS)
 #define MIN_UNEXPLAINED_NS (200 * FLAME_NS_PER_US)
 
@@ -80,6 +80,12 @@ add_target (GPid tid, GPid directory)
   return &sampler.targets[i];
 }
 
+static gboolean
+is_dormant (const FlameTarget *target)
+{
+  return target->ran_at < sampler.dormant_before && !target->is_followed;
+}
+
 static void
 find_source (FlameTarget *target, gboolean is_important)
 {
@@ -94,7 +100,7 @@ find_source (FlameTarget *target, gboolean is_important)
     return;
 
   FLAME_FOR_EACH_TARGET (other)
-    if (other->ran_at < sampler.dormant_before && other->tid != getpid ())
+    if (is_dormant (other))
       flame_target_drop_source (other);
   flame_target_find_source (target, TRUE, rank);
 }
@@ -125,7 +131,7 @@ static void
 look_at (guint64 now, gboolean dormant_ones)
 {
   FLAME_FOR_EACH_TARGET (target)
-    if ((target->ran_at < sampler.dormant_before && !target->is_followed) == dormant_ones)
+    if (is_dormant (target) == dormant_ones)
       {
         flame_target_look (target, now);
         sampler.unexplained_ns -= target->step_ns;
