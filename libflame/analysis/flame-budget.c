@@ -215,6 +215,8 @@ check_stalls (const FlameBudget *self, FlameProfile *profile, const FlameGaps *g
 
   if (!flame_stalls_were_watched (profile))
     return refuse ("no main loop was watched for stalls in this profile", finding);
+  if (profile->info.flags & FLAME_PROFILE_MISSED_STALL)
+    return refuse ("the recording began during a stall, which is not measured", finding);
 
   for (guint i = 0; i < profile->n_threads; i++)
     {

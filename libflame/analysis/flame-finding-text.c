@@ -267,6 +267,8 @@ flame_summary_describe_nothing (const FlameSummary *self)
         self->frames.count > 0
             ? _ ("Nothing found in the frames. No main loop was watched for stalls.")
             : _ ("This profile has no frames, and no main loop was watched for stalls."));
+  if (self->profile->info.flags & FLAME_PROFILE_MISSED_STALL)
+    return g_strdup (_ ("Nothing found after the stall during which the recording began."));
   if (self->frames.count == 0)
     return g_strdup_printf (_ ("Nothing found: no stall over %s."), threshold);
   return g_strdup_printf (

@@ -197,6 +197,8 @@ flame_profile_get_notes (FlameProfile *self)
     take_note (
         notes,
         g_strdup (_ ("A part of the imported file could not be read, so calls may be missing.")));
+  if (self->info.flags & FLAME_PROFILE_MISSED_STALL)
+    take_note (notes, g_strdup (_ ("The recording began during a stall, which is not measured.")));
   if (self->info.flags & FLAME_PROFILE_SANDBOXED)
     take_note (
         notes,

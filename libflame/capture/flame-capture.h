@@ -58,6 +58,7 @@ typedef struct
   guint64 idle;
   guint64 n_stalls;
   guint64 stalled;
+  guint64 n_missed; /* stalls that had begun before the recording */
 } FlameStoredLoop;
 
 typedef enum
@@ -183,7 +184,7 @@ typedef struct
   gint32 tid;
   guint32 is_running;
   char name[16];
-  guint64 padding[10]; /* to four cache lines, since CPUs fetch them in pairs */
+  guint64 padding[9]; /* to four cache lines, since CPUs fetch them in pairs */
   FlameStoredLoop loop;
 } FlameStoredThread;
 

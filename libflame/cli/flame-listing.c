@@ -19,7 +19,9 @@ append_heading (GString *text, FlameProfile *profile, guint n_listed)
   g_autofree char *total = flame_format_duration (stalled_ns);
   g_autofree char *threshold = flame_format_duration (profile->info.stall_ns);
 
-  if (n_stalls == 0 && flame_stalls_were_watched (profile))
+  if (n_stalls == 0 && profile->info.flags & FLAME_PROFILE_MISSED_STALL)
+    g_string_append (text, "No stalls after the one during which the recording began.\n");
+  else if (n_stalls == 0 && flame_stalls_were_watched (profile))
     g_string_append_printf (text, "No stalls: the main loop was never busy for longer than %s.\n",
                             threshold);
   else if (n_stalls == 0)

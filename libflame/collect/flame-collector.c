@@ -186,7 +186,7 @@ read_members (FlameCollector *self, const FlameMoment *moment, const FlameOwnCap
 
       read_member (self, member, moment, own);
       process = flame_reader_describe (member->reader, FALSE);
-      flame_reader_add_sampling (member->reader, info);
+      flame_reader_add_to_info (member->reader, info);
       end = MAX (end, flame_reader_get_end (member->reader));
 
       if (flame_reader_is_relevant (member->reader, self->origin))

@@ -183,6 +183,7 @@ add_sums (FlameReader *self, FlameReaderThread *thread)
   FlameStoredLoop loop = thread->stored.loop;
   FlameThreadInfo *info;
 
+  self->has_missed_stall |= loop.n_missed > 0;
   if (thread->stretch.start != 0)
     {
       add_ongoing (self, thread);
@@ -209,6 +210,7 @@ flame_reader_read_loops (FlameReader *self)
       MIN (self->file.header.n_stalls, self->file.geometry.regions[FLAME_REGION_STALLS].n_items);
 
   self->ongoing_stall_ns = 0;
+  self->has_missed_stall = FALSE;
   for (guint32 i = 0; i < self->threads->len; i++)
     {
       FlameReaderThread *thread = flame_reader_get_thread (self, i);

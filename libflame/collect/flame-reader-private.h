@@ -68,6 +68,7 @@ struct _FlameReader
   guint64 end;
   FlameEventFlags end_flags;
   gint64 ongoing_stall_ns;
+  gboolean has_missed_stall;
   guint32 problem;
 
   /* For this reading only. */

@@ -246,12 +246,14 @@ flame_reader_get_end (FlameReader *self)
 }
 
 void
-flame_reader_add_sampling (FlameReader *self, FlameProfileInfo *info)
+flame_reader_add_to_info (FlameReader *self, FlameProfileInfo *info)
 {
   const FlameStoredSampling *sampling = &self->file.header.sampling;
 
   if (sampling->flags & FLAME_SAMPLING_UNKNOWN_INTERPRETER)
     info->flags |= FLAME_PROFILE_UNKNOWN_INTERPRETER;
+  if (self->has_missed_stall)
+    info->flags |= FLAME_PROFILE_MISSED_STALL;
   info->flags |= (sampling->flags & FLAME_SAMPLED_BY_PERF ? FLAME_PROFILE_PERF_EVENTS : 0) |
                  (sampling->flags & FLAME_SAMPLED_BY_TIMERS ? FLAME_PROFILE_CPU_TIMERS : 0) |
                  (sampling->flags & FLAME_SAMPLING_SANDBOXED ? FLAME_PROFILE_SANDBOXED : 0);

@@ -35,8 +35,8 @@ gboolean flame_reader_is_relevant (FlameReader *self, guint64 origin);
 /* When it ended, or the moment. */
 guint64 flame_reader_get_end (FlameReader *self);
 
-/* Adds how it was sampled. */
-void flame_reader_add_sampling (FlameReader *self, FlameProfileInfo *info);
+/* Adds how it was sampled, and what it missed. */
+void flame_reader_add_to_info (FlameReader *self, FlameProfileInfo *info);
 
 /* Its texts hold until the next read. */
 /* Its claim to be the main process, which a script that launches the application does not have. */

@@ -73,15 +73,16 @@ typedef struct
 /* These values are stored in .flame files. */
 typedef enum
 {
-  FLAME_PROFILE_CPU_TIME = 1 << 0,    /* scopes and tallies have their CPU time */
-  FLAME_PROFILE_CPU_CLOCK = 1 << 1,   /* made by flame_profile_measure_by() */
-  FLAME_PROFILE_SAMPLED = 1 << 2,     /* from weighted stacks, which also stand for scopes */
-  FLAME_PROFILE_PERF_EVENTS = 1 << 3, /* threads were sampled with perf events */
-  FLAME_PROFILE_CPU_TIMERS = 1 << 4,  /* threads were sampled with timers on their CPU time */
-  FLAME_PROFILE_SANDBOXED = 1 << 5,   /* sampling ended when a process added a seccomp filter */
-  FLAME_PROFILE_INCOMPLETE = 1 << 6,  /* an importer could not read all of its file */
-  FLAME_PROFILE_COUNTS = 1 << 8,      /* imported weights were no times; each is a microsecond */
-  FLAME_PROFILE_ESTIMATED = 1 << 9,   /* their worth in time follows from the samples' spacing */
+  FLAME_PROFILE_CPU_TIME = 1 << 0,     /* scopes and tallies have their CPU time */
+  FLAME_PROFILE_CPU_CLOCK = 1 << 1,    /* made by flame_profile_measure_by() */
+  FLAME_PROFILE_SAMPLED = 1 << 2,      /* from weighted stacks, which also stand for scopes */
+  FLAME_PROFILE_PERF_EVENTS = 1 << 3,  /* threads were sampled with perf events */
+  FLAME_PROFILE_CPU_TIMERS = 1 << 4,   /* threads were sampled with timers on their CPU time */
+  FLAME_PROFILE_SANDBOXED = 1 << 5,    /* sampling ended when a process added a seccomp filter */
+  FLAME_PROFILE_INCOMPLETE = 1 << 6,   /* an importer could not read all of its file */
+  FLAME_PROFILE_MISSED_STALL = 1 << 7, /* the recording began during one */
+  FLAME_PROFILE_COUNTS = 1 << 8,       /* imported weights were no times; each is a microsecond */
+  FLAME_PROFILE_ESTIMATED = 1 << 9,    /* their worth in time follows from the samples' spacing */
   FLAME_PROFILE_UNKNOWN_INTERPRETER = 1 << 16, /* the frames of its scripts could not be read */
 } FlameProfileFlags;
 

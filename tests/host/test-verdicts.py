@@ -2,15 +2,18 @@
 """What is said of a program is true, with real clocks, threads and signals."""
 
 import signal
+import time
 
 import flame_tap
 from ways import (
     BOTH_SOURCES,
+    COMMAND,
     HAS_STACKS,
     ITSELF,
     LINKED,
     LONG,
     MS,
+    PLAIN,
     RECORD,
     RECORD_OFF,
     RECORD_STALLS,
@@ -18,6 +21,7 @@ from ways import (
     UNDER_RECORD,
     USUAL,
     HostTest,
+    Run,
     needs_namespaces,
     needs_stacks,
     unsanitized,
@@ -26,6 +30,26 @@ from ways import (
 # Where no stall may be found, the threshold is beyond what a busy machine adds.
 PATIENT = {"FLAME_PROFILER_STALL": "400ms"}
 KILLED = 128 + signal.SIGKILL
+
+
+class LateRecording(HostTest):
+    def test_a_stall_that_had_begun_fails_the_budget(self):
+        command = [COMMAND, "record", "--delay", "3s", PLAIN, "held_up"]
+        inside, outside = runs = [
+            Run(self, None, [*command, where], **PATIENT) for where in ("inside", "outside")
+        ]
+        for run in runs:
+            run.read_lines(1)
+        time.sleep(4)
+        for run in runs:
+            run.answer()
+            run.finish()
+
+        self.assertIn("began during a stall", inside.ask("stalls").stdout)
+        self.assertNotIn("no stall over", inside.errors)
+        self.assertFalse(inside.passes("(stall):max<=500ms"))
+        self.assertNotIn("began during a stall", outside.ask("stalls").stdout)
+        self.assertTrue(outside.passes("(stall):max<=500ms"))
 
 
 class StartUp(HostTest):

@@ -31,9 +31,13 @@ const FlameTraceFlag flame_trace_event_flags[] = {
 };
 
 const FlameTraceFlag flame_trace_profile_flags[] = {
-  { "cpu_time", FLAME_PROFILE_CPU_TIME }, { "cpu_clock", FLAME_PROFILE_CPU_CLOCK },
-  { "sampled", FLAME_PROFILE_SAMPLED },   { "incomplete", FLAME_PROFILE_INCOMPLETE },
-  { "counts", FLAME_PROFILE_COUNTS },     { NULL },
+  { "cpu_time", FLAME_PROFILE_CPU_TIME },
+  { "cpu_clock", FLAME_PROFILE_CPU_CLOCK },
+  { "sampled", FLAME_PROFILE_SAMPLED },
+  { "incomplete", FLAME_PROFILE_INCOMPLETE },
+  { "counts", FLAME_PROFILE_COUNTS },
+  { "missed_stall", FLAME_PROFILE_MISSED_STALL },
+  { NULL },
 };
 
 typedef struct

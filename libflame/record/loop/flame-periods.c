@@ -57,6 +57,9 @@ struct _FlamePeriods
 /* The thread whose loop may turn out to be none. That can change while nothing is recorded. */
 static GPid doubted_tid;
 
+/* This thread's loop woke while nothing was recorded, and has not come back yet. */
+static __thread gboolean is_in_unseen_turn FLAME_FAST_TLS;
+
 static gint64
 read_cpu (void)
 {
@@ -194,6 +197,7 @@ reset_sums (FlameStoredLoop *stored)
   FLAME_STORE (stored->idle, 0);
   FLAME_STORE (stored->n_stalls, 0);
   FLAME_STORE (stored->stalled, 0);
+  FLAME_STORE (stored->n_missed, 0);
 }
 
 static void
@@ -280,7 +284,9 @@ flame_periods_wake (void)
   gboolean was_busy = now != 0 && now == self->idle_since;
   gboolean has_slept;
 
-  if ((self = follow_loop ()) == NULL)
+  self = follow_loop ();
+  is_in_unseen_turn = self == NULL;
+  if (self == NULL)
     {
       if (get_own () != NULL)
         FLAME_STORE (get_own ()->stored->busy_since, 0);
@@ -332,6 +338,21 @@ flame_periods_sleep (void)
     FLAME_RELEASE (self->stored->busy_since, 0);
 }
 
+/* Another process may start the recording in the middle of a turn. Only the time of the first start
+ * is kept. */
+static void
+end_unseen_turn (void)
+{
+  FlameState state = flame_runtime_get_state ();
+  FlamePeriods *self;
+
+  is_in_unseen_turn = FALSE;
+  if ((guint32) state == flame_state_get_epoch (state) + 1 &&
+      flame_runtime_now () > FLAME_LOAD (flame_runtime.control->origin) + flame_runtime.stall &&
+      (self = follow_loop ()) != NULL)
+    FLAME_ADD (self->stored->n_missed, 1);
+}
+
 void
 flame_periods_prepare (gboolean is_chief)
 {
@@ -340,6 +361,8 @@ flame_periods_prepare (gboolean is_chief)
 
   if (self == NULL || self->busy_since == 0)
     {
+      if (is_in_unseen_turn)
+        end_unseen_turn ();
       if ((self = follow_loop ()) != NULL && G_UNLIKELY (self->startup.phase == FLAME_BEFORE_LOOP))
         flame_startup_reach_loop (&self->startup, self->recorder, is_chief);
       return;
@@ -394,6 +417,7 @@ flame_periods_end_unseen (gboolean counted, gboolean show_loop)
   FlamePeriods *self = get_own ();
 
   FLAME_STORE (doubted_tid, 0);
+  is_in_unseen_turn = FALSE;
   if (self == NULL)
     return;
 
@@ -433,6 +457,8 @@ flame_periods_leave (void)
 {
   FlamePeriods *self = get_own ();
 
+  if (is_in_unseen_turn)
+    end_unseen_turn ();
   if (self != NULL && self->busy_since != 0 && !self->stored->is_held &&
       FLAME_LOAD (self->stored->left_at) == 0)
     FLAME_STORE (self->stored->left_at, flame_runtime_now ());
@@ -494,6 +520,7 @@ flame_periods_finish (gboolean may_have_left)
 void
 flame_periods_notice_return (void)
 {
+  is_in_unseen_turn = FALSE;
   if (get_own () != NULL && !get_own ()->stored->is_held)
     flame_periods_finish (TRUE);
 }

@@ -93,3 +93,14 @@ SCENE (supervisor)
 SCENE (child_with_output) { spawn ("stall", "child.flame", TRUE); }
 
 SCENE (wait) { call_in_loop (wait_for_test); }
+
+/* It waits for the test in a callback, or else between two runs of its loop. */
+SCENE (held_up)
+{
+  call_in_loop (do_nothing);
+  if (g_str_equal (argument, "inside"))
+    call_in_loop (wait_for_test);
+  else
+    wait_for_test ();
+  call_in_loop (do_nothing);
+}
