@@ -36,6 +36,7 @@ static char *output_path;
 static void
 before_fork (void)
 {
+  flame_helpers_before_fork ();
   flame_modules_before_fork ();
   flame_runtime_before_fork ();
 }

@@ -25,6 +25,7 @@
 
 /* ThreadSanitizer takes equal numbers in two tables for one descriptor, and reports races. */
 extern void __tsan_init (void) __attribute__ ((weak, visibility ("default")));
+extern void __asan_init (void) __attribute__ ((weak, visibility ("default")));
 
 typedef struct
 {
@@ -33,6 +34,7 @@ typedef struct
   gpointer data;
   pthread_t thread;
   GPid tid; /* 0 unless it is running */
+  gboolean has_begun;
   sem_t may_end;
 } Helper;
 
@@ -49,6 +51,7 @@ run (gpointer data)
 {
   Helper *helper = data;
 
+  FLAME_STORE (helper->has_begun, TRUE);
   helper->func (helper->data);
   TEMP_FAILURE_RETRY (sem_wait (&helper->may_end));
   return NULL;
@@ -64,6 +67,7 @@ create_thread (Helper *helper)
   if (flame_sandbox_check (NULL))
     return;
 
+  FLAME_STORE (helper->has_begun, FALSE);
   sem_init (&helper->may_end, 0, 0);
   pthread_attr_init (&attributes);
   pthread_attr_setstacksize (&attributes, STACK_SIZE);
@@ -207,6 +211,19 @@ flame_helpers_init (void)
   pthread_key_create (&main_thread_key, main_thread_ended);
   if (gettid () == getpid ())
     pthread_setspecific (main_thread_key, helpers);
+}
+
+/* AddressSanitizer allocates as a thread begins, and that of GCC 12 does not take its locks around
+ * fork(). The child would find one taken, and hang in malloc(). */
+void
+flame_helpers_before_fork (void)
+{
+  FLAME_KEEP_ERRNO ();
+
+  for (FlameHelper id = 0; __asan_init != NULL && id < FLAME_N_HELPERS; id++)
+    for (int i = 0;
+         i < 10000 && flame_helper_is_running (id) && !FLAME_LOAD (helpers[id].has_begun); i++)
+      usleep (100);
 }
 
 void

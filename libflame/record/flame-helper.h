@@ -38,4 +38,5 @@ gboolean flame_helpers_are_here (void);
 void flame_helpers_retire (void);
 
 void flame_helpers_init (void);
+void flame_helpers_before_fork (void);
 void flame_helpers_after_fork (void);
