@@ -59,7 +59,7 @@ refresh (gpointer user_data)
         flame_rows_set (self->list, i, GTK_ORIENTATION_VERTICAL, title, note, i);
     }
 
-  flame_rows_truncate (self->list, self->programs->len);
+  flame_rows_truncate (self->list, self->programs->len, NULL);
   return G_SOURCE_CONTINUE;
 }
 

@@ -86,11 +86,7 @@ set_row (FlameDetails *self,
 static void
 finish_list (FlameDetails *self, GtkListBox *list, guint n_rows)
 {
-  GtkListBoxRow *row;
-
-  while ((row = gtk_list_box_get_row_at_index (list, n_rows)) != NULL && self->n_rows_left-- > 0)
-    gtk_list_box_remove (list, GTK_WIDGET (row));
-
+  flame_rows_truncate (list, n_rows, &self->n_rows_left);
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (list)),
                           n_rows > 0 && gtk_list_box_get_row_at_index (list, 0) != NULL);
 }

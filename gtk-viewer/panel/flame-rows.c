@@ -65,11 +65,12 @@ flame_rows_has (GtkListBox *list, guint index, const char *text, const char *not
 }
 
 void
-flame_rows_truncate (GtkListBox *list, guint n_rows)
+flame_rows_truncate (GtkListBox *list, guint n_rows, int *allowance)
 {
   GtkListBoxRow *row;
 
-  while ((row = gtk_list_box_get_row_at_index (list, n_rows)) != NULL)
+  while ((row = gtk_list_box_get_row_at_index (list, n_rows)) != NULL &&
+         (allowance == NULL || (*allowance)-- > 0))
     gtk_list_box_remove (list, GTK_WIDGET (row));
 }
 

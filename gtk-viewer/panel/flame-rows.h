@@ -15,7 +15,11 @@ void flame_rows_set (GtkListBox *list,
                      guint tag);
 gboolean
 flame_rows_has (GtkListBox *list, guint index, const char *text, const char *note, guint tag);
-void flame_rows_truncate (GtkListBox *list, guint n_rows);
+
+/* Each row that goes is taken off @allowance, which ends up negative if some had to stay. With NULL
+ * there is no limit. */
+void flame_rows_truncate (GtkListBox *list, guint n_rows, int *allowance);
+
 guint flame_rows_get_tag (GtkListBoxRow *row);
 
 FLAME_SHARED_END
