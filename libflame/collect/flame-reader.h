@@ -38,8 +38,8 @@ guint64 flame_reader_get_end (FlameReader *self);
 /* Adds how it was sampled, and what it missed. */
 void flame_reader_add_to_info (FlameReader *self, FlameProfileInfo *info);
 
-/* Its texts hold until the next read. */
 /* Its claim to be the main process, which a script that launches the application does not have. */
 guint flame_reader_get_rank (FlameReader *self, const FlameMoment *moment);
 
+/* Its texts hold until the next read. */
 FlameProcess flame_reader_describe (FlameReader *self, gboolean is_main);

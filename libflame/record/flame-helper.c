@@ -25,6 +25,8 @@
 
 /* ThreadSanitizer takes equal numbers in two tables for one descriptor, and reports races. */
 extern void __tsan_init (void) __attribute__ ((weak, visibility ("default")));
+
+/* See flame_helpers_before_fork(). */
 extern void __asan_init (void) __attribute__ ((weak, visibility ("default")));
 
 typedef struct
