@@ -113,14 +113,19 @@ class Stalls(HostTest):
 
         self.play([*BOTH_SOURCES, ITSELF], "spin", judge=judge)
 
-    def test_a_stop_is_nobodys_fault(self):
-        def judge(run):
-            (stall,) = run.stalls()
-            self.assertIn("the process was stopped", stall["description"])
-            self.assertEqual(stall["path"], [])
-            self.assertTrue(run.passes("(stall):max<=500ms"))
+    def blames_the_stop(self, run):
+        (stall,) = run.stalls()
+        self.assertIn("the process was stopped", stall["description"])
+        self.assertEqual(stall["path"], [])
+        self.assertTrue(run.passes("(stall):max<=500ms"))
 
-        self.play(USUAL, "stopped", judge=judge, **PATIENT)
+    def test_a_stop_is_nobodys_fault(self):
+        self.play(USUAL, "stopped", judge=self.blames_the_stop, **PATIENT)
+
+    def test_a_stop_while_we_look_for_one(self):
+        for run in [self.start(RECORD, "stopped", moment, **PATIENT) for moment in "1234"]:
+            with self.subTest(run.process.args):
+                self.blames_the_stop(run.finish())
 
 
 class Hangs(HostTest):

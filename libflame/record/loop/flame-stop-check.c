@@ -34,19 +34,36 @@ add_stop (FlameTarget *target, guint64 began_at, guint64 due_at, guint64 now, gi
   flame_waits_skip (target, now);
 }
 
+/* A stop must not come between the time and the counts, or neither check would see all of it. */
+static gboolean
+read_counts (FlameStopCheck *self)
+{
+  for (int i = 0; i < 3; i++)
+    {
+      guint64 now = flame_runtime_now_after (self->at);
+      struct rusage usage;
+
+      if (getrusage (RUSAGE_THREAD, &usage) != 0)
+        return FALSE;
+
+      *self = (FlameStopCheck){ now, usage.ru_nvcsw, usage.ru_majflt };
+      if (flame_runtime_to_ns (flame_runtime_now () - now) < MIN_STOP_ASLEEP_NS / 2)
+        break;
+    }
+  return TRUE;
+}
+
 void
 flame_stop_check_run (FlameStopCheck *self, guint64 began_at, guint64 due_at, gboolean has_slept)
 {
   FlameStopCheck before = *self;
-  guint64 now = flame_runtime_now_after (due_at);
-  gint64 late_ns = flame_runtime_to_ns (now - due_at);
-  struct rusage usage;
   gboolean was_stopped;
+  gint64 late_ns;
 
-  if (getrusage (RUSAGE_THREAD, &usage) != 0)
+  if (!read_counts (self))
     return;
 
-  *self = (FlameStopCheck){ usage.ru_nvcsw, usage.ru_majflt };
+  late_ns = flame_runtime_to_ns (self->at - due_at);
   was_stopped = due_at != 0 && late_ns >= (has_slept ? MIN_STOP_ASLEEP_NS : MIN_STOP_AT_WORK_NS) &&
                 self->n_sleeps > before.n_sleeps + has_slept &&
                 self->n_disk_faults == before.n_disk_faults;
@@ -62,7 +79,7 @@ flame_stop_check_run (FlameStopCheck *self, guint64 began_at, guint64 due_at, gb
       /* A leak checker stops the process after its exit, which is outside the recording. */
       if (was_stopped && FLAME_LOAD (flame_runtime.storage->header->ended_at) == 0 &&
           before_ns != 0 && used_ns >= 0 &&
-          flame_runtime_to_ns (now - began_at) - used_ns >= late_ns * 3 / 4)
-        add_stop (target, began_at, due_at, now, used_ns);
+          flame_runtime_to_ns (self->at - began_at) - used_ns >= late_ns * 3 / 4)
+        add_stop (target, began_at, due_at, self->at, used_ns);
     }
 }

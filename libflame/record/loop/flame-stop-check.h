@@ -2,9 +2,10 @@
 
 #include <glib.h>
 
-/* The watcher's counts at its last check. All zeros at first. */
+/* The watcher's last check, and its counts at that moment. All zeros at first. */
 typedef struct
 {
+  guint64 at;
   long n_sleeps;
   long n_disk_faults;
 } FlameStopCheck;

@@ -325,8 +325,9 @@ flame_watcher_step (void)
   return pause_ns;
 }
 
-/* Either this sees that a loop is busy, or that loop sees that it has to wake us. */
-static void
+/* Either this sees that a loop is busy, or that loop sees that it has to wake us. Returns
+ * whether it slept. */
+static gboolean
 park (void)
 {
   gboolean is_needed = FALSE;
@@ -342,6 +343,7 @@ park (void)
   if (!is_needed)
     TEMP_FAILURE_RETRY (sem_wait (&watcher.wake));
   g_atomic_int_set (&watcher.is_parked, FALSE);
+  return !is_needed;
 }
 
 static void
@@ -363,25 +365,26 @@ run (gpointer data)
 
   while (!flame_helper_should_stop ())
     {
-      guint64 began_at = flame_runtime_now ();
       gint64 pause_ns = flame_watcher_step ();
-      guint64 due_at;
+      guint64 began_at, due_at;
+      gboolean has_slept;
 
       if (!flame_sandbox_has_grown ())
-        flame_stop_check_run (&stops, began_at, began_at, FALSE);
+        flame_stop_check_run (&stops, stops.at, stops.at, FALSE);
 
-      if (pause_ns >= 0)
+      /* Each check begins where the last one ended, unless the watcher was parked since. */
+      began_at = due_at = stops.at;
+      if (sem_trywait (&watcher.wake) == 0)
+        has_slept = FALSE;
+      else if (pause_ns >= 0)
         {
           pause_ns = CLAMP (pause_ns, MIN_PAUSE_NS, FLAME_NS_PER_S);
-          began_at = flame_runtime_now ();
-          due_at = began_at + flame_runtime_to_ticks (pause_ns);
+          due_at += flame_runtime_to_ticks (pause_ns);
           sleep_for (pause_ns);
+          has_slept = TRUE;
         }
-      else
-        {
-          park ();
-          began_at = due_at = FLAME_LOAD (watcher.woken_at);
-        }
+      else if ((has_slept = park ()))
+        began_at = due_at = FLAME_LOAD (watcher.woken_at);
 
       while (sem_trywait (&watcher.wake) == 0)
         ;
@@ -389,7 +392,7 @@ run (gpointer data)
       /* First of all, since any other system call may now be fatal. */
       if (!flame_sandbox_has_grown () &&
           !flame_sandbox_check (flame_thread_files_read_own_status ()))
-        flame_stop_check_run (&stops, began_at, due_at, TRUE);
+        flame_stop_check_run (&stops, began_at, due_at, has_slept);
     }
 
   if (!flame_sandbox_has_grown ())

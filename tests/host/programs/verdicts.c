@@ -3,6 +3,8 @@
 #include <glib-object.h>
 #include <glib-unix.h>
 #include <setjmp.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 
@@ -93,6 +95,29 @@ SCENE (spin)
   iterate_until (&is_done);
 }
 
+static int moments_until_stop;
+
+static void
+pass_moment (void)
+{
+  if (gettid () != getpid () && g_atomic_int_get (&moments_until_stop) > 0 &&
+      g_atomic_int_dec_and_test (&moments_until_stop))
+    raise (SIGSTOP);
+}
+
+/* The profiler's thread calls this to look for a stop, which is the worst moment for one. */
+int
+getrusage (int who, struct rusage *usage)
+{
+  int result;
+
+  pass_moment ();
+  result = (int) syscall (SYS_getrusage, who, usage);
+  pass_moment ();
+  return result;
+}
+
+/* At the moment whose number is the argument, or else at once. */
 static void
 get_stopped (void)
 {
@@ -100,11 +125,13 @@ get_stopped (void)
 
   if (fork () == 0)
     {
-      kill (self, SIGSTOP);
+      if (*argument == '\0')
+        kill (self, SIGSTOP);
       g_usleep (G_USEC_PER_SEC);
       kill (self, SIGCONT);
       _exit (0);
     }
+  g_atomic_int_set (&moments_until_stop, (int) g_ascii_strtoll (argument, NULL, 10));
   wait (NULL);
 }
 
