@@ -7,7 +7,6 @@ import json
 import resource
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -24,9 +23,7 @@ def run(*arguments, **options):
 
 class Case(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = flame_tap.make_directory(self)
 
     def output(self, *arguments, **options):
         result = run(*arguments, **options)

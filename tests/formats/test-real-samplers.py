@@ -7,7 +7,6 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -64,9 +63,7 @@ func main() {
 
 class Case(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = flame_tap.make_directory(self)
 
     def shell(self, *command):
         result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)

@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 import unittest
 from pathlib import Path
@@ -154,10 +153,8 @@ class Manual(HostTest):
     """The examples in docs/loops.md."""
 
     def write(self, name):
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
         pattern = rf"^```\w+\n(\S+ {re.escape(name)}\b.*?)^```$"
-        path = Path(directory.name) / name
+        path = flame_tap.make_directory(self) / name
         path.write_text(re.search(pattern, (ROOT / "docs/loops.md").read_text(), re.M | re.S)[1])
         return path
 

@@ -6,11 +6,12 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+
+from flame_tap import make_directory, make_runtime_directory
 
 COMMAND = Path(sys.argv[1]).absolute()
 BUILD = Path(os.environ["G_TEST_BUILDDIR"])
@@ -49,11 +50,8 @@ class Run:
     """One command, in a directory and a run-time directory of its own."""
 
     def __init__(self, test, way, command, prefix=(), **variables):
-        directory = tempfile.TemporaryDirectory()
-        test.addCleanup(directory.cleanup)
-        self.test, self.way, self.directory = test, way, Path(directory.name)
-        self.runtime = self.directory / "runtime"
-        self.runtime.mkdir(0o700)
+        self.test, self.way = test, way
+        self.directory, self.runtime = make_directory(test), make_runtime_directory(test)
         self.profile = self.directory / "profile.flame"
 
         variables = {**os.environ, "XDG_RUNTIME_DIR": str(self.runtime), **variables}

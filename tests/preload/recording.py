@@ -5,11 +5,12 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import threading
 import unittest
 from collections import Counter
 from pathlib import Path
+
+from flame_tap import make_directory, make_runtime_directory
 
 COMMAND, PROGRAMS = (Path(argument).absolute() for argument in sys.argv[1:3])
 SUBJECT = PROGRAMS / "subject"
@@ -30,14 +31,8 @@ class RecordingTest(unittest.TestCase):
     maxDiff = None
 
     def setUp(self):
-        self.directory = self.make_directory()
-        self.runtime = self.make_directory()
+        self.directory, self.runtime = make_directory(self), make_runtime_directory(self)
         self.profile = self.directory / "profile.flame"
-
-    def make_directory(self):
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
-        return Path(directory.name)
 
     def start(self, *command, env=None, **options):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

@@ -4,7 +4,7 @@
 import re
 import shutil
 
-from flame_tap import main, needs
+from flame_tap import main, make_directory, needs
 from recording import COMMAND, MODULE, PROGRAMS, SUBJECT, RecordingTest
 
 # Each scenario, with a line that shows that it did what it is there for.
@@ -96,7 +96,7 @@ class OtherPrograms(Compared):
 
     @needs("ldd")
     def test_a_bundled_glib_is_not_mixed_with_another(self):
-        bundle = self.make_directory()
+        bundle = make_directory(self)
         listing = self.execute("ldd", SUBJECT).stdout
         for path in re.findall(r"=> (/\S+)", listing):
             shutil.copy(path, bundle)

@@ -10,7 +10,7 @@ import signal
 import sys
 import termios
 
-from flame_tap import main
+from flame_tap import main, make_directory
 from recording import COMMAND, MODULE, PROGRAMS, SUBJECT, RecordingTest, needs_symbols
 
 LINKED = PROGRAMS / "linked"
@@ -216,7 +216,7 @@ class Passing(CommandTest):
 class Places(CommandTest):
     def copy_tree(self, name, with_module):
         """The command, the library and the module, laid out as they were built."""
-        tree = self.make_directory() / name
+        tree = make_directory(self) / name
         built = COMMAND.parent.parent
         files = [COMMAND, built / "libflame-profiler-1.so.0", built / "libflame-tools.so"]
         for path in files + (list(MODULE.parent.glob("*.so")) if with_module else []):
@@ -225,7 +225,7 @@ class Places(CommandTest):
         return tree / COMMAND.relative_to(built)
 
     def test_a_path_with_spaces_and_colons(self):
-        scratch = self.make_directory()
+        scratch = make_directory(self)
         command = self.copy_tree("my tools: 2", with_module=True)
         self.execute(command, "record", SUBJECT, "reentry", env={"TMPDIR": str(scratch)})
         self.assertEqual(self.calls()["[SIG] Subject::poked"], 4)

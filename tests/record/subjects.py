@@ -4,9 +4,10 @@ import collections
 import os
 import pathlib
 import subprocess
-import tempfile
 import time
 import unittest
+
+from flame_tap import make_directory, make_runtime_directory
 
 BUILD = pathlib.Path(os.environ["G_TEST_BUILDDIR"]) / "record"
 WITHOUT_PERF = BUILD.parent / "support" / "without-perf"
@@ -50,9 +51,7 @@ class Profile:
 
 class SubjectTest(unittest.TestCase):
     def setUp(self):
-        self.folder = pathlib.Path(self.enter(tempfile.TemporaryDirectory()))
-        self.runtime = self.folder / "runtime"
-        self.runtime.mkdir(0o700)
+        self.folder, self.runtime = make_directory(self), make_runtime_directory(self)
 
     def enter(self, context):
         self.addCleanup(context.__exit__, None, None, None)

@@ -32,7 +32,7 @@ class Variables(SubjectTest):
         self.assertEqual(
             self.play("footprint", mode="0", buffer="nonsense").split(), ["0", "1", "3", "0"]
         )
-        self.assertEqual(os.listdir(self.folder), ["runtime"])
+        self.assertEqual(os.listdir(self.folder), [])
         self.assertEqual(self.play("footprint").split()[1:], ["2", "4", "1"])
 
     def test_a_bad_value_gets_one_warning_and_the_default(self):
@@ -118,6 +118,10 @@ class Faults(SubjectTest):
         self.play("family", XDG_RUNTIME_DIR=str(self.folder / "missing"), n_messages=1)
         self.assertIn("missing: No such file or directory", self.messages)
         self.assertEqual(self.read().names(), ["first", "last", "parent"])
+
+    def test_the_run_time_directory_may_be_on_a_disk(self):
+        self.play("family", XDG_RUNTIME_DIR=str(self.folder))
+        self.assertEqual(len(self.read().scopes), 6)
 
     def test_another_user_s_run_time_directory_is_refused(self):
         if os.geteuid() == 0:

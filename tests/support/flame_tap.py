@@ -2,12 +2,25 @@
 
 import shutil
 import sys
+import tempfile
 import unittest
+from pathlib import Path
 
 
 def needs(*programs):
     missing = [program for program in programs if shutil.which(program) is None]
     return unittest.skipIf(missing, f"{' and '.join(missing)} not installed")
+
+
+def make_directory(test, parent=None):
+    directory = tempfile.TemporaryDirectory(dir=parent)
+    test.addCleanup(directory.cleanup)
+    return Path(directory.name)
+
+
+def make_runtime_directory(test):
+    """In memory, as a desktop's is. A capture on a disk makes its writers wait for the disk."""
+    return make_directory(test, "/dev/shm")
 
 
 class TapResult(unittest.TestResult):
