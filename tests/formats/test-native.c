@@ -3,6 +3,8 @@
 #include "tests/formats/files.h"
 
 #define FIXTURE g_test_get_filename (G_TEST_DIST, "fixtures", "flame", "version-1.flame", NULL)
+#define PACKED_FIXTURE \
+  g_test_get_filename (G_TEST_DIST, "fixtures", "flame", "version-2.flame", NULL)
 
 #define LABEL "'flags': <@u 0>, 'labels': <[(@u 0, @u 0)]>, 'text': <[byte 0x61, 0, 0]>"
 #define THREAD(entries) "{" LABEL ", 'threads': <[{'pid': <@x 1>, 'tid': <@x 1>, " entries "}]>}"
@@ -61,8 +63,7 @@ test_reads_version_1 (void)
 static void
 test_reads_version_2 (void)
 {
-  const char *path =
-      g_test_get_filename (G_TEST_DIST, "fixtures", "flame", "version-2.flame", NULL);
+  const char *path = PACKED_FIXTURE;
   g_autoptr (FlameProfile) profile = load (path);
   const FlameLabel *label = profile->labels;
   g_autofree char *samples = dump_samples (profile, 0);
@@ -123,6 +124,26 @@ test_says_how_it_is_damaged (void)
 }
 
 static void
+test_packs_the_index (void)
+{
+  g_autoptr (FlameProfile) profile = load (PACKED_FIXTURE);
+  const char *path = put_file ("packed.flame", "", 0);
+  g_autofree FlameNativeHeader *header = NULL;
+  gsize size;
+
+  g_assert_true (flame_profile_save (profile, path, NULL));
+  header = (FlameNativeHeader *) get_file (path, &size);
+  g_assert_cmpuint (2 * header->index_size, <, header->unpacked_size);
+
+  header->unpacked_size++;
+  assert_refused (put_file ("input", header, size), FLAME_ERROR_INVALID, "*in its index*");
+  header->unpacked_size -= 2;
+  assert_refused (put_file ("input", header, size), FLAME_ERROR_INVALID, "*in its index*");
+  header->unpacked_size = FLAME_NATIVE_MAX_UNPACKED_SIZE + 1;
+  assert_refused (put_file ("input", header, size), FLAME_ERROR_INVALID, "*its header*");
+}
+
+static void
 test_refuses_other_versions (void)
 {
   gsize size;
@@ -166,12 +187,12 @@ test_checks_every_index (void)
       "*“stalls”*" },
     { THREAD ("'samples': <@a(xxuuuu) [(0, 1, 0, 1, 0, 0)]>"), { 0 }, "*“samples”*" },
     { THREAD ("'samples': <@a(xxuuuu) [(0, 1, 1, 0, 0, 0)]>"), { 0 }, "*“samples”*" },
-    { "{" LABEL ", 'frames': <@a(tuut) [(0, 1, 1, 0)]>}", { 0 }, "*“frames”*" },
-    { "{" LABEL ", 'frames': <@a(tuut) [(0, 0, 2, 0)]>}", { 0 }, "*“frames”*" },
-    { "{" LABEL ", 'frames': <@a(tuut) [(0, 0, 1, 0)]>, 'stacks': <@a(uu) [(1, 1)]>}",
+    { "{" LABEL ", 'frames': <@a(tuuuu) [(0, 1, 1, 0, 0)]>}", { 0 }, "*“frames”*" },
+    { "{" LABEL ", 'frames': <@a(tuuuu) [(0, 0, 2, 0, 0)]>}", { 0 }, "*“frames”*" },
+    { "{" LABEL ", 'frames': <@a(tuuuu) [(0, 0, 1, 0, 0)]>, 'stacks': <@a(uu) [(1, 1)]>}",
       { 0 },
       "*“stacks”*" },
-    { "{" LABEL ", 'frames': <@a(tuut) [(0, 0, 1, 0)]>, 'stacks': <@a(uu) [(0, 2)]>}",
+    { "{" LABEL ", 'frames': <@a(tuuuu) [(0, 0, 1, 0, 0)]>, 'stacks': <@a(uu) [(0, 2)]>}",
       { 0 },
       "*“stacks”*" },
   };
@@ -190,6 +211,7 @@ main (int argc, char **argv)
   g_test_add_func ("/native/reads-version-2", test_reads_version_2);
   g_test_add_func ("/native/notices-any-changed-byte", test_notices_any_changed_byte);
   g_test_add_func ("/native/says-how-it-is-damaged", test_says_how_it_is_damaged);
+  g_test_add_func ("/native/packs-the-index", test_packs_the_index);
   g_test_add_func ("/native/refuses-other-versions", test_refuses_other_versions);
   g_test_add_func ("/native/ignores-what-later-versions-add", test_ignores_what_later_versions_add);
   g_test_add_func ("/native/checks-every-index", test_checks_every_index);

@@ -116,9 +116,7 @@ read_stacks (Reader *self, GVariant *entries)
   FlameModule module;
   gsize n_modules = 0, n_frames, n_stacks;
   const FlameStackFrame *frames =
-      get_column (entries, "frames", FLAME_NATIVE_FRAME, sizeof *frames, &n_frames)
-          ?: get_column (entries, "frames", FLAME_NATIVE_FRAME_WITHOUT_LINE, sizeof *frames,
-                         &n_frames);
+      get_column (entries, "frames", FLAME_NATIVE_FRAME, sizeof *frames, &n_frames);
   const FlameStack *stacks =
       get_column (entries, "stacks", FLAME_NATIVE_STACK, sizeof *stacks, &n_stacks);
 
@@ -356,15 +354,29 @@ read_thread (Reader *self, GVariant *entries, gpointer user_data)
          read_list (self, entries, "stalls", read_stall, thread);
 }
 
-static gboolean
-read_index (Reader *self, gsize size)
+/* What cannot be unpacked gives an empty index. */
+static GBytes *
+unpack_index (GBytes *body, const FlameNativeHeader *header)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new_from_bytes (self->body, 0, size);
+  g_autoptr (GZlibDecompressor) zlib = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB);
+  char *data = g_malloc (header->unpacked_size);
+  gsize size = flame_native_convert (zlib, g_bytes_get_data (body, NULL), header->index_size, data,
+                                     header->unpacked_size);
+
+  return g_bytes_new_take (data, size == header->unpacked_size ? size : 0);
+}
+
+static gboolean
+read_index (Reader *self, const FlameNativeHeader *header)
+{
+  g_autoptr (GBytes) bytes = header->unpacked_size > 0
+                                 ? unpack_index (self->body, header)
+                                 : g_bytes_new_from_bytes (self->body, 0, header->index_size);
   g_autoptr (GVariant) entries =
       g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE_VARDICT, bytes, FALSE));
   FlameProfileInfo *info = flame_builder_get_info (self->builder);
 
-  self->next_event = flame_native_pad (size);
+  self->next_event = flame_native_pad (header->index_size);
   if (!g_variant_lookup (entries, "flags", "u", &info->flags))
     return fail (self, "flags");
   read_fields (entries, flame_profile_fields, info);
@@ -400,8 +412,9 @@ read_header (FlameInput *input, FlameNativeHeader *header)
                              _ ("it is in version %u of the .flame format, and this flame-profiler "
                                 "reads up to version %d; use a newer one"),
                              header->version, FLAME_NATIVE_VERSION);
-  if (header->version == 0 || header->reserved != 0 || header->length > FLAME_MAX_INPUT_SIZE ||
-      header->index_size > header->length || flame_native_pad (header->length) != header->length)
+  if (header->version == 0 || header->unpacked_size > FLAME_NATIVE_MAX_UNPACKED_SIZE ||
+      header->length > FLAME_MAX_INPUT_SIZE || header->index_size > header->length ||
+      flame_native_pad (header->length) != header->length)
     return flame_input_fail (input, FLAME_ERROR_INVALID,
                              _ ("it is damaged: its header, up to byte %zu, makes no sense"),
                              sizeof *header);
@@ -448,7 +461,7 @@ read_flame (FlameInput *input, GError **error)
       Reader reader = { input, builder, body };
 
       if (check_body (input, &header, body))
-        read_index (&reader, header.index_size);
+        read_index (&reader, &header);
     }
 
   return flame_input_check (input, error) ? flame_builder_build (builder) : NULL;

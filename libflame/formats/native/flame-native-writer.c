@@ -224,19 +224,39 @@ describe_profile (FlameProfile *profile, GArray *runs)
   return g_variant_ref_sink (g_variant_builder_end (&entries));
 }
 
+/* Gives the index as it is stored, and tells the header its sizes. */
+static char *
+store_index (GVariant *index, FlameNativeHeader *header)
+{
+  g_autoptr (GZlibCompressor) zlib = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB, 1);
+  gsize size = g_variant_get_size (index);
+  char *stored = g_malloc0 (flame_native_pad (size));
+
+  if (size <= FLAME_NATIVE_MAX_UNPACKED_SIZE)
+    header->index_size =
+        flame_native_convert (zlib, g_variant_get_data (index), size, stored, size);
+
+  if (header->index_size > 0)
+    header->unpacked_size = size;
+  else
+    {
+      header->index_size = size;
+      g_variant_store (index, stored);
+    }
+
+  return stored;
+}
+
 void
 flame_native_write (FlameProfile *profile, const FlameWriteOptions *options, FlameOutput *output)
 {
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (Run));
   g_autoptr (GVariant) index = describe_profile (profile, runs);
-  FlameNativeHeader header = { .version = FLAME_NATIVE_VERSION,
-                               .index_size = g_variant_get_size (index) };
-  gsize padded_size = flame_native_pad (header.index_size);
-  g_autofree char *padded = g_malloc0 (padded_size);
+  FlameNativeHeader header = { .version = FLAME_NATIVE_VERSION };
+  g_autofree char *stored = store_index (index, &header);
 
-  g_variant_store (index, padded);
   memcpy (header.magic, FLAME_NATIVE_MAGIC, sizeof header.magic);
-  g_array_prepend_val (runs, ((Run){ padded, padded_size }));
+  g_array_prepend_val (runs, ((Run){ stored, flame_native_pad (header.index_size) }));
 
   /* The header comes first, and a pipe cannot be rewound: go through the runs twice. */
   for (guint i = 0; i < runs->len; i++)

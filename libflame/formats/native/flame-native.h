@@ -9,6 +9,9 @@
 #define FLAME_NATIVE_MAGIC "\211FLAME\r\n"
 #define FLAME_NATIVE_VERSION 2
 
+/* Packing a larger index would hold up a save, and let a small file take much memory. */
+#define FLAME_NATIVE_MAX_UNPACKED_SIZE (16 << 20)
+
 /* Fletcher's two sums, of 32-bit words. GChecksum would take longer than all the rest of a load. */
 typedef struct
 {
@@ -20,9 +23,9 @@ typedef struct
 {
   char magic[8];
   guint32 version;
-  guint32 reserved;
-  guint64 length; /* of all that follows the header */
-  guint64 index_size;
+  guint32 unpacked_size;  /* of the index; 0 if it is not packed with zlib */
+  guint64 length;         /* of all that follows the header */
+  guint64 index_size;     /* as it is stored */
   FlameChecksum checksum; /* of all that follows the header */
 } FlameNativeHeader;
 
@@ -63,7 +66,6 @@ typedef struct
 /* These are stored just as the model has them. */
 #define FLAME_NATIVE_EVENT "(xxxuu)"
 #define FLAME_NATIVE_FRAME "(tuuuu)"
-#define FLAME_NATIVE_FRAME_WITHOUT_LINE "(tuut)"
 #define FLAME_NATIVE_STACK "(uu)"
 #define FLAME_NATIVE_SAMPLE "(xxuuuu)"
 G_STATIC_ASSERT (sizeof (FlameEvent) == 32);
@@ -77,6 +79,19 @@ static inline guint64
 flame_native_pad (guint64 index_size)
 {
   return (index_size + 7) / 8 * 8;
+}
+
+/* Gives how many bytes came out, or 0 unless all of @from could be converted into that room. */
+static inline gsize
+flame_native_convert (gpointer converter, gconstpointer from, gsize size, gpointer to, gsize room)
+{
+  gsize n_read, n_written;
+
+  return g_converter_convert (converter, from, size, to, room, G_CONVERTER_INPUT_AT_END, &n_read,
+                              &n_written, NULL) == G_CONVERTER_FINISHED &&
+                 n_read == size
+             ? n_written
+             : 0;
 }
 
 /* @data is aligned to a word, and @size a multiple of one. */
