@@ -1,5 +1,6 @@
 /* The pane beside the tabs: the selection, its figures, and its callers and callees. */
 
+#include "gtk-viewer/canvas/flame-pacer.h"
 #include "gtk-viewer/panel/flame-panel-parts.h"
 #include "gtk-viewer/panel/flame-rows.h"
 #include "libflame/analysis/flame-line-shares.h"
@@ -295,7 +296,7 @@ on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
   FLAME_PROFILER_SCOPE ();
   FlameDetails *self = FLAME_DETAILS (widget);
 
-  if (self->n_frames++ == 0)
+  if (flame_frame_is_reserved (clock) || self->n_frames++ == 0)
     return G_SOURCE_CONTINUE;
 
   self->n_rows_left = self->n_frames == 2 ? 0 : ROWS_PER_FRAME;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gtk-viewer/canvas/flame-pacer.h"
 #include "gtk-viewer/document/flame-live.h"
 #include "gtk-viewer/panel/flame-activity-bar.h"
 #include "gtk-viewer/panel/flame-adaptive.h"
@@ -14,6 +15,7 @@ struct _FlamePanel
 
   FlameDocument *document;
   FlameLive *live;
+  FlamePacer *pacer; /* NULL unless it is mapped */
   gboolean is_live;
   gboolean is_low;
   gboolean owes_focus; /* the view had nothing yet that could take it */

@@ -98,6 +98,7 @@ flame_panel_map (GtkWidget *widget)
 
   GTK_WIDGET_CLASS (flame_panel_parent_class)->map (widget);
 
+  FLAME_PANEL (widget)->pacer = flame_pacer_new (widget);
   flame_document_set_active (FLAME_PANEL (widget)->document, TRUE);
 }
 
@@ -108,6 +109,7 @@ flame_panel_unmap (GtkWidget *widget)
 
   if (FLAME_PANEL (widget)->document != NULL)
     flame_document_set_active (FLAME_PANEL (widget)->document, FALSE);
+  g_clear_pointer (&FLAME_PANEL (widget)->pacer, flame_pacer_free);
 
   GTK_WIDGET_CLASS (flame_panel_parent_class)->unmap (widget);
 }
@@ -159,27 +161,20 @@ flame_panel_size_allocate (GtkWidget *widget, int width, int height, int baselin
   if (self->is_low != (height < LOW_HEIGHT) && self->height_source == 0)
     self->height_source = flame_timeout_add (0, on_height_changed, self);
 
+  if (self->pacer != NULL)
+    flame_pacer_note_layout (self->pacer, width, height);
   self->is_low = height < LOW_HEIGHT;
   gtk_widget_allocate (gtk_widget_get_first_child (widget), width, height, -1, NULL);
-}
-
-/* Shapes new text and loads its fonts at once, so that the frame that follows has less to do. */
-static void
-measure_ahead (GtkWidget *widget)
-{
-  FLAME_PROFILER_SCOPE ();
-
-  if (gtk_widget_get_width (widget) > 0)
-    gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, gtk_widget_get_width (widget), NULL, NULL,
-                        NULL, NULL);
 }
 
 static void
 flame_panel_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   FLAME_PROFILER_SCOPE ();
+  GtkSnapshot *own = gtk_snapshot_new ();
 
-  GTK_WIDGET_CLASS (flame_panel_parent_class)->snapshot (widget, snapshot);
+  GTK_WIDGET_CLASS (flame_panel_parent_class)->snapshot (widget, own);
+  flame_pacer_append (FLAME_PANEL (widget)->pacer, snapshot, gtk_snapshot_free_to_node (own));
 }
 
 static gboolean
@@ -338,7 +333,6 @@ flame_panel_init (FlamePanel *self)
   g_signal_connect_swapped (self->document, "changed", update, self);
   g_signal_connect_swapped (self->document, "changed", G_CALLBACK (flame_panel_take_pending_step),
                             self);
-  g_signal_connect_swapped (self->document, "changed", G_CALLBACK (measure_ahead), self);
   g_signal_connect_swapped (self->document, "selection-changed", update, self);
   g_signal_connect_swapped (self->document, "reveal", G_CALLBACK (on_reveal), self);
   g_signal_connect_object (self->document, "job-started", G_CALLBACK (flame_activity_bar_add_job),

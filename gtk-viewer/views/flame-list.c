@@ -7,6 +7,7 @@
 
 #include "gtk-viewer/views/flame-list.h"
 
+#include "gtk-viewer/canvas/flame-pacer.h"
 #include "gtk-viewer/canvas/flame-widgets.h"
 #include "gtk-viewer/document/flame-describe.h"
 #include "gtk-viewer/document/flame-tasks.h"
@@ -201,7 +202,8 @@ on_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer user_data)
 {
   FLAME_PROFILER_SCOPE ();
   FlameList *self = FLAME_LIST (widget);
-  guint n_left = self->is_appearing ? 0 : self->funcs->rows_per_frame;
+  guint n_left =
+      self->is_appearing || flame_frame_is_reserved (clock) ? 0 : self->funcs->rows_per_frame;
   guint position;
 
   self->is_appearing = FALSE;

@@ -171,7 +171,7 @@ test_views_share_the_selection (Fixture *f, gconstpointer data)
   settle (f);
   gtk_test_accessible_assert_property (f->panel->timeline, GTK_ACCESSIBLE_PROPERTY_LABEL,
                                        "Timeline: parse, 18 ms");
-  g_assert_nonnull (find_text (f, "Callers"));
+  WAIT_FOR (find_text (f, "Callers") != NULL);
 
   activate (f, "view.page::graph");
   digest = settle (f);
@@ -451,6 +451,59 @@ test_shows_scopes_samples_or_both (Fixture *f, gconstpointer data)
   WAIT_FOR (find_text (f, "Only one of the profiles has samples") != NULL);
 }
 
+typedef struct
+{
+  GtkWidget *panel;
+  GBytes *picture; /* of the last frame */
+  gboolean has_changed;
+} Film;
+
+static void
+slow_down (GdkFrameClock *clock, Film *film)
+{
+  gtk_widget_queue_resize (film->panel);
+  g_usleep (5000);
+}
+
+static void
+take_picture (GdkFrameClock *clock, Film *film)
+{
+  g_autoptr (GdkPaintable) paintable = gtk_widget_paintable_new (film->panel);
+  g_autoptr (GBytes) before = film->picture;
+  GtkSnapshot *snapshot = gtk_snapshot_new ();
+  g_autoptr (GskRenderNode) node = NULL;
+
+  gdk_paintable_snapshot (paintable, snapshot, 1000, 1000);
+  node = gtk_snapshot_free_to_node (snapshot);
+  film->picture = gsk_render_node_serialize (node);
+  if (before != NULL && !g_bytes_equal (before, film->picture))
+    {
+      g_assert_true (flame_frame_is_reserved (clock));
+      film->has_changed = TRUE;
+    }
+}
+
+/* Every frame is slow here, so a change is always drawn in the frame after its layout. */
+static void
+test_draws_a_frame_after_a_long_layout (Fixture *f, gconstpointer data)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (GTK_WIDGET (f->window));
+  Film film = { GTK_WIDGET (f->panel) };
+
+  g_signal_connect (clock, "before-paint", G_CALLBACK (slow_down), &film);
+  g_signal_connect (clock, "after-paint", G_CALLBACK (take_picture), &film);
+  for (int i = 0; i < 4; i++)
+    {
+      settle (f);
+      film.has_changed = FALSE;
+      gtk_widget_set_visible (f->panel->switcher, i % 2);
+      WAIT_FOR (film.has_changed);
+    }
+
+  g_signal_handlers_disconnect_by_data (clock, &film);
+  g_bytes_unref (film.picture);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -471,6 +524,8 @@ main (int argc, char **argv)
   fixture_add_test ("/panel/cancelled-analysis", test_cancelled_analysis_changes_nothing);
   fixture_add_test ("/panel/any-profile-fits-a-side-bar", test_any_profile_fits_a_side_bar);
   fixture_add_test ("/panel/never-traps-the-focus", test_never_traps_the_focus);
+  fixture_add_test ("/panel/draws-a-frame-after-a-long-layout",
+                    test_draws_a_frame_after_a_long_layout);
   fixture_add_test ("/panel/presents-one-window", test_presents_one_window);
 
   return g_test_run ();
