@@ -131,6 +131,26 @@ test_records_a_hang_stops_and_clears (Fixture *f, gconstpointer data)
 }
 
 static void
+test_tells_of_a_hang_that_outlasts_a_clear (Fixture *f, gconstpointer data)
+{
+  g_autoptr (GSubprocess) subject = start_subject ("1");
+
+  g_free (attach (f, get_pid (subject)));
+  WAIT_FOR (find_text (f, "Not Recording Yet"));
+  tell (subject, 's');
+  WAIT_FOR (flame_live_is_recording (f->panel->live));
+  tell (subject, 'h');
+  WAIT_FOR (find_scope (f, "hang"));
+
+  activate (f, "flame.clear");
+  WAIT_FOR (find_scope (f, "hang") == NULL);
+  g_usleep (100 * 1000);
+  tell (subject, 'w');
+  WAIT_FOR (find_text (f, "began during a stall"));
+  end (subject);
+}
+
+static void
 test_follows_the_programs_own_start (Fixture *f, gconstpointer data)
 {
   g_autoptr (GSubprocess) subject = start_subject ("1");
@@ -222,6 +242,8 @@ main (int argc, char **argv)
   fixture_init_tests (&argc, &argv);
 
   fixture_add_test ("/attach/records-a-hang", test_records_a_hang_stops_and_clears);
+  fixture_add_test ("/attach/tells-of-a-hang-that-outlasts-a-clear",
+                    test_tells_of_a_hang_that_outlasts_a_clear);
   fixture_add_test ("/attach/follows-the-program", test_follows_the_programs_own_start);
   fixture_add_test ("/attach/keeps-what-ends", test_keeps_all_of_a_program_that_ends);
   fixture_add_test ("/attach/leaves-a-crash", test_offers_and_leaves_what_a_crash_left);

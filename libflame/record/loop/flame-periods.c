@@ -127,68 +127,6 @@ abandon (FlamePeriods *self)
   FLAME_STORE (self->stored->is_spinning, FALSE);
 }
 
-/* Gives the time, or 0 if there was no period to end. It may have ended earlier: at a stop, or when
- * the loop returned to its caller. */
-static guint64
-end_period (FlamePeriods *self)
-{
-  guint64 start = self != NULL ? self->busy_since : 0;
-  FlameStoredFlags flags = 0;
-  guint64 now, end, left_at;
-  FlameState state;
-
-  if (start == 0)
-    return 0;
-
-  state = flame_runtime_get_state ();
-  if (G_UNLIKELY (is_cleared (self, state)))
-    {
-      abandon (self);
-      return 0;
-    }
-
-  end = now = flame_runtime_now_after (start);
-  if (G_UNLIKELY (state != self->state))
-    {
-      end = CLAMP (flame_control_get_stop (flame_runtime.control, self->state), start, end);
-      flags = FLAME_STORED_CUT;
-    }
-
-  left_at = FLAME_LOAD (self->stored->left_at);
-  if (G_UNLIKELY (left_at >= self->stretch.start && left_at < end))
-    {
-      end = MAX (left_at, start);
-      flags = 0;
-    }
-
-  /* Other work in a spin is always kept, so that its samples are not taken for the spin's. */
-  if (flame_runtime.settings.automatic_scopes && !self->stored->is_doubtful &&
-      (end - start >= self->recorder->keep_from ||
-       (self->spin.start != 0 && flame_runtime_to_ns (end - start) > FLAME_MAX_TINY_NS)))
-    flame_ring_writer_add (&self->recorder->ring, FLAME_RECORD_LOOP, self->entry, start, end, flags,
-                           0);
-
-  self->stretch.n_periods++;
-  self->stretch.longest_period = MAX (self->stretch.longest_period, end - start);
-
-  /* If the caller has had the thread for long, only the watcher knows the CPU time that counts. */
-  if (G_UNLIKELY (end > self->stretch.start + flame_runtime.stall))
-    log_stretch (self, end,
-                 now - end > flame_runtime.stall / 2 ? FLAME_LOAD (self->stored->seen_cpu_ns)
-                                                     : read_cpu (),
-                 flags);
-
-  /* A spin at a high priority starves input too, but it is one finding and not two. */
-  if (flame_spin_add (&self->spin, self->recorder, start, end, self->cpu_ns))
-    begin_stretch (self, end);
-
-  self->busy_since = 0;
-  self->idle_since = end;
-  FLAME_ADD (self->stored->n_iterations, 1);
-  FLAME_ADD (self->stored->busy, end - start);
-  return now;
-}
-
 static void
 reset_sums (FlameStoredLoop *stored)
 {
@@ -276,6 +214,85 @@ follow_loop (void)
              : start_over (recorder);
 }
 
+/* Another process may start or clear the recording in the middle of a turn. The time of a start is
+ * kept only if it is the first since a clear. */
+static void
+end_unseen_turn (void)
+{
+  FlameState state = flame_runtime_get_state ();
+  FlamePeriods *self;
+
+  is_in_unseen_turn = FALSE;
+  if ((guint32) state - flame_state_get_epoch (state) <= 1 &&
+      flame_runtime_now () > FLAME_LOAD (flame_runtime.control->origin) + flame_runtime.stall &&
+      (self = follow_loop ()) != NULL)
+    FLAME_ADD (self->stored->n_missed, 1);
+}
+
+/* Gives the time, or 0 if there was no period to end. It may have ended earlier: at a stop, or when
+ * the loop returned to its caller. */
+static guint64
+end_period (FlamePeriods *self)
+{
+  guint64 start = self != NULL ? self->busy_since : 0;
+  FlameStoredFlags flags = 0;
+  guint64 now, end, left_at;
+  FlameState state;
+
+  if (start == 0)
+    return 0;
+
+  state = flame_runtime_get_state ();
+  if (G_UNLIKELY (is_cleared (self, state)))
+    {
+      abandon (self);
+      if (FLAME_LOAD (self->stored->left_at) == 0)
+        end_unseen_turn ();
+      return 0;
+    }
+
+  end = now = flame_runtime_now_after (start);
+  if (G_UNLIKELY (state != self->state))
+    {
+      end = CLAMP (flame_control_get_stop (flame_runtime.control, self->state), start, end);
+      flags = FLAME_STORED_CUT;
+    }
+
+  left_at = FLAME_LOAD (self->stored->left_at);
+  if (G_UNLIKELY (left_at >= self->stretch.start && left_at < end))
+    {
+      end = MAX (left_at, start);
+      flags = 0;
+    }
+
+  /* Other work in a spin is always kept, so that its samples are not taken for the spin's. */
+  if (flame_runtime.settings.automatic_scopes && !self->stored->is_doubtful &&
+      (end - start >= self->recorder->keep_from ||
+       (self->spin.start != 0 && flame_runtime_to_ns (end - start) > FLAME_MAX_TINY_NS)))
+    flame_ring_writer_add (&self->recorder->ring, FLAME_RECORD_LOOP, self->entry, start, end, flags,
+                           0);
+
+  self->stretch.n_periods++;
+  self->stretch.longest_period = MAX (self->stretch.longest_period, end - start);
+
+  /* If the caller has had the thread for long, only the watcher knows the CPU time that counts. */
+  if (G_UNLIKELY (end > self->stretch.start + flame_runtime.stall))
+    log_stretch (self, end,
+                 now - end > flame_runtime.stall / 2 ? FLAME_LOAD (self->stored->seen_cpu_ns)
+                                                     : read_cpu (),
+                 flags);
+
+  /* A spin at a high priority starves input too, but it is one finding and not two. */
+  if (flame_spin_add (&self->spin, self->recorder, start, end, self->cpu_ns))
+    begin_stretch (self, end);
+
+  self->busy_since = 0;
+  self->idle_since = end;
+  FLAME_ADD (self->stored->n_iterations, 1);
+  FLAME_ADD (self->stored->busy, end - start);
+  return now;
+}
+
 void
 flame_periods_wake (void)
 {
@@ -336,21 +353,6 @@ flame_periods_sleep (void)
 
   if (end_period (self) != 0)
     FLAME_RELEASE (self->stored->busy_since, 0);
-}
-
-/* Another process may start the recording in the middle of a turn. Only the time of the first start
- * is kept. */
-static void
-end_unseen_turn (void)
-{
-  FlameState state = flame_runtime_get_state ();
-  FlamePeriods *self;
-
-  is_in_unseen_turn = FALSE;
-  if ((guint32) state == flame_state_get_epoch (state) + 1 &&
-      flame_runtime_now () > FLAME_LOAD (flame_runtime.control->origin) + flame_runtime.stall &&
-      (self = follow_loop ()) != NULL)
-    FLAME_ADD (self->stored->n_missed, 1);
 }
 
 void
