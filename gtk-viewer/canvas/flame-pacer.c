@@ -7,6 +7,9 @@
 /* Drawing all of a window in software takes the rest of the panel's 8 ms. */
 #define LONG_LAYOUT_US 2000
 
+/* The reserved frame may bring a layout of its own, as when an analysis has just ended. */
+#define MAX_FRAMES_HELD 2
+
 struct _FlamePacer
 {
   GtkWidget *widget;
@@ -17,7 +20,7 @@ struct _FlamePacer
 
   gint64 frame_began_us;
   gboolean has_new_layout;
-  gboolean owes_picture;
+  guint n_frames_held;
 };
 
 /* On a frame clock: the low bits of the reserved frame's number. */
@@ -36,7 +39,7 @@ on_frame_began (FlamePacer *self)
   FLAME_PROFILER_SCOPE ();
 
   self->frame_began_us = g_get_monotonic_time ();
-  if (self->owes_picture)
+  if (self->n_frames_held > 0)
     gtk_widget_queue_draw (self->widget);
 }
 
@@ -76,11 +79,13 @@ void
 flame_pacer_append (FlamePacer *self, GtkSnapshot *snapshot, GskRenderNode *picture)
 {
   g_autoptr (GskRenderNode) unused = picture;
+  gboolean holds = self->n_frames_held < MAX_FRAMES_HELD && self->picture != NULL &&
+                   self->has_new_layout &&
+                   g_get_monotonic_time () - self->frame_began_us > LONG_LAYOUT_US;
 
-  self->owes_picture = !self->owes_picture && self->picture != NULL && self->has_new_layout &&
-                       g_get_monotonic_time () - self->frame_began_us > LONG_LAYOUT_US;
   self->has_new_layout = FALSE;
-  if (self->owes_picture)
+  self->n_frames_held = holds ? self->n_frames_held + 1 : 0;
+  if (holds)
     {
       g_object_set_qdata (G_OBJECT (self->clock), reserved_frame_quark (),
                           GUINT_TO_POINTER (gdk_frame_clock_get_frame_counter (self->clock) + 1));

@@ -483,7 +483,7 @@ take_picture (GdkFrameClock *clock, Film *film)
     }
 }
 
-/* Every frame is slow here, so a change is always drawn in the frame after its layout. */
+/* Every frame is slow here, so a change is never drawn in the frame of its first layout. */
 static void
 test_draws_a_frame_after_a_long_layout (Fixture *f, gconstpointer data)
 {
