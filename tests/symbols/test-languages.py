@@ -4,6 +4,7 @@
 import shutil
 import sys
 import unittest
+import zlib
 
 from building import GLIB_DIRECTORY, SOURCES, BuildingTest, find_line, unsanitized
 from flame_tap import main, needs
@@ -26,10 +27,9 @@ class Cxx(BuildingTest):
     def test_names_are_short_and_the_full_ones_are_kept(self):
         self.check("g++", "-O0", "-g0")
         self.execute(COMMAND, "convert", self.profile, "-o", "copy.flame", "--min-duration=1ms")
-        self.assertIn(
-            b"office::Sheet<long>::operator<<(long const&) const\0",
-            (self.directory / "copy.flame").read_bytes(),
-        )
+        after_header = (self.directory / "copy.flame").read_bytes()[48:]
+        index = zlib.decompressobj().decompress(after_header)
+        self.assertIn(b"office::Sheet<long>::operator<<(long const&) const\0", index)
 
     @needs("g++")
     def test_inlined_by_gcc(self):
