@@ -133,6 +133,10 @@ get_stopped (void)
     }
   g_atomic_int_set (&moments_until_stop, (int) g_ascii_strtoll (argument, NULL, 10));
   wait (NULL);
+
+  /* Else the profiler's thread might next find this one outside the loop, and not know since when.
+   */
+  call_in_loop (do_nothing);
 }
 
 /* The first iteration starts the profiler's thread, which has to have run before it can notice. */
