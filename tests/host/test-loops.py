@@ -84,6 +84,10 @@ class NoLoop(HostTest):
         for scene in "sleeps", "glances", "once":
             self.play([RECORD], scene, judge=self.has_samples_only, program=BARE)
 
+    def test_our_own_setting_up_makes_no_loop(self):
+        run = self.start(RECORD_OFF, "once", "slowly", program=BARE).finish()
+        self.assertIn("ran no scope or loop", run.errors)
+
     def test_work_between_requests_is_no_stall(self):
         run = self.start(RECORD, "requests", program=BARE, **PATIENT).finish()
         self.assertEqual(run.stalls(), [])

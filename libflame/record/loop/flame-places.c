@@ -209,16 +209,19 @@ flame_hooks_begin_wait (const FlameWait *wait)
 {
   FLAME_KEEP_ERRNO ();
   Place *loop = &places.loop;
+  guint64 now;
 
   if (!is_watched_thread ())
     return FALSE;
 
-  if (!is_at (loop, wait) && !take_over (wait, flame_runtime_now ()))
+  /* Taking over may set the recording up, and that time is no part of a place's life. */
+  now = flame_runtime_now ();
+  if (!is_at (loop, wait) && !take_over (wait, now))
     return FALSE;
 
   places.rival.wait.caller = NULL;
   loop->wait = *wait;
-  loop->last_at = flame_runtime_now ();
+  loop->last_at = now;
   if (G_UNLIKELY (!places.counts) && (loop->is_sure || get_life (loop) >= MIN_LIFE_NS))
     {
       places.counts = TRUE;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +16,7 @@
 
 static int silent[2]; /* nothing is ever written to it */
 static volatile int sink;
+static int is_slow_machine;
 
 /* Not clock(), which also counts the profiler's threads, and so can run faster than real time. */
 static long long
@@ -85,6 +87,15 @@ run_loop (const char *how, int slow_turn, int n_tries)
     }
 }
 
+/* The profiler calls this as it sets its storage up, which on a busy machine can take long. */
+int
+ftruncate (int fd, off_t length)
+{
+  if (is_slow_machine)
+    usleep (50000);
+  return (int) syscall (SYS_ftruncate, fd, (long) length);
+}
+
 APART void
 shake_hands (void)
 {
@@ -101,6 +112,7 @@ main (int argc, char **argv)
   const char *scene = argv[1];
 
   sink = pipe (silent);
+  is_slow_machine = strcmp (argv[argc - 1], "slowly") == 0;
   if (strcmp (scene, "loop") == 0 || strcmp (scene, "hang") == 0)
     {
       int shakes_hands = strcmp (argv[2], "poll") != 0;
