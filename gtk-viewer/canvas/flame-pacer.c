@@ -78,7 +78,6 @@ flame_pacer_note_layout (FlamePacer *self, int width, int height)
 void
 flame_pacer_append (FlamePacer *self, GtkSnapshot *snapshot, GskRenderNode *picture)
 {
-  g_autoptr (GskRenderNode) unused = picture;
   gboolean holds = self->n_frames_held < MAX_FRAMES_HELD && self->picture != NULL &&
                    self->has_new_layout &&
                    g_get_monotonic_time () - self->frame_began_us > LONG_LAYOUT_US;
@@ -93,8 +92,8 @@ flame_pacer_append (FlamePacer *self, GtkSnapshot *snapshot, GskRenderNode *pict
     }
   else
     {
-      unused = self->picture;
-      self->picture = picture;
+      g_clear_pointer (&self->picture, gsk_render_node_unref);
+      self->picture = picture != NULL ? gsk_render_node_ref (picture) : NULL;
     }
 
   if (self->picture != NULL)

@@ -10,8 +10,7 @@ typedef struct _FlamePacer FlamePacer;
 FlamePacer *flame_pacer_new (GtkWidget *widget);
 void flame_pacer_free (FlamePacer *self);
 
-/* Call these from the widget's size_allocate and snapshot. The second takes @picture, which may be
- * NULL. */
+/* Call these from the widget's size_allocate and snapshot. @picture may be NULL. */
 void flame_pacer_note_layout (FlamePacer *self, int width, int height);
 void flame_pacer_append (FlamePacer *self, GtkSnapshot *snapshot, GskRenderNode *picture);
 

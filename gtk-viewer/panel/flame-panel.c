@@ -172,9 +172,11 @@ flame_panel_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   FLAME_PROFILER_SCOPE ();
   GtkSnapshot *own = gtk_snapshot_new ();
+  g_autoptr (GskRenderNode) picture = NULL;
 
   GTK_WIDGET_CLASS (flame_panel_parent_class)->snapshot (widget, own);
-  flame_pacer_append (FLAME_PANEL (widget)->pacer, snapshot, gtk_snapshot_free_to_node (own));
+  picture = gtk_snapshot_free_to_node (own);
+  flame_pacer_append (FLAME_PANEL (widget)->pacer, snapshot, picture);
 }
 
 static gboolean
