@@ -130,15 +130,24 @@ test_records_a_hang_stops_and_clears (Fixture *f, gconstpointer data)
   end (subject);
 }
 
-static void
-test_tells_of_a_hang_that_outlasts_a_clear (Fixture *f, gconstpointer data)
+/* The program starts the recording itself, and the panel has to notice. */
+static GSubprocess *
+attach_and_let_it_start (Fixture *f)
 {
-  g_autoptr (GSubprocess) subject = start_subject ("1");
+  GSubprocess *subject = start_subject ("1");
 
   g_free (attach (f, get_pid (subject)));
   WAIT_FOR (find_text (f, "Not Recording Yet"));
   tell (subject, 's');
   WAIT_FOR (flame_live_is_recording (f->panel->live));
+  return subject;
+}
+
+static void
+test_tells_of_a_hang_that_outlasts_a_clear (Fixture *f, gconstpointer data)
+{
+  g_autoptr (GSubprocess) subject = attach_and_let_it_start (f);
+
   tell (subject, 'h');
   WAIT_FOR (find_scope (f, "hang"));
 
@@ -153,12 +162,8 @@ test_tells_of_a_hang_that_outlasts_a_clear (Fixture *f, gconstpointer data)
 static void
 test_follows_the_programs_own_start (Fixture *f, gconstpointer data)
 {
-  g_autoptr (GSubprocess) subject = start_subject ("1");
+  g_autoptr (GSubprocess) subject = attach_and_let_it_start (f);
 
-  g_free (attach (f, get_pid (subject)));
-  WAIT_FOR (find_text (f, "Not Recording Yet"));
-  tell (subject, 's');
-  WAIT_FOR (flame_live_is_recording (f->panel->live));
   end (subject);
 }
 
