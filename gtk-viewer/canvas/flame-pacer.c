@@ -24,7 +24,7 @@ struct _FlamePacer
 };
 
 /* On a frame clock: the low bits of the reserved frame's number. */
-static G_DEFINE_QUARK (flame - reserved - frame, reserved_frame)
+static G_DEFINE_QUARK (FlameReservedFrame, reserved_frame)
 
 gboolean
 flame_frame_is_reserved (GdkFrameClock *clock)
